@@ -1,0 +1,60 @@
+//! What functions can reach besides their arguments.
+
+use std::fmt;
+
+use chartroom_value::HelmVersion;
+
+use crate::{Budget, Host, Limits};
+
+/// A heavy part that few charts need.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extra {
+    /// Key and certificate generation.
+    Keys,
+    /// The time zone database.
+    TimeZones,
+    /// Jinja templates.
+    Jinja,
+}
+
+impl fmt::Display for Extra {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Keys => "keys and certificates",
+            Self::TimeZones => "time zones",
+            Self::Jinja => "Jinja templates",
+        })
+    }
+}
+
+/// The heavy parts, each reached only through a field here, so that the linker leaves them out of a program that
+/// never names [`Extras::ALL`]. A render that needs a missing one fails with [`crate::Failure::Needs`].
+#[derive(Clone, Copy)]
+pub struct Extras {}
+
+impl Extras {
+    /// For a small download.
+    pub const NONE: Self = Self {};
+
+    /// Everything.
+    pub const ALL: Self = Self {};
+}
+
+/// The state of one render.
+pub struct Context<'a> {
+    /// The Helm to behave as.
+    pub helm: HelmVersion,
+    /// The outside world.
+    pub host: &'a mut dyn Host,
+    /// What is left to spend.
+    pub budget: Budget,
+    /// The heavy parts that this build has.
+    pub extras: Extras,
+}
+
+impl<'a> Context<'a> {
+    /// The start of a render.
+    pub fn new(helm: HelmVersion, host: &'a mut dyn Host, limits: Limits, extras: Extras) -> Self {
+        Self { helm, host, budget: Budget::new(limits), extras }
+    }
+}

@@ -28,6 +28,11 @@ impl HelmVersion {
         }
     }
 
+    /// Whether the semver library bounds its input, refuses to overflow, and quotes a bad constraint.
+    pub fn has_strict_semver(self) -> bool {
+        self == Self::V4
+    }
+
     /// Whether templates can call the function of this name.
     pub fn has_function(self, name: &str) -> bool {
         self == Self::V4 || !matches!(name, "mustToYaml" | "mustToToml")

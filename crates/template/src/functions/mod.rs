@@ -2,9 +2,11 @@
 
 mod adapter;
 mod library;
+mod semver;
 
 pub(crate) use adapter::{Duration, Int64, Named, Param, Rest};
 pub use library::{Function, Library};
 
 fn register(library: &mut Library) {
+    semver::register(library);
 }

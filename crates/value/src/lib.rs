@@ -3,6 +3,7 @@
 //! Functions that walk a value recurse freely. Their callers bound the depth: readers refuse input nested deeper
 //! than [`MAX_DEPTH`], and the template engine weighs a value before it hands it to a function.
 
+pub mod go;
 mod list;
 mod map;
 mod object;

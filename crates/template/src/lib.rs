@@ -5,6 +5,7 @@ mod context;
 mod failure;
 mod functions;
 mod host;
+pub mod regex;
 pub mod semver;
 
 pub use budget::{Budget, Limit, Limits};

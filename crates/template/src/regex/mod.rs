@@ -1,0 +1,68 @@
+//! Regular expressions in Go's syntax, which differs from the regex crate's in many small ways.
+
+mod class;
+mod parser;
+mod program;
+mod replacement;
+
+pub(crate) use program::Regex;
+pub(crate) use replacement::Replacement;
+
+/// Why Go would refuse a pattern, in Go's words.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("error parsing regexp: {problem}: `{excerpt}`")]
+pub struct SyntaxError {
+    problem: &'static str,
+    excerpt: String,
+}
+
+impl SyntaxError {
+    fn new(problem: &'static str, excerpt: &str) -> Self {
+        Self { problem, excerpt: excerpt.into() }
+    }
+
+    fn too_large(pattern: &str) -> Self {
+        Self::new("expression too large", pattern)
+    }
+}
+
+/// A pattern for the regex crate that matches what `pattern` matches in Go. Groups keep their numbers but lose their
+/// names.
+pub fn translate(pattern: &str) -> Result<String, SyntaxError> {
+    Ok(parser::parse(pattern)?.tree.to_string())
+}
+
+/// What was read between two positions, each given as the text that remained.
+fn between<'a>(earlier: &'a str, later: &str) -> &'a str {
+    &earlier[..earlier.len() - later.len()]
+}
+
+fn take_char(rest: &mut &str) -> Option<char> {
+    let first = rest.chars().next()?;
+    *rest = &rest[first.len_utf8()..];
+    Some(first)
+}
+
+fn take_prefix(rest: &mut &str, prefix: &str) -> bool {
+    rest.strip_prefix(prefix).map(|after| *rest = after).is_some()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_translation_means_the_same_to_the_regex_crate() {
+        for pattern in [r"^{{.*}}$", r"[\w-.]+\b", r"(?i)\Qa.b\E{,2}", r"[[a&&b]|\101(x)?"] {
+            let reread = regex_syntax::parse(&translate(pattern).unwrap()).unwrap();
+            assert_eq!(reread, parser::parse(pattern).unwrap().tree, "{pattern}");
+        }
+    }
+
+    #[test]
+    fn deep_and_huge_patterns_are_refused() {
+        let deep = format!("{}a{}", "(".repeat(100_000), ")".repeat(100_000));
+        assert_eq!(translate(&deep).unwrap_err().problem, "expression nests too deeply");
+        assert_eq!(translate(&r"\pL".repeat(2_000)).unwrap_err().problem, "expression too large");
+    }
+}

@@ -83,6 +83,11 @@ impl Budget {
         if count.saturating_mul(size as u64) > self.bytes { Err(Limit::Bytes(self.limits.bytes)) } else { Ok(()) }
     }
 
+    /// For a result whose size shows only as it is made. `make` is told the bytes left, and gives up past them.
+    pub fn within_bytes<T>(&self, make: impl FnOnce(usize) -> Option<T>) -> Result<T, Limit> {
+        make(self.bytes.try_into().unwrap_or(usize::MAX)).ok_or(Limit::Bytes(self.limits.bytes))
+    }
+
     /// Pays for reading all of `value`, and checks that writing it out is affordable. After that it is safe to
     /// recurse over: it does not contain itself, and is not a small structure that unfolds into a huge one.
     pub fn weigh(&mut self, value: &Value) -> Result<(), Limit> {

@@ -33,6 +33,11 @@ impl HelmVersion {
         self == Self::V4
     }
 
+    /// Whether `urlParse` wants an IPv6 address between brackets, and at most one colon in an HTTP host.
+    pub fn has_strict_url_hosts(self) -> bool {
+        self == Self::V4
+    }
+
     /// Whether templates can call the function of this name.
     pub fn has_function(self, name: &str) -> bool {
         self == Self::V4 || !matches!(name, "mustToYaml" | "mustToToml")

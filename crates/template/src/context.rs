@@ -1,9 +1,11 @@
 //! What functions can reach besides their arguments.
 
 use std::fmt;
+use std::rc::Rc;
 
 use chartroom_value::HelmVersion;
 
+use crate::time::{ZoneRules, load_rules};
 use crate::{Budget, Host, Limits};
 
 /// A heavy part that few charts need.
@@ -30,14 +32,18 @@ impl fmt::Display for Extra {
 /// The heavy parts, each reached only through a field here, so that the linker leaves them out of a program that
 /// never names [`Extras::ALL`]. A render that needs a missing one fails with [`crate::Failure::Needs`].
 #[derive(Clone, Copy)]
-pub struct Extras {}
+pub struct Extras {
+    pub(crate) time_zones: Option<LoadZone>,
+}
+
+type LoadZone = fn(&str) -> Option<Rc<dyn ZoneRules>>;
 
 impl Extras {
     /// For a small download.
-    pub const NONE: Self = Self {};
+    pub const NONE: Self = Self { time_zones: None };
 
     /// Everything.
-    pub const ALL: Self = Self {};
+    pub const ALL: Self = Self { time_zones: Some(load_rules) };
 }
 
 /// The state of one render.

@@ -7,6 +7,7 @@ mod functions;
 mod host;
 pub mod regex;
 pub mod semver;
+mod time;
 
 pub use budget::{Budget, Limit, Limits};
 pub use context::{Context, Extra, Extras};

@@ -4,6 +4,7 @@ mod adapter;
 mod arithmetic;
 mod case;
 mod convert;
+mod dates;
 mod decimal;
 mod encoding;
 mod layout;
@@ -15,6 +16,7 @@ mod regex;
 mod semver;
 mod splitting;
 mod strings;
+mod time_methods;
 mod url;
 
 pub(crate) use adapter::{Duration, Int64, Named, Param, Rest};
@@ -30,6 +32,8 @@ fn register(library: &mut Library) {
     paths::register(library);
     printing::register(library);
     random::register(library);
+    time_methods::register(library);
+    dates::register(library);
     regex::register(library);
     semver::register(library);
     splitting::register(library);

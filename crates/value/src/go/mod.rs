@@ -10,7 +10,7 @@ mod quote;
 mod spec;
 mod unicode;
 
-pub use print::{display, sprint, sprintln, stringer, write};
+pub use print::{MONTHS, WEEKDAYS, display, sprint, sprintln, stringer, write};
 pub use printf::sprintf;
 pub use quote::{quote, unquote, unquote_char};
 pub use unicode::{

@@ -7,8 +7,10 @@ use crate::{Field, IntType, Object, Str, Value};
 /// Stands for every address. Go's differ from run to run.
 const ADDRESS: i128 = 0xc0_0001_0000;
 
-const MONTHS: &str = "January February March April May June July August September October November December";
-const WEEKDAYS: &str = "Sunday Monday Tuesday Wednesday Thursday Friday Saturday";
+/// The months, with spaces between.
+pub const MONTHS: &str = "January February March April May June July August September October November December";
+/// The days of the week, with spaces between.
+pub const WEEKDAYS: &str = "Sunday Monday Tuesday Wednesday Thursday Friday Saturday";
 
 /// Appends a value as `%v` prints it.
 pub fn write(out: &mut Vec<u8>, value: &Value) {

@@ -34,6 +34,9 @@ pub enum Limit {
     /// See [`MAX_DEPTH`].
     #[error("a value contains itself, or passed the limit of {MAX_DEPTH} nested levels")]
     Nesting,
+    /// See [`chartroom_value::ReadLimit::Aliases`].
+    #[error("a YAML document passed the limit on the share of its values that aliases may copy")]
+    Aliases,
 }
 
 /// What is left of the [`Limits`].

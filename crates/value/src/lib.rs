@@ -11,6 +11,7 @@ mod object;
 mod release;
 mod string;
 mod syntax_error;
+pub mod toml;
 mod value;
 mod version;
 pub mod yaml;

@@ -38,6 +38,16 @@ impl HelmVersion {
         self == Self::V4
     }
 
+    /// Whether `fromToml` reads TOML 1.1, and not only 1.0.
+    pub fn reads_toml_1_1(self) -> bool {
+        self == Self::V4
+    }
+
+    /// Whether `toToml` writes large and small floats with an exponent.
+    pub fn writes_toml_exponents(self) -> bool {
+        self == Self::V4
+    }
+
     /// Whether templates can call the function of this name.
     pub fn has_function(self, name: &str) -> bool {
         self == Self::V4 || !matches!(name, "mustToYaml" | "mustToToml")

@@ -7,6 +7,7 @@ mod convert;
 mod dates;
 mod decimal;
 mod encoding;
+mod formats;
 mod layout;
 mod library;
 mod paths;
@@ -28,6 +29,7 @@ fn register(library: &mut Library) {
     convert::register(library);
     decimal::register(library);
     encoding::register(library);
+    formats::register(library);
     layout::register(library);
     paths::register(library);
     printing::register(library);

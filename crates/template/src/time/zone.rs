@@ -84,7 +84,7 @@ impl Zone {
         Self::fixed(b"UTC", 0)
     }
 
-    pub(super) fn fixed(name: &[u8], offset: i64) -> Self {
+    pub fn fixed(name: &[u8], offset: i64) -> Self {
         let name = Str::from(name);
         Self { rules: Rc::new(Period { abbreviation: name.clone(), offset, is_summer: false }), name }
     }

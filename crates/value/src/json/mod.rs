@@ -4,8 +4,8 @@ mod interop;
 mod read;
 mod write;
 
-pub(crate) use write::check_finite;
 pub use write::{Style, to_json};
+pub(crate) use write::{check_finite, visible_fields};
 
 use crate::syntax_error::Fault;
 use crate::{List, ListType, Map, SyntaxError, Value};

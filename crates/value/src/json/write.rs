@@ -28,7 +28,7 @@ pub(crate) fn check_finite(number: f64) -> Result<(), String> {
 }
 
 /// The fields of a struct that JSON shows, by their JSON names.
-pub(super) fn visible_fields(object: &dyn Object) -> impl Iterator<Item = (&'static str, &Value)> {
+pub(crate) fn visible_fields(object: &dyn Object) -> impl Iterator<Item = (&'static str, &Value)> {
     let fields = object.fields().iter().filter(|field| field.is_exported());
     fields.filter(|field| !field.omit_empty || field.value.is_truthy()).map(|field| (field.json_name, &field.value))
 }

@@ -15,6 +15,9 @@ use crate::syntax_error::Fault;
 /// Each retry reads from the start, so their number is bounded by the bytes that they read in all.
 const MAX_REREAD_BYTES: usize = 32 << 20;
 
+/// libyaml's words for a tag that runs into a comma or a bracket, which go-yaml takes as part of it.
+const TAG_UNFINISHED: &str = "did not find expected whitespace or line break";
+
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 /// go-yaml reads a byte order mark at the start of a later line as text. This noncharacter stands in for it.
 const HIDDEN_MARK: &str = "\u{fdd0}";
@@ -55,7 +58,8 @@ pub(super) fn fault(offset: usize, message: impl Into<String>) -> Fault {
 pub(super) fn with_events<T>(text: &[u8], read: impl Fn(&mut Events<'_>) -> Result<T, Stop>) -> Result<T, Fault> {
     let mut patches = Patches { text: text.into(), offsets: BTreeSet::new() };
     patches.hide_marks();
-    let mut retries = MAX_REREAD_BYTES / text.len().max(4096);
+    let limit = (MAX_REREAD_BYTES / text.len().max(4096)).max(8);
+    let mut retries = 0;
     loop {
         let parser = Parser::new(&patches.text);
         let mut events = Events { parser, text, patched: &patches.offsets, closers: Vec::new(), restored: Vec::new() };
@@ -64,8 +68,12 @@ pub(super) fn with_events<T>(text: &[u8], read: impl Fn(&mut Events<'_>) -> Resu
         match outcome {
             Ok(result) => return Ok(result),
             Err(Stop::Fault(fault)) => return Err(fault),
-            Err(Stop::Libyaml(problem)) if retries > 0 && patches.work_around(&problem) => retries -= 1,
-            Err(Stop::Libyaml(problem)) => return Err(describe(&problem)),
+            Err(Stop::Libyaml(problem)) if !patches.work_around(&problem) => return Err(describe(&problem)),
+            Err(Stop::Libyaml(problem)) if retries == limit => {
+                let message = format!("{}: passed the limit of {limit} departures from standard YAML", problem.message);
+                return Err(Fault::new(problem.offset, message));
+            }
+            Err(Stop::Libyaml(_)) => retries += 1,
         }
     }
 }
@@ -77,7 +85,8 @@ fn describe(problem: &Problem) -> Fault {
     let offset = if unfinished { problem.context_offset } else { problem.offset };
     let place = if line == 0 { String::new() } else { format!("line {line}: ") };
     let go_text = format!("yaml: {place}{}", problem.message.replace("hexadecimal", "hexdecimal"));
-    Fault { go_text, ..Fault::new(offset, &problem.message) }
+    let hint = if problem.message.contains("UTF-") { "; save the file as UTF-8" } else { "" };
+    Fault { go_text, ..Fault::new(offset, format!("{}{hint}", problem.message)) }
 }
 
 /// The offsets of the backslashes that start escapes, from inside a double-quoted scalar to its end.
@@ -121,6 +130,11 @@ impl Patches<'_> {
     fn work_around(&mut self, problem: &Problem) -> bool {
         match (&*problem.message, self.text.get(problem.offset..)) {
             ("found unexpected ':'", Some([b':', ..])) => self.put(problem.offset, b"_"),
+            (TAG_UNFINISHED | "did not find expected tag URI", Some([b',' | b'[' | b']', ..]))
+                if self.text.get(problem.context_offset) == Some(&b'!') =>
+            {
+                self.put(problem.offset, b"_");
+            }
             ("found unknown escape character", Some([b'\\', b'\'', ..])) => {
                 let quotes = escapes(&self.text, problem.offset).filter(|at| self.text.get(at + 1) == Some(&b'\''));
                 for offset in quotes.collect::<Vec<_>>() {
@@ -148,6 +162,15 @@ impl Events<'_> {
         let mut event = self.parser.next().map_err(Stop::Libyaml)?;
         let source = self.text.get(event.range.clone()).unwrap_or_default();
         match event.kind {
+            Kind::Scalar(ScalarStyle::Plain)
+                if event.text.is_empty() && ends_in_tag(source) && self.text.get(event.range.end) == Some(&b',') =>
+            {
+                let context_offset = event.range.start + source.rfind_byte(b'!').unwrap_or(0);
+                return Err(Stop::Libyaml(Problem {
+                    context_offset,
+                    ..problem_at(&event, source, source.len(), true, TAG_UNFINISHED)
+                }));
+            }
             Kind::Scalar(style) => {
                 if style == ScalarStyle::DoubleQuoted {
                     check_escapes(&event, source)?;
@@ -177,6 +200,10 @@ impl Events<'_> {
     }
 }
 
+fn ends_in_tag(source: &[u8]) -> bool {
+    source.rsplit(u8::is_ascii_whitespace).next().is_some_and(|word| word.starts_with(b"!"))
+}
+
 fn check_escapes(event: &Event<'_>, source: &[u8]) -> Result<(), Stop> {
     match escapes(source, opening_quote(source) + 1).find(|at| source.get(at + 1) == Some(&b'/')) {
         Some(at) => Err(refuse(event, source, at, true, "found unknown escape character")),
@@ -185,9 +212,12 @@ fn check_escapes(event: &Event<'_>, source: &[u8]) -> Result<(), Stop> {
 }
 
 fn refuse(event: &Event<'_>, source: &[u8], at: usize, from_scanner: bool, message: &str) -> Stop {
+    Stop::Fault(describe(&problem_at(event, source, at, from_scanner, message)))
+}
+
+fn problem_at(event: &Event<'_>, source: &[u8], at: usize, from_scanner: bool, message: &str) -> Problem {
     let (offset, line) = (event.range.start + at, event.line + source[..at].find_iter("\n").count());
-    let problem = Problem { message: message.into(), from_scanner, offset, line, context_offset: 0, context_line: 0 };
-    Stop::Fault(describe(&problem))
+    Problem { message: message.into(), from_scanner, offset, line, context_offset: 0, context_line: 0 }
 }
 
 /// The text of a scalar whose `source` was patched, so that it was read as `text`.

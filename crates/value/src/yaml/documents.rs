@@ -9,6 +9,9 @@ use super::{dialect, into_map, unmarshal};
 use crate::syntax_error::Fault;
 use crate::{Map, Origin, SyntaxError};
 
+/// The size of the buffer that Helm reads lines with.
+const LINE_BUFFER: usize = 4096;
+
 /// A document's offset in its file, and its text.
 type Document<'a> = (usize, Cow<'a, [u8]>);
 
@@ -31,6 +34,7 @@ pub fn split_documents(text: &[u8]) -> Result<Vec<Document<'_>>, SyntaxError> {
 }
 
 fn documents(text: &[u8]) -> impl Iterator<Item = Result<Document<'_>, SyntaxError>> {
+    let text = without_lost_line(text);
     let mut lines = text.lines_with_terminator();
     let mut offset = 0;
     std::iter::from_fn(move || {
@@ -45,11 +49,32 @@ fn documents(text: &[u8]) -> impl Iterator<Item = Result<Document<'_>, SyntaxErr
                 return Some(Err(fault.wrap("error reading yaml document: ").locate(text)));
             }
             if line_start > start {
-                return Some(Ok((start, text[start..line_start].into())));
+                return Some(Ok((start, normalize(&text[start..line_start]))));
             }
         }
-        let last = &text[start..];
-        let last = if last.last()? == &b'\n' { last.into() } else { [last, b"\n"].concat().into() };
-        Some(Ok((start, last)))
+        (start < text.len()).then(|| Ok((start, normalize(&text[start..]))))
     })
+}
+
+/// Helm loses a last line that has no line break and exactly fills its buffer, once or several times.
+fn without_lost_line(text: &[u8]) -> &[u8] {
+    let last_line = text.rfind_byte(b'\n').map_or(0, |newline| newline + 1);
+    if (text.len() - last_line).is_multiple_of(LINE_BUFFER) && !text.ends_with(b"\r") {
+        &text[..last_line]
+    } else {
+        text
+    }
+}
+
+/// Helm ends every line with LF in place of CRLF. YAML reads the two alike, so to keep offsets true a CR is removed
+/// only where there are two.
+fn normalize(document: &[u8]) -> Cow<'_, [u8]> {
+    let mut document = Cow::from(document);
+    if document.contains_str("\r\r\n") {
+        document = document.replace("\r\r\n", "\r\n").into();
+    }
+    if !document.ends_with(b"\n") {
+        document.to_mut().push(b'\n');
+    }
+    document
 }

@@ -218,6 +218,12 @@ impl Emitter {
         match object.marshal() {
             Some(Value::Str(time)) if object.type_name().ends_with("time.Time") => self.word(&time.lossy(), place),
             Some(value) => self.value(&value, place)?,
+            // Only this struct has YAML tags, which repeat its JSON tags.
+            None if object.type_name() == "*chart.Dependency" => {
+                let fields: Vec<_> =
+                    json::visible_fields(object).map(|(name, value)| (name.as_bytes(), value)).collect();
+                self.map(&fields, place)?;
+            }
             None => {
                 let fields = object.fields().iter().filter(|field| field.is_exported());
                 let fields: Vec<_> = fields.map(|field| (field.name.to_ascii_lowercase(), &field.value)).collect();

@@ -7,6 +7,9 @@ use super::{Library, Rest, url};
 use crate::Context;
 use crate::failure::Result;
 
+/// An escape such as `\u003C` is this many times as long as its byte.
+const MAX_ESCAPE: usize = 6;
+
 pub(super) fn register(library: &mut Library) {
     library.add("print VALUE...", "The values as text, with a space between two that are not strings.", print);
     library.add("println VALUE...", "The values with spaces between them, and a newline.", println);
@@ -32,7 +35,7 @@ fn printf(context: &mut Context<'_>, format: Str, Rest(values): Rest<Value>) -> 
 }
 
 /// The escapers see each value as an action would print it.
-fn print_as_actions(Rest(values): Rest<Value>) -> Vec<u8> {
+fn text_to_escape(context: &Context<'_>, Rest(values): Rest<Value>) -> Result<Vec<u8>> {
     let printable = |value| match value {
         Value::Nil => "<no value>".into(),
         Value::Object(object) if object.text().is_none() => Value::object(Record {
@@ -41,12 +44,14 @@ fn print_as_actions(Rest(values): Rest<Value>) -> Vec<u8> {
         }),
         other => other,
     };
-    print(Rest(values.into_iter().map(printable).collect()))
+    let text = print(Rest(values.into_iter().map(printable).collect()));
+    context.budget.afford(text.len() as u64, MAX_ESCAPE)?;
+    Ok(text)
 }
 
-fn html(values: Rest<Value>) -> Vec<u8> {
+fn html(context: &mut Context<'_>, values: Rest<Value>) -> Result<Vec<u8>> {
     let mut out = Vec::new();
-    for byte in print_as_actions(values) {
+    for byte in text_to_escape(context, values)? {
         match byte {
             0 => go::push_rune(&mut out, char::REPLACEMENT_CHARACTER),
             b'"' => out.extend(b"&#34;"),
@@ -57,12 +62,12 @@ fn html(values: Rest<Value>) -> Vec<u8> {
             _ => out.push(byte),
         }
     }
-    out
+    Ok(out)
 }
 
-fn js(values: Rest<Value>) -> Vec<u8> {
+fn js(context: &mut Context<'_>, values: Rest<Value>) -> Result<Vec<u8>> {
     let mut out = Vec::new();
-    for (rune, bytes) in go::runes(&print_as_actions(values)) {
+    for (rune, bytes) in go::runes(&text_to_escape(context, values)?) {
         let is_safe = if rune.is_ascii() { rune >= ' ' && !"<>&=".contains(rune) } else { go::is_print(rune) };
         match rune {
             '\\' | '\'' | '"' => out.extend([b'\\', rune as u8]),
@@ -70,15 +75,20 @@ fn js(values: Rest<Value>) -> Vec<u8> {
             _ => out.extend(format!("\\u{:04X}", u32::from(rune)).bytes()),
         }
     }
-    out
+    Ok(out)
 }
 
-fn urlquery(values: Rest<Value>) -> String {
-    url::escape_query(&print_as_actions(values))
+fn urlquery(context: &mut Context<'_>, values: Rest<Value>) -> Result<String> {
+    Ok(url::escape_query(&text_to_escape(context, values)?))
 }
 
-fn quote(values: Rest<Value>) -> Vec<u8> {
-    join_present(values, |out, value| out.extend_from_slice(go::quote(&to_string(value)).as_bytes()))
+fn quote(context: &mut Context<'_>, Rest(values): Rest<Value>) -> Result<String> {
+    let mut out = String::new();
+    for text in values.iter().filter(|value| !value.is_nil()).map(to_string) {
+        context.budget.afford((out.len() + text.len()) as u64, MAX_ESCAPE)?;
+        out.extend([if out.is_empty() { "" } else { " " }, &go::quote(&text)]);
+    }
+    Ok(out)
 }
 
 fn squote(values: Rest<Value>) -> Vec<u8> {

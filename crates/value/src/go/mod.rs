@@ -8,6 +8,8 @@ mod print;
 mod printf;
 mod quote;
 mod spec;
+#[cfg(test)]
+mod tests;
 mod unicode;
 
 pub use print::{MONTHS, WEEKDAYS, display, sprint, sprintln, stringer, write};

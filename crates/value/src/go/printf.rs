@@ -15,7 +15,8 @@ const MAX_NUMBER: usize = 1_000_000;
 /// `fmt.Sprintf`. It stops, with `None`, soon after the result grows longer than `limit`.
 pub fn sprintf(format: &[u8], arguments: &[Value], limit: usize) -> Option<Vec<u8>> {
     let out = Vec::with_capacity(format.len() + 64);
-    let mut run = Run { rest: format, arguments, out, limit, next: 0, any_index: false, bad_index: false };
+    let unclosed = format.len() - format.rfind_byte(b']').map_or(0, |bracket| bracket + 1);
+    let mut run = Run { rest: format, unclosed, arguments, out, limit, next: 0, any_index: false, bad_index: false };
     while let Some(percent) = run.rest.find_byte(b'%') {
         run.out.extend_from_slice(&run.rest[..percent]);
         run.rest = &run.rest[percent + 1..];
@@ -32,6 +33,8 @@ pub fn sprintf(format: &[u8], arguments: &[Value], limit: usize) -> Option<Vec<u
 struct Run<'a> {
     /// The format that is still to be read.
     rest: &'a [u8],
+    /// How many bytes at the end of the format hold no `]`. Searching them for each `[` would take quadratic time.
+    unclosed: usize,
     arguments: &'a [Value],
     out: Vec<u8>,
     limit: usize,
@@ -110,7 +113,8 @@ impl<'a> Run<'a> {
             return false;
         }
         self.any_index = true;
-        let number = self.rest.split_once_str("]").filter(|_| self.rest.len() > 1).and_then(|(mut inside, after)| {
+        let is_closed = self.rest.len() > self.unclosed.max(1);
+        let number = is_closed.then(|| self.rest.split_once_str("]")).flatten().and_then(|(mut inside, after)| {
             self.rest = after;
             take_number(&mut inside).filter(|_| inside.is_empty())
         });

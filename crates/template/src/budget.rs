@@ -15,7 +15,7 @@ pub struct Limits {
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { steps: 100_000_000, bytes: 512 << 20, calls: 10_000 }
+        Self { steps: 100_000_000, bytes: 512 << 20, calls: 100_000 }
     }
 }
 
@@ -114,6 +114,16 @@ impl Budget {
             }),
             _ => Ok(()),
         }
+    }
+
+    /// Pays for a copy of each list and map in `value`, which has been weighed.
+    pub fn spend_on_containers(&mut self, value: &Value) -> Result<(), Limit> {
+        match value {
+            Value::List(list) => list.items().iter().try_for_each(|item| self.spend_on_containers(item))?,
+            Value::Map(map) => map.entries().values().try_for_each(|entry| self.spend_on_containers(&entry.value))?,
+            _ => return Ok(()),
+        }
+        self.spend_on(value)
     }
 
     /// Pays for the memory of a newly made `value`, not counting what it holds.

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use chartroom_value::HelmVersion;
 
+use crate::knots::Knots;
 use crate::time::{ZoneRules, load_rules};
 use crate::{Budget, Host, Limits};
 
@@ -56,11 +57,12 @@ pub struct Context<'a> {
     pub budget: Budget,
     /// The heavy parts that this build has.
     pub extras: Extras,
+    pub(crate) knots: Knots,
 }
 
 impl<'a> Context<'a> {
     /// The start of a render.
     pub fn new(helm: HelmVersion, host: &'a mut dyn Host, limits: Limits, extras: Extras) -> Self {
-        Self { helm, host, budget: Budget::new(limits), extras }
+        Self { helm, host, budget: Budget::new(limits), extras, knots: Knots::default() }
     }
 }

@@ -3,6 +3,7 @@
 use chartroom_value::Map;
 use rand_chacha::ChaCha20Rng;
 use rand_chacha::rand_core::{RngCore, SeedableRng};
+use rustc_hash::FxHashMap;
 
 /// A moment, counted from 1970 in UTC.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -34,6 +35,9 @@ pub trait Host {
     /// Fills `bytes` with randomness that is fit for keys.
     fn fill_random(&mut self, bytes: &mut [u8]);
 
+    /// Announces that the next randomness is for `purpose`: one function, in one file.
+    fn start_draw(&mut self, _purpose: &[u8]) {}
+
     /// The IANA name of the zone that Go calls `Local`.
     fn time_zone(&self) -> &str {
         "UTC"
@@ -48,6 +52,8 @@ pub trait Host {
 /// A host with no cluster and a stopped clock, whose randomness unfolds from a seed.
 pub struct SeededHost {
     generator: ChaCha20Rng,
+    /// How many draws each of the generator's streams has served.
+    draws: FxHashMap<u64, u32>,
     now: Timestamp,
     time_zone: String,
 }
@@ -55,7 +61,7 @@ pub struct SeededHost {
 impl SeededHost {
     /// The seed must be secret and come from the operating system whenever the output may reach a cluster.
     pub fn new(seed: [u8; 32], now: Timestamp) -> Self {
-        Self { generator: ChaCha20Rng::from_seed(seed), now, time_zone: "UTC".into() }
+        Self { generator: ChaCha20Rng::from_seed(seed), draws: FxHashMap::default(), now, time_zone: "UTC".into() }
     }
 
     /// Sets the local time zone by its IANA name.
@@ -71,6 +77,18 @@ impl Host for SeededHost {
 
     fn fill_random(&mut self, bytes: &mut [u8]) {
         self.generator.fill_bytes(bytes);
+    }
+
+    /// A stream for each purpose keeps one file's passwords the same when an edit adds a draw to another file.
+    fn start_draw(&mut self, purpose: &[u8]) {
+        // FNV-1a, because the stream must not depend on the platform. Purposes that collide just share a stream.
+        let stream = purpose
+            .iter()
+            .fold(0xcbf2_9ce4_8422_2325, |hash: u64, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
+        let draws = self.draws.entry(stream).or_default();
+        *draws += 1;
+        self.generator.set_stream(stream);
+        self.generator.set_word_pos(u128::from(*draws) << 32);
     }
 
     fn time_zone(&self) -> &str {

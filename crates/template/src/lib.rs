@@ -1,16 +1,27 @@
 //! Go's template language with the Sprig and Helm functions.
 
 mod budget;
+mod capabilities;
 mod context;
+mod engine;
+mod error;
 mod failure;
 mod functions;
 mod host;
+mod knots;
 pub mod regex;
 pub mod semver;
+mod syntax;
 mod time;
+mod trace;
 
 pub use budget::{Budget, Limit, Limits};
+pub use capabilities::{Capabilities, KubeVersion};
 pub use context::{Context, Extra, Extras};
+pub use engine::Engine;
+pub use error::{Error, Frame, Position};
 pub use failure::Failure;
 pub use functions::{Function, Library};
 pub use host::{Host, ObjectQuery, SeededHost, Timestamp};
+pub use syntax::{Syntax, Template};
+pub use trace::{Kind, Place, Step, Trace};

@@ -48,6 +48,64 @@ impl HelmVersion {
         self == Self::V4
     }
 
+    /// The Go type of `.Capabilities`.
+    pub fn capabilities_type_name(self) -> &'static str {
+        match self {
+            Self::V3 => "*chartutil.Capabilities",
+            Self::V4 => "*common.Capabilities",
+        }
+    }
+
+    /// The Go type of `.Capabilities.KubeVersion`.
+    pub fn kube_version_type_name(self) -> &'static str {
+        match self {
+            Self::V3 => "chartutil.KubeVersion",
+            Self::V4 => "common.KubeVersion",
+        }
+    }
+
+    /// The fields of `.Capabilities.HelmVersion`: Go name, JSON name and value. The commit and the compiler differ
+    /// between builds of one release, so they are left empty.
+    pub fn build_info(self) -> Vec<(&'static str, &'static str, &'static str)> {
+        let version = if self == Self::V4 { "v4.2.0" } else { "v3.19.0" };
+        let common = [
+            ("Version", "version", version),
+            ("GitCommit", "git_commit", ""),
+            ("GitTreeState", "git_tree_state", "clean"),
+            ("GoVersion", "go_version", ""),
+        ];
+        let client = (self == Self::V4).then_some(("KubeClientVersion", "kube_client_version", "v1.36"));
+        common.into_iter().chain(client).collect()
+    }
+
+    /// The minor version of Kubernetes that is assumed without a cluster.
+    pub fn default_kube_minor(self) -> u64 {
+        match self {
+            Self::V3 => 34,
+            Self::V4 => 36,
+        }
+    }
+
+    /// Whether templates see a vendor's suffix on the Kubernetes version.
+    pub fn keeps_kube_version_suffix(self) -> bool {
+        self == Self::V4
+    }
+
+    /// Whether an API that some Helm has compiled in is in this one.
+    pub fn knows_api(self, api: &str) -> bool {
+        match api {
+            "scheduling.k8s.io/v1alpha2" | "storagemigration.k8s.io/v1beta1" => self == Self::V4,
+            "autoscaling/v2beta1" | "autoscaling/v2beta2" => self == Self::V3,
+            "scheduling.k8s.io/v1alpha1" | "storagemigration.k8s.io/v1alpha1" => self == Self::V3,
+            _ => true,
+        }
+    }
+
+    /// Whether most template errors are printed as three lines for each call.
+    pub fn spreads_errors_over_lines(self) -> bool {
+        self == Self::V4
+    }
+
     /// Whether templates can call the function of this name.
     pub fn has_function(self, name: &str) -> bool {
         self == Self::V4 || !matches!(name, "mustToYaml" | "mustToToml")

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use chartroom_value::Value;
 use rustc_hash::FxHashMap;
 
+use super::Role;
 use super::adapter::{Callable, Param};
 use crate::Context;
 use crate::failure::Result;
@@ -23,6 +24,7 @@ pub struct Function {
     /// Whether the last parameter repeats.
     pub(crate) variadic: bool,
     pub(crate) unstable: bool,
+    pub(crate) role: Role,
     pub(crate) body: Box<Body>,
 }
 
@@ -40,7 +42,7 @@ impl Function {
         body: Box<Body>,
     ) -> Self {
         let name = usage.split_once(' ').map_or(usage, |(name, _)| name);
-        Self { usage, summary, names: vec![name], params, variadic, unstable: false, body }
+        Self { usage, summary, names: vec![name], params, variadic, unstable: false, role: Role::Compute, body }
     }
 
     /// Gives the function another name, such as its `must` form where the two behave alike.
@@ -49,10 +51,22 @@ impl Function {
         self
     }
 
+    /// Says that the function does something other than compute from all of its arguments.
+    pub(crate) fn role(&mut self, role: Role) -> &mut Self {
+        self.role = role;
+        self
+    }
+
     /// Marks a result that depends on randomness or the clock.
     pub(crate) fn unstable(&mut self) -> &mut Self {
         self.unstable = true;
         self
+    }
+}
+
+impl std::fmt::Debug for Function {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(self.usage)
     }
 }
 

@@ -1,0 +1,85 @@
+//! `.name` on maps and structs, and the methods that hide such fields.
+
+use chartroom_value::{Flow, MapType, Str, Value};
+
+use super::report::Fault;
+use super::{Engine, Operand};
+use crate::syntax::{Call, Site};
+use crate::{Failure, Function, Library, Template};
+
+const NO_ARGUMENTS: Call = Call { first: 0, count: 0, piped: false };
+
+fn method(receiver: &Value, name: &[u8]) -> Option<&'static Function> {
+    let plain_map = receiver.as_map().is_some_and(|map| map.ty() == MapType::Any);
+    if plain_map || !name.first().is_some_and(u8::is_ascii_uppercase) {
+        return None;
+    }
+    Library::get().find_method(receiver.type_name(), name)
+}
+
+/// The field `name` of `receiver`. A missing key gives the zero value of the map's elements.
+pub(crate) fn field(receiver: &Operand, name: &[u8]) -> Result<Operand, Failure> {
+    let shown = || String::from_utf8_lossy(name);
+    let type_name = if receiver.boxed { "interface {}" } else { receiver.value.type_name() };
+    let unknown = || Failure::new(format!("can't evaluate field {} in type {type_name}", shown()));
+    match &receiver.value {
+        Value::Map(map) => {
+            let boxed = matches!(map.ty(), MapType::Any | MapType::Values(_));
+            Ok(match (map.entries().get(name), map.ty()) {
+                (Some(entry), _) => Operand { value: entry.value.clone(), flow: entry.flow, boxed },
+                (None, MapType::Strings) => Operand::new("".into(), Flow::NONE),
+                (None, MapType::Files) => Operand::new(Value::Bytes(Str::default()), Flow::NONE),
+                (None, _) => Operand { boxed, ..Operand::default() },
+            })
+        }
+        Value::Nil if receiver.boxed => Err(Failure::new(format!("nil pointer evaluating interface {{}}.{}", shown()))),
+        Value::Nil => Ok(receiver.clone()),
+        Value::Object(object) => match object.fields().iter().find(|field| field.name.as_bytes() == name) {
+            Some(field) if field.is_exported() => Ok(Operand::new(field.value.clone(), receiver.flow)),
+            Some(_) => Err(Failure::new(format!("{} is an unexported field of struct type {type_name}", shown()))),
+            None => Err(unknown()),
+        },
+        _ => Err(unknown()),
+    }
+}
+
+impl Engine<'_> {
+    #[inline]
+    pub(super) fn take_field(&mut self, template: &Template, name: &[u8], site: Site) -> Result<(), Fault> {
+        if let Some(method) = method(&self.top().value, name) {
+            return self.invoke(template, method, NO_ARGUMENTS, Some(name), site);
+        }
+        let receiver = self.pop();
+        let mut found = field(&receiver, name).map_err(|failure| Fault::of_field(site, failure, &receiver))?;
+        if let (Some(recorder), Value::Map(map)) = (&mut self.recorder, &receiver.value) {
+            found.flow = recorder.entry(map, receiver.flow, name);
+        }
+        self.stack.push(found);
+        Ok(())
+    }
+
+    pub(super) fn call_method(
+        &mut self,
+        template: &Template,
+        name: &[u8],
+        call: Call,
+        site: Site,
+    ) -> Result<(), Fault> {
+        let base = self.stack.len() - call.count as usize - 1;
+        if call.piped {
+            self.stack.swap(base, base + 1);
+        }
+        if let Some(method) = method(&self.stack[base].value, name) {
+            return self.invoke(template, method, call, Some(name), site);
+        }
+        self.stack.truncate(base + 1);
+        let receiver = &self.stack[base];
+        field(receiver, name).map_err(|failure| Fault::of_field(site, failure, receiver))?;
+        let complaint = match receiver.value {
+            Value::Nil => return Ok(()),
+            Value::Map(_) => "is not a method but has arguments",
+            _ => "has arguments but cannot be invoked as function",
+        };
+        Err(Fault::at(site, Failure::new(format!("{} {complaint}", String::from_utf8_lossy(name)))))
+    }
+}

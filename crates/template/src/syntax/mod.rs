@@ -1,0 +1,86 @@
+//! Reads Go templates, in one pass, into instructions for a stack machine.
+//!
+//! Flat instructions need no recursion to run, so a thousand nested includes fit in a browser's call stack.
+
+mod blocks;
+mod code;
+mod compiler;
+mod number;
+mod pipelines;
+mod scanner;
+
+use std::rc::Rc;
+
+use chartroom_value::{HelmVersion, Str};
+
+pub(crate) use code::{Argument, Body, Call, Code, Instruction, Loop, Op, Site, Slot};
+
+/// The language that a template is written in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Syntax {
+    /// Go's `text/template`.
+    Go,
+    /// Jinja, which Helm itself does not understand.
+    Jinja,
+}
+
+/// Why a template cannot be read.
+#[derive(Clone, Debug)]
+pub(crate) struct ParseError {
+    pub offset: usize,
+    pub message: String,
+}
+
+/// A parsed template file. It depends on neither its name nor the Helm version, so one parse serves every render.
+#[derive(Debug)]
+pub struct Template {
+    source: Str,
+    syntax: Syntax,
+    pub(crate) code: Code,
+    error: Option<ParseError>,
+}
+
+impl Template {
+    /// Parses `source`. A syntax error is kept for [`crate::Engine::add`] to report, under the file's name.
+    pub fn parse(source: Str, syntax: Syntax) -> Rc<Self> {
+        let (code, error) = match syntax {
+            Syntax::Go => compiler::compile(&source),
+            Syntax::Jinja => (Code::default(), None),
+        };
+        Rc::new(Self { source, syntax, code, error })
+    }
+
+    /// The text that was parsed.
+    pub fn source(&self) -> &Str {
+        &self.source
+    }
+
+    /// The language of the text.
+    pub fn syntax(&self) -> Syntax {
+        self.syntax
+    }
+
+    /// The source text at `site`.
+    pub(crate) fn text(&self, site: Site) -> &[u8] {
+        &self.source[site.range()]
+    }
+
+    /// The first error that `helm` would find in parsing this.
+    pub(crate) fn error(&self, helm: HelmVersion) -> Option<ParseError> {
+        let unknown = self.code.newer_functions.iter().find_map(|&site| {
+            let name = String::from_utf8_lossy(self.text(site));
+            (!helm.has_function(&name)).then(|| ParseError::undefined_function(site, &name))
+        });
+        unknown.or_else(|| self.error.clone())
+    }
+}
+
+impl ParseError {
+    fn new(offset: u32, message: impl Into<String>) -> Self {
+        Self { offset: offset as usize, message: message.into() }
+    }
+
+    fn undefined_function(site: Site, name: &str) -> Self {
+        Self::new(site.start, format!("function \"{name}\" not defined"))
+    }
+}

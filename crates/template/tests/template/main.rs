@@ -1,0 +1,5 @@
+//! The template engine's tests.
+
+mod format;
+mod snippets;
+mod support;

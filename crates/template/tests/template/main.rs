@@ -1,5 +1,6 @@
 //! The template engine's tests.
 
 mod format;
+mod growth;
 mod snippets;
 mod support;

@@ -1,6 +1,7 @@
 //! Builds syntax trees from events.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::rc::Rc;
 
 use super::dialect::{Events, Stop, fault, with_events};
@@ -9,25 +10,18 @@ use super::{Node, NodeKind, Pair, Scalar, ScalarStyle, resolve};
 use crate::syntax_error::Fault;
 use crate::{MAX_DEPTH, Str, Value};
 
-/// Picks the keys of the top map whose values are needed.
-pub(super) type Wanted = fn(&[u8]) -> bool;
-
 /// The first document, if there is one. Like go-yaml, this does not look at what follows it.
-///
-/// With `wanted`, other keys of the top map are left out when nothing in them could make decoding fail.
-pub(super) fn first_document(text: &[u8], wanted: Option<Wanted>) -> Result<Option<Node>, Fault> {
-    let (root, needs_all) = with_events(text, |events| {
+pub(super) fn first_document(text: &[u8]) -> Result<Option<Node>, Fault> {
+    with_events(text, |events| {
         events.next()?;
-        let mut composer = Composer::new(events, wanted);
-        Ok((composer.document()?, composer.needs_all))
-    })?;
-    if needs_all { first_document(text, None) } else { Ok(root) }
+        Composer::new(events).document()
+    })
 }
 
 pub(super) fn all_documents(text: &[u8]) -> Result<Vec<Node>, Fault> {
     with_events(text, |events| {
         events.next()?;
-        std::iter::from_fn(|| Composer::new(events, None).document().transpose()).collect()
+        std::iter::from_fn(|| Composer::new(events).document().transpose()).collect()
     })
 }
 
@@ -49,14 +43,11 @@ struct Composer<'a, 'text> {
     closed_at: usize,
     /// go-yaml reports a scalar that does not fit its tag only if the syntax is sound.
     mistagged: Option<Fault>,
-    wanted: Option<Wanted>,
-    /// Whether something that was left out turned out to matter.
-    needs_all: bool,
 }
 
 impl<'a, 'text> Composer<'a, 'text> {
-    fn new(events: &'a mut Events<'text>, wanted: Option<Wanted>) -> Self {
-        Self { events, anchors: BTreeMap::new(), deepest: 0, closed_at: 0, mistagged: None, wanted, needs_all: false }
+    fn new(events: &'a mut Events<'text>) -> Self {
+        Self { events, anchors: BTreeMap::new(), deepest: 0, closed_at: 0, mistagged: None }
     }
 
     fn document(&mut self) -> Result<Option<Node>, Stop> {
@@ -64,9 +55,6 @@ impl<'a, 'text> Composer<'a, 'text> {
             return Ok(None);
         }
         let root = self.node(0)?;
-        if self.needs_all {
-            return Ok(None);
-        }
         self.events.next()?;
         self.mistagged.take().map_or(Ok(root), |fault| Err(fault.into()))
     }
@@ -107,7 +95,7 @@ impl<'a, 'text> Composer<'a, 'text> {
         Ok(Some(node))
     }
 
-    fn alias(&mut self, name: Str, range: std::ops::Range<usize>, depth: usize) -> Result<Node, Stop> {
+    fn alias(&mut self, name: Str, range: Range<usize>, depth: usize) -> Result<Node, Stop> {
         let Some(anchor) = self.anchors.get(&name) else {
             return Err(fault(range.start, format!("unknown anchor '{name}' referenced")).into());
         };
@@ -118,17 +106,13 @@ impl<'a, 'text> Composer<'a, 'text> {
         Ok(Node { range, kind: NodeKind::Alias { name, target: anchor.node.clone() } })
     }
 
-    fn collection(&mut self, start: Kind, range: &mut std::ops::Range<usize>, depth: usize) -> Result<NodeKind, Stop> {
+    fn collection(&mut self, start: Kind, range: &mut Range<usize>, depth: usize) -> Result<NodeKind, Stop> {
         let bracketed =
             range.start < range.end && matches!(start, Kind::ListStart { flow } | Kind::MapStart { flow } if flow);
         let kind = if let Kind::MapStart { flow } = start {
             let mut pairs = Vec::new();
-            while !self.needs_all
-                && let Some(key) = self.node(depth)?
-            {
-                if depth == 1 && self.is_unwanted(&key) {
-                    self.needs_all = !self.skim()?;
-                } else if let Some(value) = self.node(depth)? {
+            while let Some(key) = self.node(depth)? {
+                if let Some(value) = self.node(depth)? {
                     range.end = value.range.end;
                     pairs.push(Pair { key, value });
                 }
@@ -146,50 +130,6 @@ impl<'a, 'text> Composer<'a, 'text> {
             range.end = self.closed_at;
         }
         Ok(kind)
-    }
-
-    fn is_unwanted(&self, key: &Node) -> bool {
-        let NodeKind::Scalar(Scalar { resolved: Value::Str(name), is_merge: false, .. }) = &key.kind else {
-            return false;
-        };
-        self.wanted.is_some_and(|wanted| !wanted(name))
-    }
-
-    /// Reads past a value of the top map. Gives up, with `false`, on anything that decoding could refuse or that
-    /// another value could refer to.
-    fn skim(&mut self) -> Result<bool, Stop> {
-        #[derive(Clone, Copy, PartialEq)]
-        enum Due {
-            Item,
-            Key,
-            Value,
-        }
-        let (mut due, mut outer) = (Due::Item, Vec::new());
-        loop {
-            let event = self.events.next()?;
-            if !event.anchor.is_empty() || !event.tag.is_empty() || outer.len() == MAX_DEPTH - 1 {
-                return Ok(false);
-            }
-            match event.kind {
-                Kind::Scalar(ScalarStyle::Plain) if !resolve::fits_json(event.text, due == Due::Key) => {
-                    return Ok(false);
-                }
-                Kind::ListStart { .. } | Kind::MapStart { .. } if due == Due::Key => return Ok(false),
-                Kind::ListStart { .. } | Kind::MapStart { .. } => {
-                    outer.push(due);
-                    due = if matches!(event.kind, Kind::MapStart { .. }) { Due::Key } else { Due::Item };
-                    continue;
-                }
-                Kind::CollectionEnd => due = outer.pop().unwrap_or(Due::Item),
-                _ => {}
-            }
-            due = match due {
-                _ if outer.is_empty() => return Ok(true),
-                Due::Item => Due::Item,
-                Due::Key => Due::Value,
-                Due::Value => Due::Key,
-            };
-        }
     }
 }
 

@@ -3,12 +3,14 @@
 use bstr::ByteSlice;
 
 use super::decode::{Decoder, Numbers};
-use super::{CONVERTING, UNMARSHALING, as_text, compose, dialect};
+use super::{CONVERTING, UNMARSHALING, as_text, compose, dialect, skim};
 use crate::syntax_error::Fault;
 use crate::{Entry, Map, Origin, SyntaxError, Value, json};
 
 /// Origins count from here, so that a field of the wrong type knows its place.
 const BASE: Origin = Origin(1);
+
+const TOP_FIELDS: [&str; 3] = ["apiVersion", "kind", "metadata"];
 
 const METADATA_TYPE: &str =
     r#"struct { Name string "json:\"name\""; Annotations map[string]string "json:\"annotations\"" }"#;
@@ -30,14 +32,16 @@ pub struct Head {
 
 /// Reads the head of a document, and fails when Helm does.
 pub fn head(text: &[u8]) -> Result<Head, SyntaxError> {
+    if let Some(Ok(head)) = skim::excerpt(text, |key| field(key, &TOP_FIELDS).is_some()).map(|excerpt| read(&excerpt)) {
+        return Ok(head);
+    }
     let text = dialect::to_utf8(text);
     read(&text).map_err(|fault| fault.locate(&text))
 }
 
 fn read(text: &[u8]) -> Result<Head, Fault> {
     let converting = |fault: Fault| fault.wrap(CONVERTING);
-    let wanted = |key: &[u8]| field(key, &["apiVersion", "kind", "metadata"]).is_some();
-    let Some(root) = compose::first_document(text, Some(wanted)).map_err(converting)? else {
+    let Some(root) = compose::first_document(text).map_err(converting)? else {
         return Ok(Head::default());
     };
     let mut decoder = Decoder::new(BASE, Numbers::AsWritten);
@@ -75,7 +79,7 @@ struct Reader {
 impl Reader {
     fn top(&mut self, map: &Map) {
         for (key, entry) in map.entries_mut().iter_mut() {
-            match (field(key, &["apiVersion", "kind", "metadata"]), &entry.value) {
+            match (field(key, &TOP_FIELDS), &entry.value) {
                 (Some("metadata"), Value::Nil) => {
                     self.head = Head { name: String::new(), annotations: None, ..self.head.clone() };
                 }

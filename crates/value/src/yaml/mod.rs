@@ -14,6 +14,7 @@ mod key_order;
 mod node;
 mod quoting;
 mod resolve;
+mod skim;
 
 pub use documents::{parse_values, split_documents};
 pub use emit::{to_yaml, to_yaml_pretty};
@@ -91,7 +92,7 @@ fn unmarshal<T>(
 
 /// The first document's value, and where it starts.
 fn read(text: &[u8], base: Origin, numbers: Numbers) -> Result<(Value, usize), Fault> {
-    let Some(root) = compose::first_document(text, None)? else { return Ok((Value::Nil, 0)) };
+    let Some(root) = compose::first_document(text)? else { return Ok((Value::Nil, 0)) };
     let mut decoder = Decoder::new(base, numbers);
     let value = decoder.value(&root)?;
     decoder.check_fits_json(&value)?;

@@ -1,0 +1,234 @@
+//! A quick proof that a document is ordinary block YAML with nothing in it that Helm would refuse.
+//!
+//! Nearly all rendered bytes are such YAML, and only need checking. Whatever is in doubt gives `None` and goes to
+//! the real parser: anchors, tags, flow collections with content, CRs, and every error.
+
+use bstr::ByteSlice;
+
+use super::resolve::fits_json;
+use crate::MAX_DEPTH;
+
+/// A little under the 1024 characters that YAML allows a key.
+const MAX_KEY: usize = 1000;
+
+/// The lines of the top map's entries that `wanted` may care about, if the whole of `text` is sound.
+pub(super) fn excerpt(text: &[u8], wanted: fn(&[u8]) -> bool) -> Option<Vec<u8>> {
+    has_ordinary_characters(text).then_some(())?;
+    let mut skimmer = Skimmer { rest: text, levels: vec![(0, Collection::Map)], value_due: false };
+    let (mut excerpt, mut keeping) = (Vec::new(), false);
+    while !skimmer.rest.is_empty() {
+        let before = skimmer.rest;
+        if let Line::TopKey(key) = skimmer.line()? {
+            keeping = matches!(key, [b'"' | b'\'', ..]) || wanted(key);
+        }
+        if keeping {
+            excerpt.extend_from_slice(&before[..before.len() - skimmer.rest.len()]);
+        }
+    }
+    Some(excerpt)
+}
+
+fn has_ordinary_characters(text: &[u8]) -> bool {
+    let is_ascii = |byte: &u8| matches!(byte, b' '..=b'~') | (*byte == b'\n') | (*byte == b'\t');
+    let is_ordinary = |character| {
+        matches!(character, '\t' | '\n' | ' '..='~' | '\u{a0}'..)
+            && !matches!(character, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
+    };
+    // Blocks of ASCII are checked many bytes at a time.
+    const BLOCK: usize = 64;
+    str::from_utf8(text).is_ok_and(|string| {
+        text.chunks(BLOCK).enumerate().all(|(index, block)| {
+            block.iter().fold(true, |all, byte| all & is_ascii(byte))
+                || string[string.floor_char_boundary(index * BLOCK)..].chars().take(BLOCK).all(is_ordinary)
+        })
+    })
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Collection {
+    Map,
+    List,
+}
+
+enum Line<'a> {
+    TopKey(&'a [u8]),
+    Other,
+}
+
+struct Skimmer<'a> {
+    rest: &'a [u8],
+    /// The open collections, with their columns.
+    levels: Vec<(usize, Collection)>,
+    /// Whether the last `key:` or `-` has had no value yet.
+    value_due: bool,
+}
+
+impl<'a> Skimmer<'a> {
+    /// Reads a line, and any further lines of the scalar that it starts.
+    fn line(&mut self) -> Option<Line<'a>> {
+        let mut column = self.skip_spaces();
+        while matches!(self.rest, [b'-'] | [b'-', b' ' | b'\n', ..]) {
+            self.enter(column, Collection::List)?;
+            self.rest = &self.rest[1..];
+            column += 1 + self.skip_spaces();
+        }
+        if self.end_line() {
+            return Some(Line::Other);
+        }
+        let Some(key) = self.key() else {
+            (self.value_due && column > self.parent_column()).then_some(())?;
+            return self.value().map(|()| Line::Other);
+        };
+        self.enter(column, Collection::Map)?;
+        self.skip_spaces();
+        if !self.end_line() {
+            self.value()?;
+        }
+        Some(if column == 0 { Line::TopKey(key) } else { Line::Other })
+    }
+
+    fn parent_column(&self) -> usize {
+        self.levels.last().map_or(0, |&(column, _)| column)
+    }
+
+    /// Starts a key or an item at `column`, in a new collection or an open one.
+    fn enter(&mut self, column: usize, collection: Collection) -> Option<()> {
+        let (level, top) = ((column, collection), *self.levels.last()?);
+        let list_under_key = collection == Collection::List && top == (column, Collection::Map);
+        if std::mem::replace(&mut self.value_due, true) && (column > top.0 || list_under_key) {
+            self.levels.push(level);
+            return (self.levels.len() < MAX_DEPTH).then_some(());
+        }
+        while *self.levels.last()? != level {
+            self.levels
+                .pop()
+                .filter(|&(closed, kind)| closed > column || closed == column && kind == Collection::List)?;
+        }
+        Some(())
+    }
+
+    fn skip_spaces(&mut self) -> usize {
+        let count = indentation(self.rest);
+        self.rest = &self.rest[count..];
+        count
+    }
+
+    /// Goes to the next line, if at most a comment is left on this one.
+    fn end_line(&mut self) -> bool {
+        let ended = matches!(self.rest, [] | [b'\n' | b'#', ..]);
+        if ended {
+            self.rest = next_line(self.rest);
+        }
+        ended
+    }
+
+    /// Takes `key:`, if it is next.
+    fn key(&mut self) -> Option<&'a [u8]> {
+        let quoted = matches!(self.rest, [b'"' | b'\'', ..]);
+        let length = if quoted { quoted_length(self.rest)? } else { plain_length(self.rest) };
+        let (key, after) = self.rest.split_at(length);
+        let sound = matches!(after, [b':'] | [b':', b' ' | b'\n', ..])
+            && length < MAX_KEY
+            && if quoted { !key.contains(&b'\n') } else { starts_plain(key) && fits_json(key.trim_ascii_end(), true) };
+        sound.then(|| {
+            self.rest = &after[1..];
+            key.trim_ascii_end()
+        })
+    }
+
+    fn value(&mut self) -> Option<()> {
+        self.value_due = false;
+        let length = match self.rest {
+            [b'|' | b'>', b'\n', content @ ..] | [b'|' | b'>', b'-' | b'+', b'\n', content @ ..] => {
+                return self.block(content);
+            }
+            [b'[', b']', ..] | [b'{', b'}', ..] => 2,
+            [b'"' | b'\'', ..] => quoted_length(self.rest)?,
+            _ => return self.plain(),
+        };
+        self.rest = &self.rest[length..];
+        self.skip_spaces();
+        self.end_line().then_some(())
+    }
+
+    fn block(&mut self, content: &'a [u8]) -> Option<()> {
+        self.rest = content.trim_start_with(|first| first == '\n');
+        let column = indentation(self.rest);
+        if matches!(self.rest.get(column), Some(b'\n' | b'\t')) {
+            return None;
+        }
+        if column > self.parent_column() {
+            while let spaces = indentation(self.rest)
+                && (spaces >= column || self.rest.get(spaces) == Some(&b'\n'))
+            {
+                self.rest = next_line(&self.rest[spaces..]);
+            }
+        }
+        Some(())
+    }
+
+    fn plain(&mut self) -> Option<()> {
+        let mut length = plain_length(self.rest);
+        let first = self.rest[..length].trim_ascii_end();
+        (starts_plain(first) && fits_json(first, false)).then_some(())?;
+        loop {
+            self.rest = &self.rest[length..];
+            if self.rest.first() != Some(&b'\n') {
+                return self.end_line().then_some(());
+            }
+            self.rest = &self.rest[1..];
+            let spaces = indentation(self.rest);
+            if spaces <= self.parent_column() && self.rest.get(spaces) != Some(&b'\n') {
+                return Some(());
+            }
+            length = spaces + plain_length(&self.rest[spaces..]);
+        }
+    }
+}
+
+fn indentation(text: &[u8]) -> usize {
+    let whole_words = text.as_chunks().0.iter().take_while(|&word| word == b"        ").count() * 8;
+    whole_words + text[whole_words..].iter().take_while(|&&byte| byte == b' ').count()
+}
+
+fn next_line(text: &[u8]) -> &[u8] {
+    text.find_byte(b'\n').map_or(&[], |newline| &text[newline + 1..])
+}
+
+fn starts_plain(text: &[u8]) -> bool {
+    match text {
+        [] | [b'-'] | [b'-', b' ', ..] | [b'-', b'-', b'-', ..] | [b'.', b'.', b'.', ..] => false,
+        [first, ..] => first.is_ascii_alphanumeric() || !b"?:,[]{}#&*!|>'\"%@`".contains(first),
+    }
+}
+
+/// How far an unquoted scalar runs on this line. It also stops at a tab, which no caller then accepts.
+fn plain_length(text: &[u8]) -> usize {
+    let ends_at = |at: usize| match text[at] {
+        b':' => matches!(text.get(at + 1), None | Some(b' ' | b'\n')),
+        b'#' => at == 0 || text[at - 1] == b' ',
+        byte => byte == b'\n' || byte == b'\t',
+    };
+    (0..text.len()).find(|&at| ends_at(at)).unwrap_or(text.len())
+}
+
+/// The length of the quoted scalar that starts `text`.
+fn quoted_length(text: &[u8]) -> Option<usize> {
+    let quote = text[0];
+    let mut at = 1;
+    loop {
+        at += text.get(at..)?.find_byteset([quote, b'\\', b'\n'])?;
+        at += match &text[at..] {
+            // A line that starts otherwise could be a document marker.
+            [b'\n', b' ' | b'\n', ..] => 1,
+            [b'\n', ..] => return None,
+            [b'\'', b'\'', ..] => 2,
+            [b'\\', ..] if quote == b'\'' => 1,
+            [b'\\', b'\n', ..] => 1,
+            [b'\\', b'"' | b'\\' | b' ' | b'n' | b'r' | b't', ..] => 2,
+            [b'\\', b'u', b'0'..=b'9', digits @ ..] if digits.get(..3)?.iter().all(u8::is_ascii_hexdigit) => 6,
+            [b'\\', ..] => return None,
+            _ => return Some(at + 1),
+        };
+    }
+}

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use chartroom_value::HelmVersion;
 
+use crate::functions::Keys;
 use crate::knots::Knots;
 use crate::time::{ZoneRules, load_rules};
 use crate::{Budget, Host, Limits};
@@ -34,6 +35,7 @@ impl fmt::Display for Extra {
 /// never names [`Extras::ALL`]. A render that needs a missing one fails with [`crate::Failure::Needs`].
 #[derive(Clone, Copy)]
 pub struct Extras {
+    pub(crate) keys: Option<Keys>,
     pub(crate) time_zones: Option<LoadZone>,
 }
 
@@ -41,10 +43,10 @@ type LoadZone = fn(&str) -> Option<Rc<dyn ZoneRules>>;
 
 impl Extras {
     /// For a small download.
-    pub const NONE: Self = Self { time_zones: None };
+    pub const NONE: Self = Self { keys: None, time_zones: None };
 
     /// Everything.
-    pub const ALL: Self = Self { time_zones: Some(load_rules) };
+    pub const ALL: Self = Self { keys: Some(Keys::LINKED), time_zones: Some(load_rules) };
 }
 
 /// The state of one render.

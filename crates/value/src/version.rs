@@ -106,6 +106,11 @@ impl HelmVersion {
         self == Self::V4
     }
 
+    /// Whether an authority's key identifier is its key's SHA-1, and not a part of its SHA-256.
+    pub fn identifies_keys_by_sha1(self) -> bool {
+        self == Self::V3
+    }
+
     /// Whether templates can call the function of this name.
     pub fn has_function(self, name: &str) -> bool {
         self == Self::V4 || !matches!(name, "mustToYaml" | "mustToToml")

@@ -116,3 +116,99 @@ impl HelmVersion {
         self == Self::V4 || !matches!(name, "mustToYaml" | "mustToToml")
     }
 }
+
+/// Charts and values.
+impl HelmVersion {
+    /// Whether a top chart with this `apiVersion` loads.
+    pub fn reads_chart_api_version(self, api_version: &str) -> bool {
+        self == Self::V3 || matches!(api_version, "v1" | "v2")
+    }
+
+    /// Whether a chart may not be called `.` or `..`.
+    pub fn refuses_dots_as_chart_name(self) -> bool {
+        self == Self::V4
+    }
+
+    /// Whether every document of a values file counts, and not only the first.
+    pub fn merges_values_documents(self) -> bool {
+        self == Self::V4
+    }
+
+    /// Whether `--set-json` takes a bare object.
+    pub fn accepts_json_object_setting(self) -> bool {
+        self == Self::V4
+    }
+
+    /// Whether a `--set` that ends inside an index, as `a[0` does, passes in silence.
+    pub fn forgives_unclosed_index(self) -> bool {
+        self == Self::V4
+    }
+
+    /// Whether nulls in a chart's own maps are left out, so that a user's null finds nothing there to delete.
+    pub fn drops_null_defaults(self) -> bool {
+        self == Self::V4
+    }
+
+    /// Whether merging two maps copies the nulls of the stronger into the weaker, which imports can show.
+    pub fn writes_nulls_into_weaker_map(self) -> bool {
+        self == Self::V4
+    }
+
+    /// Whether two aliases of a chart each get a copy of its dependencies, and do not share them.
+    pub fn gives_aliases_their_own_dependencies(self) -> bool {
+        self == Self::V4
+    }
+
+    /// Whether a schema's `$ref` to an unknown URN accepts anything.
+    pub fn ignores_urn_references(self) -> bool {
+        self == Self::V4
+    }
+
+    /// Whether `.Chart` is a map and not a struct.
+    pub fn shows_chart_as_map(self) -> bool {
+        self == Self::V4
+    }
+
+    /// Whether the white space after a file's last document is kept.
+    pub fn keeps_space_after_documents(self) -> bool {
+        self == Self::V4
+    }
+
+    /// The known kinds that follow `APIService`.
+    pub fn kinds_installed_last(self) -> &'static [&'static str] {
+        match self {
+            Self::V3 => &[],
+            Self::V4 => &["MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"],
+        }
+    }
+
+    /// What comes before an error about the release name.
+    pub fn release_name_preamble(self) -> &'static str {
+        match self {
+            Self::V3 => "",
+            Self::V4 => "release name check failed: ",
+        }
+    }
+
+    /// What comes before an error in applying dependencies.
+    pub fn dependency_failure_preamble(self) -> &'static str {
+        match self {
+            Self::V3 => "",
+            Self::V4 => "chart dependencies processing failed: ",
+        }
+    }
+
+    /// What comes before the list of missing dependencies.
+    pub fn missing_dependency_preamble(self) -> &'static str {
+        match self {
+            Self::V3 => {
+                "An error occurred while checking for chart dependencies. \
+                 You may need to run `helm dependency build` to fetch missing dependencies: "
+            },
+            Self::V4 => {
+                "an error occurred while checking for chart dependencies. \
+                 You may need to run 'helm dependency build' to fetch missing dependencies: "
+            },
+        }
+    }
+}

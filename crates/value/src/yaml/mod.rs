@@ -50,8 +50,8 @@ pub fn parse_list(text: &[u8]) -> Result<List, SyntaxError> {
 }
 
 /// [`parse`], except that integers stay `int64` or `uint64`, as [`as_text`] needs them.
-pub fn parse_loose(text: &[u8]) -> Result<Value, SyntaxError> {
-    read_as(text, Origin::NONE, Numbers::AsWritten, Ok)
+pub fn parse_loose(text: &[u8], base: Origin) -> Result<Value, SyntaxError> {
+    read_as(text, base, Numbers::AsWritten, Ok)
 }
 
 /// The syntax tree of every document.

@@ -1,0 +1,76 @@
+//! A chart as a list of files, before anything in them is parsed.
+
+mod archive;
+mod flatten;
+mod ignore;
+
+pub use archive::{pack, unpack};
+use chartroom_value::{Str, go};
+pub use flatten::flatten;
+pub(crate) use flatten::{Flat, MAX_NESTED_CHARTS, is_hidden_subchart};
+pub use ignore::Ignore;
+
+use crate::{Error, ErrorKind, Result};
+
+const BOM: &[u8] = b"\xEF\xBB\xBF";
+
+/// One file of a chart.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct File {
+    /// The path from the chart's folder, with forward slashes.
+    pub path: String,
+    /// The contents.
+    pub data: Str,
+}
+
+impl File {
+    /// A file as Helm reads it: without a byte order mark, even if it is binary.
+    pub fn new(path: impl Into<String>, data: &[u8]) -> Self {
+        Self { path: path.into(), data: data.strip_prefix(BOM).unwrap_or(data).into() }
+    }
+}
+
+/// How large a chart may be once unpacked. The defaults are Helm's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SizeLimits {
+    /// Bytes in one file.
+    pub file: u64,
+    /// Bytes in an archive, and in all its packed subcharts together.
+    pub chart: u64,
+}
+
+impl Default for SizeLimits {
+    fn default() -> Self {
+        Self { file: 5 << 20, chart: 100 << 20 }
+    }
+}
+
+impl SizeLimits {
+    /// Refuses a file of a chart's folder that is too large. Ask before reading it.
+    pub fn check_file(&self, path: &str, size: u64) -> Result<()> {
+        if size <= self.file {
+            return Ok(());
+        }
+        let cause = format!("chart file {} is larger than the maximum file size {}", quote(base_name(path)), self.file);
+        Err(Error::new(ErrorKind::Limit, cause).in_file(path))
+    }
+}
+
+/// What Helm would load from a folder that holds `files`: those that `.helmignore` leaves, in the order of its walk.
+pub fn from_folder(mut files: Vec<File>, limits: SizeLimits) -> Result<Vec<File>> {
+    let rules = files.iter().find(|file| file.path == Ignore::FILE_NAME).map(|file| &*file.data);
+    let ignore = Ignore::parse(rules.unwrap_or_default())?;
+    files.retain(|file| !ignore.hides(&file.path));
+    files.iter().try_for_each(|file| limits.check_file(&file.path, file.data.len() as u64))?;
+    files.sort_by(|a, b| a.path.split('/').cmp(b.path.split('/')));
+    Ok(files)
+}
+
+pub(crate) fn base_name(path: &str) -> &str {
+    path.rsplit_once('/').map_or(path, |(_, name)| name)
+}
+
+/// Go's `%q`.
+pub(crate) fn quote(text: impl AsRef<[u8]>) -> String {
+    go::quote(text.as_ref())
+}

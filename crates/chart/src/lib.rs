@@ -1,0 +1,25 @@
+//! Helm charts from bytes to manifests, with no I/O.
+//!
+//! [`unpack`] or [`from_folder`] gives a chart's files, [`Chart::load`] parses them, [`UserValues::merge`] reads what
+//! the user supplied, and [`render`] does the rest. Its stages are public too, in this order: [`resolve`],
+//! [`coalesce`], [`validate`], [`execute`] and [`Manifest::collect`].
+
+mod error;
+mod files;
+mod load;
+mod render;
+mod schema;
+mod values;
+
+pub use error::{Error, ErrorKind, Place, Result};
+pub use files::{File, Ignore, SizeLimits, flatten, from_folder, pack, unpack};
+pub use load::{Chart, Dependency, Maintainer, Metadata};
+pub use render::{
+    Document, Execution, Hook, HookEvent, Manifest, Options, Output, Release, Render, Resolved, Selection, execute,
+    render, resolve, split_documents, write_document,
+};
+pub use schema::{Violation, validate};
+pub use values::{
+    Change, Event, History, Location, Reading, SetKind, Setting, Source, SourceKind, Sources, Step, Switch, UserValues,
+    ValuePath, ValuesFile, coalesce,
+};

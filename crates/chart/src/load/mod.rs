@@ -1,0 +1,77 @@
+//! A chart parsed once, to be rendered many times.
+
+mod fields;
+mod metadata;
+mod package;
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use chartroom_value::{HelmVersion, Map};
+pub use metadata::{Dependency, Maintainer, Metadata};
+pub(crate) use package::{LazyTemplate, Package};
+use package::{Loader, Parses};
+
+use crate::files::Flat;
+use crate::render::Heads;
+use crate::{Error, ErrorKind, File, Result, SizeLimits, Sources};
+
+/// A chart with its subcharts, as one version of Helm reads it. Rendering never changes it.
+pub struct Chart {
+    helm: HelmVersion,
+    limits: SizeLimits,
+    flat: Flat,
+    parses: Parses,
+    sources: Sources,
+    pub(crate) root: Rc<Package>,
+    pub(crate) heads: Rc<RefCell<Heads>>,
+}
+
+impl Chart {
+    /// Reads a chart from what [`crate::unpack`] or [`crate::from_folder`] gave.
+    pub fn load(files: Vec<File>, helm: HelmVersion, limits: SizeLimits) -> Result<Self> {
+        Self::build(files, helm, limits, None)
+    }
+
+    /// Like [`Chart::load`], but reuses this chart's work on every file that has not changed.
+    pub fn reload(&self, files: Vec<File>, helm: HelmVersion) -> Result<Self> {
+        Self::build(files, helm, self.limits, Some(self))
+    }
+
+    fn build(files: Vec<File>, helm: HelmVersion, limits: SizeLimits, previous: Option<&Self>) -> Result<Self> {
+        let flat = Flat::new(files, limits, previous.map(|chart| &chart.flat));
+        let mut loader = Loader::new(helm, &flat, previous.map(|chart| &chart.parses));
+        let root = loader.load(&flat.files.iter().collect::<Vec<_>>(), "", 0)?;
+        if !helm.reads_chart_api_version(&root.metadata.api_version) {
+            return Err(Error::new(ErrorKind::Chart, "unsupported chart version").in_file("Chart.yaml"));
+        }
+        let Loader { parses, sources, .. } = loader;
+        let heads = previous.map(|chart| chart.heads.clone()).unwrap_or_default();
+        Ok(Self { helm, limits, flat, parses, sources, root, heads })
+    }
+
+    /// The Helm that this chart was read as.
+    pub fn helm(&self) -> HelmVersion {
+        self.helm
+    }
+
+    /// The top chart's `Chart.yaml`.
+    pub fn metadata(&self) -> &Metadata {
+        &self.root.metadata
+    }
+
+    /// A copy of the top chart's `values.yaml`.
+    pub fn defaults(&self) -> Map {
+        self.root.defaults.deep_copy()
+    }
+
+    /// Every file, as [`crate::flatten`] lists them. Errors, sources and outputs name these paths.
+    pub fn files(&self) -> &[File] {
+        &self.flat.files
+    }
+
+    /// The `values.yaml` of this chart and of each subchart.
+    pub fn sources(&self) -> &Sources {
+        &self.sources
+    }
+}

@@ -1,0 +1,91 @@
+//! From a chart and values to manifests.
+
+mod builtins;
+mod execute;
+mod hook;
+mod import;
+mod manifest;
+mod options;
+mod resolve;
+mod split;
+mod switches;
+
+use chartroom_template::{Host, Trace};
+use chartroom_value::Map;
+pub use execute::{Execution, Output, execute};
+pub use hook::{Hook, HookEvent};
+pub(crate) use manifest::Heads;
+pub use manifest::{Document, Manifest, Selection, write_document};
+pub use options::{Options, Release};
+pub use resolve::{Resolved, resolve};
+pub use split::split_documents;
+
+use crate::{Chart, Error, History, Result, Sources, UserValues, coalesce, validate};
+
+/// What a render gave. When a stage fails, the results of the earlier ones are still here.
+pub struct Render {
+    /// What every origin in these values refers to.
+    pub sources: Sources,
+    /// Warnings and, if the user's values were recording, every merge.
+    pub history: History,
+    /// What the user supplied.
+    pub user_values: Map,
+    /// The enabled charts.
+    pub resolved: Option<Resolved>,
+    /// What the templates were given, before any of them changed it.
+    pub computed_values: Option<Map>,
+    /// The text of each template that ran to its end, in the order of their names.
+    pub outputs: Vec<Output>,
+    /// Present if [`Options::trace`] asked for it and the templates were reached.
+    pub trace: Option<Trace>,
+    /// The documents, or what stopped the render.
+    pub manifest: Result<Manifest>,
+}
+
+/// Does what `helm template` does.
+pub fn render(chart: &Chart, user: UserValues, options: &Options, host: &mut dyn Host) -> Render {
+    let mut render = Render {
+        sources: chart.sources().followed_by(&user.sources),
+        history: user.history,
+        user_values: user.values,
+        resolved: None,
+        computed_values: None,
+        outputs: Vec::new(),
+        trace: None,
+        manifest: Ok(Manifest::default()),
+    };
+    render.manifest = render.run(chart, options, host);
+    render
+}
+
+impl Render {
+    fn run(&mut self, chart: &Chart, options: &Options, host: &mut dyn Host) -> Result<Manifest> {
+        options.check_installable(chart)?;
+        let resolved = resolve(chart, None, &self.user_values, options.limits, &mut self.history)?;
+        let resolved = &*self.resolved.insert(resolved);
+        let values = coalesce(resolved, &self.user_values, &mut self.history)?;
+        // The templates get the original, since a copy would not share maps where Helm's values do.
+        self.computed_values = Some(values.deep_copy());
+        if !options.skip_schema_validation {
+            validate(resolved, &values).map_err(|error| blame_value(error, &self.sources))?;
+        }
+        options.check_kube_version(chart)?;
+        let Execution { outputs, trace, error } = execute(resolved, &values, options, host);
+        (self.outputs, self.trace) = (outputs, trace);
+        error.map_or_else(|| Manifest::collect(chart, resolved, &self.outputs), Err)
+    }
+}
+
+/// Points a schema error at the line that set the first value at fault.
+fn blame_value(error: Error, sources: &Sources) -> Error {
+    let crate::ErrorKind::Schema(violations) = &error.kind else { return error };
+    let mut pending: Vec<_> = violations.iter().rev().collect();
+    while let Some(violation) = pending.pop().filter(|_| error.place.is_none()) {
+        pending.extend(violation.causes.iter().rev());
+        if let Some(location) = sources.locate(violation.origin).filter(|_| violation.causes.is_empty()) {
+            let (line, column) = location.line_and_column();
+            return error.at(&location.source.name, line, column);
+        }
+    }
+    error
+}

@@ -1,0 +1,103 @@
+//! What a render needs besides a chart and values, and whether they suit each other.
+
+use chartroom_template::semver::{Constraint, Version};
+use chartroom_template::{Capabilities, Extras, Limits};
+use chartroom_value::HelmVersion;
+
+use crate::files::quote;
+use crate::{Chart, Error, ErrorKind, Result};
+
+const MAX_NAME_LENGTH: usize = 53;
+const NAME_PATTERN: &str = r"^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$";
+
+/// `.Release`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Release {
+    /// The release's name.
+    pub name: String,
+    /// Its namespace.
+    pub namespace: String,
+    /// From 1.
+    pub revision: u32,
+    /// Whether this is an upgrade and not an install.
+    pub is_upgrade: bool,
+}
+
+impl Default for Release {
+    /// What `helm template` assumes.
+    fn default() -> Self {
+        Self { name: "release-name".into(), namespace: "default".into(), revision: 1, is_upgrade: false }
+    }
+}
+
+/// How to render.
+#[derive(Clone)]
+pub struct Options {
+    /// `.Release`.
+    pub release: Release,
+    /// `.Capabilities`.
+    pub capabilities: Capabilities,
+    /// Whether to leave `values.schema.json` unread.
+    pub skip_schema_validation: bool,
+    /// Whether to trace the templates.
+    pub trace: bool,
+    /// How much the render may do.
+    pub limits: Limits,
+    /// The heavy parts that this build has.
+    pub extras: Extras,
+}
+
+impl Options {
+    /// The defaults of `helm template`.
+    pub fn new(helm: HelmVersion, extras: Extras) -> Self {
+        Self {
+            release: Release::default(),
+            capabilities: Capabilities::offline(helm),
+            skip_schema_validation: false,
+            trace: false,
+            limits: Limits::default(),
+            extras,
+        }
+    }
+
+    pub(super) fn check_installable(&self, chart: &Chart) -> Result<()> {
+        if chart.metadata().is_library() {
+            return Err(Error::new(ErrorKind::Chart, "library charts are not installable").in_file("Chart.yaml"));
+        }
+        let name = &self.release.name;
+        let cause = if name.is_empty() {
+            "no name provided".into()
+        } else if name.len() > MAX_NAME_LENGTH || !name.split('.').all(is_dns_label) {
+            format!(
+                "invalid release name, must match regex {NAME_PATTERN} \
+                 and the length must not be longer than {MAX_NAME_LENGTH}"
+            )
+        } else {
+            return Ok(());
+        };
+        let preamble = format!("{}release name {}: ", chart.helm().release_name_preamble(), quote(name));
+        Err(Error::new(ErrorKind::Release, cause).after(preamble))
+    }
+
+    /// Only the top chart's `kubeVersion` counts.
+    pub(super) fn check_kube_version(&self, chart: &Chart) -> Result<()> {
+        let (wanted, actual) = (&chart.metadata().kube_version, &self.capabilities.kube_version);
+        if wanted.is_empty() || satisfies(actual.for_constraints(), wanted, chart.helm()) {
+            return Ok(());
+        }
+        let cause =
+            format!("chart requires kubeVersion: {wanted} which is incompatible with Kubernetes {}", actual.as_str());
+        Err(Error::new(ErrorKind::Release, cause).in_file("Chart.yaml"))
+    }
+}
+
+fn is_dns_label(label: &str) -> bool {
+    let allowed = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-';
+    !label.is_empty() && !label.starts_with('-') && !label.ends_with('-') && label.chars().all(allowed)
+}
+
+/// False too when either does not parse.
+pub(super) fn satisfies(version: &str, constraint: &str, helm: HelmVersion) -> bool {
+    let (version, constraint) = (Version::parse_as(helm, version), Constraint::parse_as(helm, constraint));
+    version.is_ok_and(|version| constraint.is_ok_and(|constraint| constraint.matches(&version)))
+}

@@ -1,0 +1,183 @@
+//! `values.schema.json`.
+
+mod wording;
+
+use std::cell::OnceCell;
+use std::fmt::Write;
+
+use boon::{CompileError, Compiler, SchemaIndex, Schemas, UrlLoader};
+use chartroom_value::{HelmVersion, Map, Origin, Str, Value};
+
+use crate::files::quote;
+use crate::{Error, ErrorKind, Resolved, Result, Step, ValuePath};
+
+const URL: &str = "file:///values.schema.json";
+
+/// One way in which values break a schema.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Violation {
+    /// The value at fault, from the top chart's values.
+    pub path: ValuePath,
+    /// Where its key was written, or else the nearest key above it.
+    pub origin: Origin,
+    /// What is wrong, in Helm's words.
+    pub message: String,
+    /// The path of the schema among the chart's files.
+    pub schema: String,
+    /// Why each branch of an `anyOf` or the like failed.
+    pub causes: Vec<Violation>,
+}
+
+/// Checks coalesced values against the schema of every enabled chart.
+pub fn validate(chart: &Resolved, values: &Map) -> Result<()> {
+    let mut report = Report::default();
+    report.check(chart, values, &ValuePath::default());
+    if report.text.is_empty() {
+        return Ok(());
+    }
+    let error = Error::new(ErrorKind::Schema(report.violations), report.text)
+        .after("values don't meet the specifications of the schema(s) in the following chart(s):\n");
+    Err(match report.broken {
+        Some((file, fault)) => error.at(&file, fault.line, fault.column),
+        None => error,
+    })
+}
+
+#[derive(Default)]
+struct Report {
+    text: String,
+    violations: Vec<Violation>,
+    /// The first schema that could not be used.
+    broken: Option<(String, Unusable)>,
+}
+
+impl Report {
+    fn check(&mut self, chart: &Resolved, values: &Map, path: &ValuePath) {
+        if let Some(schema) = &chart.package.schema {
+            let file = format!("{}values.schema.json", chart.package.folder);
+            match schema.violations(&Subject { values, path, file: &file }) {
+                Ok(violations) if violations.is_empty() => {}
+                Ok(violations) => {
+                    let _ = writeln!(self.text, "{}:", chart.name);
+                    wording::list(&mut self.text, &violations, path.0.len(), 0);
+                    self.violations.extend(violations);
+                }
+                Err(fault) => {
+                    let _ = writeln!(self.text, "{}:\n{}", chart.name, fault.message);
+                    self.broken.get_or_insert((file, fault));
+                }
+            }
+        }
+        for subchart in &chart.subcharts {
+            if let Some(Value::Map(section)) = values.get(&subchart.name) {
+                self.check(subchart, &section, &path.join([&*subchart.name]));
+            }
+        }
+    }
+}
+
+/// A schema that is compiled when first used.
+pub(crate) struct Schema {
+    text: Str,
+    helm: HelmVersion,
+    compiled: OnceCell<Result<(Schemas, SchemaIndex), Unusable>>,
+}
+
+#[derive(Clone)]
+struct Unusable {
+    message: String,
+    line: usize,
+    column: usize,
+}
+
+impl From<serde_json::Error> for Unusable {
+    fn from(error: serde_json::Error) -> Self {
+        Self { message: format!("invalid JSON: {error}"), line: error.line(), column: error.column() }
+    }
+}
+
+impl From<CompileError> for Unusable {
+    fn from(error: CompileError) -> Self {
+        let message = match error {
+            CompileError::LoadUrlError { url, src } => format!("failing loading {}: {src}", quote(url)),
+            other => format!("{other:#}"),
+        };
+        Self { message, line: 0, column: 0 }
+    }
+}
+
+impl Schema {
+    pub fn new(text: Str, helm: HelmVersion) -> Self {
+        Self { text, helm, compiled: OnceCell::new() }
+    }
+
+    fn compile(&self) -> Result<(Schemas, SchemaIndex), Unusable> {
+        let mut compiler = Compiler::new();
+        compiler.use_loader(Box::new(Offline(self.helm)));
+        compiler.add_resource(URL, serde_json::from_str(&self.text.lossy())?)?;
+        let mut schemas = Schemas::new();
+        let index = compiler.compile(URL, &mut schemas)?;
+        Ok((schemas, index))
+    }
+
+    fn violations(&self, subject: &Subject) -> Result<Vec<Violation>, Unusable> {
+        let (schemas, index) = self.compiled.get_or_init(|| self.compile()).as_ref().map_err(Unusable::clone)?;
+        let instance = serde_json::to_value(Value::Map(subject.values.clone()))?;
+        Ok(schemas.validate(&instance, *index).err().map(|error| subject.explain(&error.causes)).unwrap_or_default())
+    }
+}
+
+/// One chart's values, under check.
+struct Subject<'a> {
+    values: &'a Map,
+    path: &'a ValuePath,
+    file: &'a str,
+}
+
+impl Subject<'_> {
+    fn explain(&self, errors: &[boon::ValidationError]) -> Vec<Violation> {
+        let mut violations = Vec::new();
+        for error in errors {
+            let causes = self.explain(&error.causes);
+            if error.causes.len() == 1 && matches!(error.kind, boon::ErrorKind::Reference { .. }) {
+                violations.extend(causes);
+                continue;
+            }
+            let steps = error.instance_location.tokens.iter().map(|token| match token {
+                boon::InstanceToken::Prop(key) => Step::Key(key.as_ref().into()),
+                boon::InstanceToken::Item(index) => Step::Index(*index),
+            });
+            let path = ValuePath(self.path.0.iter().cloned().chain(steps).collect());
+            let origin = self.origin_of(&path.0[self.path.0.len()..]);
+            let message = wording::describe(&error.kind);
+            violations.push(Violation { path, origin, message, schema: self.file.into(), causes });
+        }
+        violations
+    }
+
+    fn origin_of(&self, steps: &[Step]) -> Origin {
+        let mut origin = Origin::NONE;
+        steps.iter().try_fold(Value::Map(self.values.clone()), |value, step| match step {
+            Step::Index(index) => value.as_list()?.get(*index),
+            Step::Key(key) => value.as_map()?.entry(key).map(|entry| {
+                origin = entry.origin;
+                entry.value
+            }),
+        });
+        origin
+    }
+}
+
+/// Stands where Helm would download a schema, or read one from the root of the disk.
+struct Offline(HelmVersion);
+
+impl UrlLoader for Offline {
+    fn load(&self, url: &str) -> Result<serde_json::Value, Box<dyn std::error::Error>> {
+        if url.starts_with("urn:") && self.0.ignores_urn_references() {
+            return Ok(true.into());
+        }
+        Err("chartroom does not follow a $ref out of values.schema.json; \
+             copy that schema into the file, or skip schema validation"
+            .into())
+    }
+}

@@ -1,0 +1,62 @@
+//! Flags that several commands share.
+
+mod limits;
+mod offline;
+mod render;
+mod values;
+
+use std::path::PathBuf;
+
+use chartroom_value::HelmVersion;
+use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
+use clap::{Arg, ArgAction, Args, Command};
+pub use offline::OfflineFlags;
+pub use render::{Job, RenderFlags};
+
+use crate::kubeconfig;
+
+/// The flags that may come before the command too.
+#[derive(Args)]
+#[command(next_help_heading = "Global options")]
+pub struct GlobalFlags {
+    /// Behave as Helm 3.19 or Helm 4.2
+    #[arg(long = "helm-version", global = true, value_name = "MAJOR", default_value = "4", value_parser = helm_version())]
+    pub helm: HelmVersion,
+    /// The release's namespace [default: that of the Kubernetes context, or "default"]
+    #[arg(short, long, global = true, env = "HELM_NAMESPACE")]
+    namespace: Option<String>,
+    /// The kubeconfig file to take the default namespace from
+    #[arg(long, global = true, value_name = "FILE")]
+    kubeconfig: Option<PathBuf>,
+    /// The context to take the default namespace from
+    #[arg(long, global = true, value_name = "NAME", env = "HELM_KUBECONTEXT")]
+    kube_context: Option<String>,
+    /// Print rendered text even when it is not valid YAML
+    #[arg(long, global = true)]
+    pub debug: bool,
+}
+
+impl GlobalFlags {
+    fn namespace(&self) -> Option<String> {
+        let given = self.namespace.clone().filter(|name| !name.is_empty());
+        given.or_else(|| kubeconfig::namespace(self.kubeconfig.as_deref(), self.kube_context.as_deref()))
+    }
+}
+
+fn helm_version() -> impl TypedValueParser<Value = HelmVersion> {
+    PossibleValuesParser::new(["3", "4"]).map(|major| if major == "3" { HelmVersion::V3 } else { HelmVersion::V4 })
+}
+
+/// Gives every flag the habits of Helm's: the last of a repeated flag wins, a switch takes `=false`, and a value
+/// may start with a dash.
+pub fn like_helm(command: Command) -> Command {
+    let loosen = |arg: Arg| match arg.get_action() {
+        ArgAction::SetTrue => {
+            let arg = arg.num_args(0..=1).require_equals(true).value_name("BOOL");
+            arg.value_parser(BoolishValueParser::new()).hide_possible_values(true)
+        }
+        _ if arg.is_positional() || arg.is_require_equals_set() => arg,
+        _ => arg.allow_hyphen_values(true),
+    };
+    command.args_override_self(true).mut_args(loosen).mut_subcommands(like_helm)
+}

@@ -1,0 +1,105 @@
+//! The arguments of every command that renders one chart.
+
+use anyhow::{Result, anyhow, bail};
+use chartroom_chart::{Chart, Options, UserValues};
+use chartroom_template::{Context, Engine, Extras, KubeVersion, SeededHost, Syntax, Template};
+use chartroom_value::{HelmVersion, Map};
+use clap::Args;
+
+use super::GlobalFlags;
+use super::limits::LimitFlags;
+use super::values::ValueFlags;
+use crate::{host, local, report};
+
+#[derive(Args)]
+pub struct RenderFlags {
+    /// The release's name, if any, and then the chart's folder or archive
+    #[arg(required = true, value_name = "[NAME] CHART")]
+    arguments: Vec<String>,
+    /// The Kubernetes version in .Capabilities [default: that of the Helm version]
+    #[arg(long, value_name = "VERSION")]
+    kube_version: Option<String>,
+    /// API versions to add to .Capabilities
+    #[arg(short, long, value_name = "GROUP/VERSION", value_delimiter = ',')]
+    api_versions: Vec<String>,
+    /// Set .Release.IsUpgrade instead of .Release.IsInstall
+    #[arg(long)]
+    is_upgrade: bool,
+    /// Do not check values against values.schema.json
+    #[arg(long)]
+    skip_schema_validation: bool,
+    /// A template that gives the release's name
+    #[arg(long, value_name = "TEMPLATE")]
+    name_template: Option<String>,
+    /// Leave NAME out; as under helm template, the name is then release-name
+    #[arg(short, long)]
+    generate_name: bool,
+    #[command(flatten)]
+    values: ValueFlags,
+    #[command(flatten)]
+    limits: LimitFlags,
+}
+
+/// Everything that a render needs.
+pub struct Job {
+    pub chart: Chart,
+    pub user: UserValues,
+    pub options: Options,
+    pub host: SeededHost,
+}
+
+impl RenderFlags {
+    pub fn gather(&self, global: &GlobalFlags) -> Result<Job> {
+        let helm = global.helm;
+        let mut host = host::offline()?;
+        let mut options = self.options(global)?;
+        let name_template = self.name_template.as_deref().filter(|template| !template.is_empty());
+        let chart = match (&*self.arguments, name_template) {
+            ([chart], None) => chart,
+            ([chart], Some(template)) => {
+                options.release.name = render_name(template, helm, &options, &mut host)?;
+                chart
+            }
+            ([_, _], _) if self.generate_name => bail!("cannot set --generate-name and also specify a name"),
+            ([_, _], Some(_)) => bail!("cannot set --name-template and also specify a name"),
+            ([name, chart], None) => {
+                options.release.name.clone_from(name);
+                chart
+            }
+            (all, _) => bail!("expected at most two arguments, unexpected arguments: {}", all[2..].join(", ")),
+        };
+        let user = self.values.read(helm)?;
+        let sizes = self.limits.sizes();
+        let chart = Chart::load(local::chart_files(chart, sizes)?, helm, sizes)?;
+        if chart.metadata().deprecated {
+            report::warnings(&["this chart is deprecated".into()]);
+        }
+        Ok(Job { chart, user, options, host })
+    }
+
+    fn options(&self, global: &GlobalFlags) -> Result<Options> {
+        let mut options = Options::new(global.helm, Extras::ALL);
+        if let Some(text) = self.kube_version.as_deref().filter(|text| !text.is_empty()) {
+            options.capabilities.kube_version = KubeVersion::parse(text, global.helm)
+                .map_err(|error| anyhow!("invalid kube version '{text}': {error}"))?;
+        }
+        options.capabilities.api_versions.extend(self.api_versions.iter().filter(|name| !name.is_empty()).cloned());
+        if let Some(namespace) = global.namespace() {
+            options.release.namespace = namespace;
+        }
+        options.release.is_upgrade = self.is_upgrade;
+        options.skip_schema_validation = self.skip_schema_validation;
+        options.limits = self.limits.render();
+        Ok(options)
+    }
+}
+
+fn render_name(template: &str, helm: HelmVersion, options: &Options, host: &mut SeededHost) -> Result<String> {
+    const NAME: &str = "name-template";
+    let mut engine = Engine::new(Context::new(helm, host, options.limits, options.extras));
+    let name = engine
+        .add(NAME, &Template::parse(template.into(), Syntax::Go))
+        .and_then(|()| engine.render(NAME, &Map::new()))
+        .map_err(|error| anyhow!("{error}"))?;
+    Ok(String::from_utf8_lossy(&name).into_owned())
+}

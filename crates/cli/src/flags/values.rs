@@ -1,0 +1,51 @@
+//! Helm's value flags.
+
+use anyhow::Result;
+use chartroom_chart::{SetKind, Setting, UserValues, ValuesFile};
+use chartroom_value::HelmVersion;
+use clap::Args;
+
+use crate::local;
+
+#[derive(Args)]
+#[command(next_help_heading = "Values")]
+pub struct ValueFlags {
+    /// A YAML file of values, or - for standard input; later files win
+    #[arg(short = 'f', long = "values", value_name = "FILE", value_delimiter = ',')]
+    files: Vec<String>,
+    /// Set values: key1=val1,key2=val2
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<String>,
+    /// Set values that stay strings
+    #[arg(long, value_name = "KEY=VALUE")]
+    set_string: Vec<String>,
+    /// Set values from JSON
+    #[arg(long, value_name = "KEY=JSON")]
+    set_json: Vec<String>,
+    /// Set values to the contents of files
+    #[arg(long, value_name = "KEY=FILE")]
+    set_file: Vec<String>,
+    /// Set one string, commas and backslashes included
+    #[arg(long, value_name = "KEY=VALUE")]
+    set_literal: Vec<String>,
+}
+
+impl ValueFlags {
+    pub fn read(&self, helm: HelmVersion) -> Result<UserValues> {
+        let read = |name: &String| Ok(ValuesFile { name: name.clone(), text: local::input(name)?.into() });
+        let files = self.files.iter().filter(|name| !name.is_empty()).map(read).collect::<Result<Vec<_>>>()?;
+        let flags = [
+            (SetKind::Typed, &self.set),
+            (SetKind::String, &self.set_string),
+            (SetKind::Json, &self.set_json),
+            (SetKind::File, &self.set_file),
+            (SetKind::Literal, &self.set_literal),
+        ];
+        let settings: Vec<_> = flags
+            .into_iter()
+            .flat_map(|(kind, texts)| texts.iter().map(move |text| Setting { kind, text: text.clone() }))
+            .collect();
+        let read_file = &mut |name: &str| local::input(name).map_err(|error| format!("{error:#}"));
+        Ok(UserValues::default().merge(&files, &settings, helm, read_file)?)
+    }
+}

@@ -1,0 +1,24 @@
+//! The clock, randomness and time zone of this machine.
+
+use std::env;
+use std::time::SystemTime;
+
+use anyhow::{Result, anyhow};
+use chartroom_template::{SeededHost, Timestamp};
+
+/// A host with no cluster, seeded by the operating system.
+pub fn offline() -> Result<SeededHost> {
+    let mut seed = [0; 32];
+    getrandom::fill(&mut seed).map_err(|error| anyhow!("the system gave no randomness: {error}"))?;
+    let elapsed = SystemTime::UNIX_EPOCH.elapsed()?;
+    let now = Timestamp { seconds: elapsed.as_secs().try_into()?, nanoseconds: elapsed.subsec_nanos() };
+    Ok(SeededHost::new(seed, now).in_zone(time_zone().unwrap_or_else(|| "UTC".into())))
+}
+
+/// As in Go, `TZ` overrules the system's setting, even when it is empty.
+fn time_zone() -> Option<String> {
+    match env::var("TZ") {
+        Ok(name) => Some(name.trim_start_matches(':').to_owned()).filter(|name| !name.is_empty()),
+        Err(_) => iana_time_zone::get_timezone().ok(),
+    }
+}

@@ -1,0 +1,90 @@
+//! Reads charts and values files from this machine.
+
+use std::fs;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use chartroom_chart::{File, Ignore, SizeLimits, unpack};
+
+/// The files of the chart folder or archive that `name` points to.
+pub fn chart_files(name: &str, limits: SizeLimits) -> Result<Vec<File>> {
+    let path = Path::new(name.trim());
+    if path.is_dir() {
+        return Walk::folder(path, limits);
+    }
+    if !path.exists() {
+        bail!("path {name:?} not found; chartroom reads charts from local folders and archives");
+    }
+    let archive = read(path)?;
+    unpack(&archive, limits).with_context(|| format!("file '{name}'"))
+}
+
+/// The contents of a file that a flag names, where `-` is standard input.
+pub fn input(name: &str) -> Result<Vec<u8>> {
+    if name.trim() == "-" {
+        let mut text = Vec::new();
+        io::stdin().read_to_end(&mut text).context("cannot read standard input")?;
+        return Ok(text);
+    }
+    if ["http://", "https://", "oci://"].iter().any(|scheme| name.starts_with(scheme)) {
+        bail!("cannot read {name}: chartroom reads values from local files; download it first");
+    }
+    read(Path::new(name))
+}
+
+fn read(path: &Path) -> Result<Vec<u8>> {
+    fs::read(path).with_context(|| format!("open {}", path.display()))
+}
+
+/// Visits a folder as Helm does: by name, through symbolic links, and past what `.helmignore` names.
+struct Walk {
+    ignore: Ignore,
+    limits: SizeLimits,
+    files: Vec<File>,
+    /// The real paths of the folders that are being visited.
+    open: Vec<PathBuf>,
+}
+
+impl Walk {
+    fn folder(root: &Path, limits: SizeLimits) -> Result<Vec<File>> {
+        if !root.join("Chart.yaml").exists() {
+            bail!("unable to detect chart at {}: Chart.yaml file is missing", root.display());
+        }
+        let rules = root.join(Ignore::FILE_NAME);
+        let ignore = Ignore::parse(&if rules.exists() { read(&rules)? } else { Vec::new() })?;
+        let mut walk = Self { ignore, limits, files: Vec::new(), open: Vec::new() };
+        walk.visit(root, "")?;
+        Ok(walk.files)
+    }
+
+    fn visit(&mut self, folder: &Path, prefix: &str) -> Result<()> {
+        let unreadable = || format!("open {}", folder.display());
+        let real = folder.canonicalize().with_context(unreadable)?;
+        if self.open.contains(&real) {
+            bail!("the symbolic link {} leads to a folder that contains it", folder.display());
+        }
+        self.open.push(real);
+        let entries = fs::read_dir(folder).with_context(unreadable)?;
+        let mut names =
+            entries.map(|entry| Ok(entry?.file_name())).collect::<io::Result<Vec<_>>>().with_context(unreadable)?;
+        names.sort();
+        for name in names {
+            let (on_disk, path) = (folder.join(&name), format!("{prefix}{}", name.display()));
+            let metadata = fs::metadata(&on_disk).with_context(|| format!("open {}", on_disk.display()))?;
+            if self.ignore.skips(&path, metadata.is_dir()) {
+                continue;
+            }
+            if metadata.is_dir() {
+                self.visit(&on_disk, &format!("{path}/"))?;
+            } else if metadata.is_file() {
+                self.limits.check_file(&path, metadata.len())?;
+                self.files.push(File::new(path, &read(&on_disk)?));
+            } else {
+                bail!("cannot load irregular file {} as it has file mode type bits set", on_disk.display());
+            }
+        }
+        self.open.pop();
+        Ok(())
+    }
+}

@@ -1,0 +1,5 @@
+//! Runs the `chartroom` binary beside real Helm 3 and 4.
+
+mod cases;
+mod commands;
+mod tools;

@@ -24,4 +24,4 @@ pub use failure::Failure;
 pub use functions::{Function, Library};
 pub use host::{Host, ObjectQuery, SeededHost, Timestamp};
 pub use syntax::{Syntax, Template};
-pub use trace::{Kind, Place, Step, Trace};
+pub use trace::{FlowSet, Gate, Kind, Line, Lines, Place, Reach, Spot, Step, Trace};

@@ -180,7 +180,7 @@ impl Engine<'_> {
                 }
                 self.branch(flow, holds, otherwise, end);
             }
-            Op::Jump(target) => self.jump(target),
+            Op::Jump(target) | Op::Skip(target) => self.jump(target),
             Op::Range { index, otherwise } => {
                 let (collection, slots) = (self.pop(), code.loops[index as usize]);
                 let flow = collection.flow;

@@ -4,7 +4,7 @@ use chartroom_value::json::{self, Style};
 use chartroom_value::toml::{self, Moment};
 use chartroom_value::{List, Map, Origin, ReadLimit, Str, SyntaxError, Value, yaml};
 
-use super::Library;
+use super::{Library, Role};
 use crate::failure::{Failure, Result};
 use crate::time::{self, RFC_3339_NANO, Zone};
 use crate::{Context, Limit};
@@ -22,15 +22,21 @@ pub(super) fn register(library: &mut Library) {
 }
 
 fn register_yaml(library: &mut Library) {
-    library.add("toYaml VALUE", "The value as YAML, or nothing if YAML cannot hold it.", |value: Value| {
-        yaml::to_yaml(&value).map(without_final_newline).unwrap_or_default()
-    });
-    library.add("mustToYaml VALUE", "The value as YAML.", |value: Value| {
-        yaml::to_yaml(&value).map(without_final_newline).map_err(Failure::new)
-    });
-    library.add("toYamlPretty VALUE", "The value as YAML, with lists indented and no folding.", |value: Value| {
-        yaml::to_yaml_pretty(&value).map(without_final_newline).map_err(Failure::new)
-    });
+    library
+        .add("toYaml VALUE", "The value as YAML, or nothing if YAML cannot hold it.", |value: Value| {
+            yaml::to_yaml(&value).map(without_final_newline).unwrap_or_default()
+        })
+        .role(Role::Yaml);
+    library
+        .add("mustToYaml VALUE", "The value as YAML.", |value: Value| {
+            yaml::to_yaml(&value).map(without_final_newline).map_err(Failure::new)
+        })
+        .role(Role::Yaml);
+    library
+        .add("toYamlPretty VALUE", "The value as YAML, with lists indented and no folding.", |value: Value| {
+            yaml::to_yaml_pretty(&value).map(without_final_newline).map_err(Failure::new)
+        })
+        .role(Role::Yaml);
     library.add(
         "fromYaml TEXT",
         "The map that this YAML holds, or one with the key `Error`.",

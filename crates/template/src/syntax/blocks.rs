@@ -220,7 +220,7 @@ impl Compiler<'_> {
     }
 
     fn definition(&mut self, name: Vec<u8>, context: &str) -> Result<()> {
-        let over = self.emit(Op::Jump(0), self.previous);
+        let over = self.emit(Op::Skip(0), self.previous);
         let (body, ending) = self.nested(|compiler| compiler.body(false))?;
         if ending == Ending::Else {
             return Err(self.error(format!("unexpected {{{{else}}}} in {context}")));

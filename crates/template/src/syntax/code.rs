@@ -117,6 +117,8 @@ pub(crate) enum Op {
         end: u32,
     },
     Jump(u32),
+    /// Jumps over the body of a `define`.
+    Skip(u32),
     /// Pops a collection and starts the loop at this index of [`Code::loops`], or goes to `otherwise`.
     Range {
         index: u32,

@@ -178,7 +178,7 @@ impl<'a> Compiler<'a> {
     /// Points the instruction at `index` to the end of its construct, which is here.
     pub fn end_here(&mut self, index: u32) {
         let here = self.here();
-        if let Op::Jump(end) | Op::Decide { end, .. } | Op::Branch { end, .. } =
+        if let Op::Jump(end) | Op::Skip(end) | Op::Decide { end, .. } | Op::Branch { end, .. } =
             &mut self.code.instructions[index as usize].op
         {
             *end = here;

@@ -18,7 +18,7 @@ impl Recorder {
             (Role::Compute | Role::Lookup, ..) => self.computed(moment, function, operands, result),
             (Role::Yaml, [operand], Value::Str(text)) if self.has_room(text.len()) => {
                 let whole = self.whole(operands);
-                self.graph.documents.push((operand.value.clone(), text.clone()));
+                self.graph.documents.push((operand.clone(), text.clone()));
                 self.node(Kind::Yaml(self.graph.documents.len() as u32 - 1), [whole])
             }
             (Role::Entries, ..) => {

@@ -4,14 +4,20 @@
 //! computed values. Text that a template wrote is a [`Passage`] of pieces, each with its place and its flow.
 
 mod calls;
+mod gates;
+mod lines;
+mod query;
 mod recorder;
 
 use std::ops::Range;
 use std::rc::Rc;
 
-use chartroom_value::{Flow, Origin, Str, Value};
+use chartroom_value::{Flow, Origin, Str};
 use rustc_hash::FxHashMap;
 
+pub use gates::Gate;
+pub use lines::{Line, Lines};
+pub use query::{FlowSet, Reach, Spot};
 pub(crate) use recorder::{Moment, Recorder};
 
 use crate::Template;
@@ -128,7 +134,7 @@ struct Graph {
     links: Vec<Flow>,
     passages: Vec<Passage>,
     /// The values that were written as YAML, with their text.
-    documents: Vec<(Value, Str)>,
+    documents: Vec<(Operand, Str)>,
     /// The node of each map in the values, by its identity. Holding the map keeps the identity its own.
     maps: FxHashMap<usize, (Flow, chartroom_value::Map)>,
     /// The nodes of keys that were asked for and not found.

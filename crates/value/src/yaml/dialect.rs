@@ -68,7 +68,9 @@ pub(super) fn with_events<T>(text: &[u8], read: impl Fn(&mut Events<'_>) -> Resu
         match outcome {
             Ok(result) => return Ok(result),
             Err(Stop::Fault(fault)) => return Err(fault),
-            Err(Stop::Libyaml(problem)) if !patches.work_around(&problem) => return Err(describe(&problem)),
+            Err(Stop::Libyaml(problem)) if !patches.work_around(&problem) => {
+                return Err(with_hint(describe(&problem), text));
+            }
             Err(Stop::Libyaml(problem)) if retries == limit => {
                 let message = format!("{}: passed the limit of {limit} departures from standard YAML", problem.message);
                 return Err(Fault::new(problem.offset, message));
@@ -85,8 +87,23 @@ fn describe(problem: &Problem) -> Fault {
     let offset = if unfinished { problem.context_offset } else { problem.offset };
     let place = if line == 0 { String::new() } else { format!("line {line}: ") };
     let go_text = format!("yaml: {place}{}", problem.message.replace("hexadecimal", "hexdecimal"));
-    let hint = if problem.message.contains("UTF-") { "; save the file as UTF-8" } else { "" };
-    Fault { go_text, ..Fault::new(offset, format!("{}{hint}", problem.message)) }
+    Fault { go_text, ..Fault::new(offset, &problem.message) }
+}
+
+/// Adds the likely cause to the message, where it is hard to see in an editor or comes of pasting.
+fn with_hint(mut fault: Fault, text: &[u8]) -> Fault {
+    let (before, after) = text.split_at(fault.offset.min(text.len()));
+    let nearby = |line: &[u8]| line.contains_str(":\u{a0}") || line.starts_with_str("\u{a0}");
+    fault.message += match after {
+        _ if fault.message.contains("UTF-") => "; save the file as UTF-8",
+        [b'\t', ..] => "; indent with spaces, not tabs",
+        [b'`', b'`', b'`', ..] => "; remove the Markdown fence",
+        _ if before.lines().rev().take(2).chain(after.lines().next()).any(nearby) => {
+            "; replace the no-break spaces (U+00A0)"
+        }
+        _ => "",
+    };
+    fault
 }
 
 /// The offsets of the backslashes that start escapes, from inside a double-quoted scalar to its end.

@@ -70,6 +70,13 @@ fn errors_know_the_true_place() {
         ("a: 1\nb: *c\n", (2, 4), "unknown anchor 'c' referenced"),
         ("a: 1\nb: [.inf]\n", (2, 5), "json: unsupported value: +Inf"),
         ("a: 1\nb: x\u{1}\n", (2, 5), "control characters are not allowed"),
+        ("a:\n\tb: 1\n", (2, 1), "found character that cannot start any token; indent with spaces, not tabs"),
+        ("```yaml\na: 1\n```", (1, 1), "found character that cannot start any token; remove the Markdown fence"),
+        (
+            "a:\u{a0}1\nb: 2",
+            (2, 2),
+            "mapping values are not allowed in this context; replace the no-break spaces (U+00A0)",
+        ),
         ("# list\n- a\n", (2, 1), "expected a map, found a list"),
     ] {
         let error = parse_values(text.as_bytes(), Origin::NONE).unwrap_err();

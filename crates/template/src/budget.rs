@@ -35,7 +35,7 @@ pub enum Limit {
     #[error("a value contains itself, or passed the limit of {MAX_DEPTH} nested levels")]
     Nesting,
     /// See [`chartroom_value::ReadLimit::Aliases`].
-    #[error("a YAML document passed the limit on the share of its values that aliases may copy")]
+    #[error("a YAML document passed the limit on how much its aliases may copy")]
     Aliases,
 }
 

@@ -11,7 +11,7 @@ use crate::MAX_DEPTH;
 pub enum ReadLimit {
     /// See [`MAX_DEPTH`].
     Nesting,
-    /// Nearly all of a YAML document is copies made by aliases.
+    /// Aliases copy too much of a YAML document.
     Aliases,
 }
 

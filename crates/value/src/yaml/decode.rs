@@ -11,6 +11,9 @@ use crate::{Entry, IntType, Map, Origin, ReadLimit, Str, Value, go, json};
 /// real key is this one, which is not UTF-8.
 const BAD_KEY: &[u8] = b"\xff";
 
+/// Copies of a string share its memory, but whoever writes the values out pays for each.
+const MAX_COPIED_MIB: usize = 64;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Numbers {
     Floats,
@@ -22,6 +25,7 @@ pub(super) struct Decoder {
     numbers: Numbers,
     nodes: u32,
     copied_nodes: u32,
+    copied_bytes: usize,
     /// The outermost alias that is being copied.
     copying: Option<usize>,
     first_bad_key: Option<usize>,
@@ -30,13 +34,23 @@ pub(super) struct Decoder {
 
 impl Decoder {
     pub fn new(base: Origin, numbers: Numbers) -> Self {
-        Self { base, numbers, nodes: 1, copied_nodes: 0, copying: None, first_bad_key: None, first_non_finite: None }
+        Self {
+            base,
+            numbers,
+            nodes: 1,
+            copied_nodes: 0,
+            copied_bytes: 0,
+            copying: None,
+            first_bad_key: None,
+            first_non_finite: None,
+        }
     }
 
     pub fn value(&mut self, node: &Node) -> Result<Value, Fault> {
         self.count()?;
         Ok(match &node.kind {
             NodeKind::Scalar(scalar) => {
+                self.count_text(&scalar.text)?;
                 if matches!(scalar.resolved, Value::Float(number) if !number.is_finite()) {
                     self.first_non_finite.get_or_insert(node.range.start);
                 }
@@ -77,6 +91,16 @@ impl Decoder {
         let percent = (allowed * 100.0).round() as u32;
         let message = format!("{}: copies passed the limit of {percent}% of its values", fault.message);
         Err(Fault { message, limit: Some(ReadLimit::Aliases), ..fault })
+    }
+
+    fn count_text(&mut self, text: &[u8]) -> Result<(), Fault> {
+        let Some(alias) = self.copying else { return Ok(()) };
+        self.copied_bytes += text.len();
+        if self.copied_bytes <= MAX_COPIED_MIB << 20 {
+            return Ok(());
+        }
+        let fault = Fault::new(alias, format!("aliases passed the limit of {MAX_COPIED_MIB} MiB of copied text"));
+        Err(Fault { limit: Some(ReadLimit::Aliases), ..fault })
     }
 
     fn fill(&mut self, entries: &mut BTreeMap<Str, Entry>, pairs: &[Pair]) -> Result<(), Fault> {
@@ -164,10 +188,7 @@ fn find(value: &Value, test: &dyn Fn(&Value) -> Option<String>) -> Option<String
 }
 
 fn write_go_syntax(text: &mut String, value: &Value) {
-    // Aliases can make a short document's value enormous.
-    const MAX_LENGTH: usize = 1 << 20;
     match value {
-        _ if text.len() > MAX_LENGTH => {}
         Value::Nil => text.push_str("interface {}(nil)"),
         Value::Str(string) => text.push_str(&go::quote(string)),
         Value::Int(bits, IntType::Uint64) => text.push_str(&format!("{bits:#x}")),

@@ -121,6 +121,13 @@ fn exponential_aliases_are_refused() {
     assert!(error.message.contains("limit of 99%"), "{}", error.message);
 }
 
+#[test]
+fn many_copies_of_a_long_string_are_refused() {
+    let text = format!("- &a {}\n{}", "x".repeat(100_000), "- *a\n".repeat(700));
+    let error = parse(text.as_bytes(), Origin::NONE).unwrap_err();
+    assert_eq!(error.message, "aliases passed the limit of 64 MiB of copied text");
+}
+
 /// Seeded strings of `pieces`.
 pub fn strings<'a>(pieces: &'a [&str], count: usize) -> impl Iterator<Item = String> + 'a {
     let mut state = 0x2545_f491_4f6c_dd1d_u64;

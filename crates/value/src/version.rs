@@ -204,11 +204,11 @@ impl HelmVersion {
             Self::V3 => {
                 "An error occurred while checking for chart dependencies. \
                  You may need to run `helm dependency build` to fetch missing dependencies: "
-            },
+            }
             Self::V4 => {
                 "an error occurred while checking for chart dependencies. \
                  You may need to run 'helm dependency build' to fetch missing dependencies: "
-            },
+            }
         }
     }
 }

@@ -86,7 +86,8 @@ fn errors_know_the_true_place() {
 
 #[test]
 fn scalars_become_the_text_of_a_string_field() {
-    let list = parse_loose(b"[1.10, 20250101123, 1.23456789, 0x10, 18446744073709551615, on, x, ~, []]").unwrap();
+    let list = parse_loose(b"[1.10, 20250101123, 1.23456789, 0x10, 18446744073709551615, on, x, ~, []]", Origin::NONE)
+        .unwrap();
     let texts: Value = Value::List(
         list.as_list().unwrap().items().iter().map(|item| as_text(item).map_or(Value::Nil, Value::Str)).collect(),
     );

@@ -53,7 +53,7 @@ impl Flat {
                     Ok(inner) => {
                         let mut stem = file.path[..file.path.len() - ".tgz".len()].to_owned();
                         while stem.ends_with(".tgz") || !taken.insert(stem.clone()) {
-                            stem.push('+');
+                            stem = format!("{stem}+{}", taken.len());
                         }
                         let inner_folder = format!("{folder}{stem}/");
                         self.archives.insert(file.data.clone(), inner.clone());

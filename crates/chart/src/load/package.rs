@@ -16,9 +16,11 @@ use crate::schema::Schema;
 use crate::values::parse_file;
 use crate::{Error, ErrorKind, File, Result, SourceKind, Sources};
 
-/// About how much memory one use of a chart takes: this much, and so much more for each byte of its values.
-const BASE_WEIGHT: usize = 64 << 10;
-const WEIGHT_PER_VALUES_BYTE: usize = 8;
+/// About how much memory one use of a chart takes, besides its files.
+const CHART_WEIGHT: usize = 64 << 10;
+const FILE_WEIGHT: usize = 256;
+/// How much larger YAML is once parsed.
+const PARSED_WEIGHT_PER_BYTE: usize = 8;
 
 /// One chart of the tree, as its files describe it.
 #[derive(Default)]
@@ -90,7 +92,7 @@ impl<'a> Loader<'a> {
             return Err(Error::new(ErrorKind::Limit, cause));
         }
         let metadata = Metadata::load(files, folder, self.helm)?;
-        let mut package = Package { folder: folder.into(), metadata, weight: BASE_WEIGHT, ..Package::default() };
+        let mut package = Package { folder: folder.into(), metadata, weight: CHART_WEIGHT, ..Package::default() };
         // Helm's order among subcharts is random.
         let mut subcharts: BTreeMap<&str, Vec<&File>> = BTreeMap::new();
         for &file in files {
@@ -126,6 +128,9 @@ impl<'a> Loader<'a> {
 
     fn add_file(&mut self, package: &mut Package, name: &str, file: &File) -> Result<()> {
         let (helm, previous, data) = (self.helm, self.previous, &file.data);
+        let is_parsed = matches!(name, "Chart.yaml" | "requirements.yaml" | "values.yaml");
+        let weight = data.len().saturating_mul(if is_parsed { PARSED_WEIGHT_PER_BYTE } else { 1 });
+        package.weight = package.weight.saturating_add(weight).saturating_add(FILE_WEIGHT);
         if matches!(name, "Chart.lock" | "requirements.lock") {
             check_lock(file)?;
         }
@@ -138,7 +143,6 @@ impl<'a> Loader<'a> {
                 let key = (data.clone(), base, helm);
                 package.defaults = reuse(&mut self.parses.values, previous.map(|old| &old.values), key, parse)
                     .map_err(|error| error.after("cannot load values.yaml: "))?;
-                package.weight = package.weight.saturating_add(data.len().saturating_mul(WEIGHT_PER_VALUES_BYTE));
             }
             "values.schema.json" => {
                 let make = || Ok(Rc::new(Schema::new(data.clone(), helm)));

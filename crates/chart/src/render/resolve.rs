@@ -8,6 +8,7 @@ use std::rc::Rc;
 
 use chartroom_template::{Budget, Limits};
 use chartroom_value::{HelmVersion, Map};
+use rustc_hash::FxHashSet;
 
 use super::import::Import;
 use super::options::satisfies;
@@ -222,12 +223,12 @@ impl Resolver<'_> {
         coalescer.chart(&(&self.tables, chart), &values, Nulls::Delete)?;
         self.budget.weigh(&values.clone().into())?;
 
-        let mut disabled = Vec::new();
+        let mut disabled = FxHashSet::default();
         for &index in &declared {
             let dependency = &mut self.tables.dependencies[index];
             dependency.enabled = switches::decide(dependency, &values, prefix, path, self.history);
             if !dependency.enabled {
-                disabled.push(dependency.name.clone());
+                disabled.insert(dependency.name.clone());
             }
         }
         declared.retain(|&index| !disabled.contains(&self.tables.dependencies[index].name));

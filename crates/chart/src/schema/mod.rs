@@ -1,5 +1,7 @@
 //! `values.schema.json`.
 
+mod patterns;
+mod references;
 mod wording;
 
 use std::cell::OnceCell;
@@ -8,6 +10,7 @@ use std::fmt::Write;
 use boon::{CompileError, Compiler, SchemaIndex, Schemas, UrlLoader};
 use chartroom_value::{HelmVersion, Map, Origin, Str, Value};
 
+use self::patterns::Patterns;
 use crate::files::quote;
 use crate::{Error, ErrorKind, Resolved, Result, Step, ValuePath};
 
@@ -80,7 +83,13 @@ impl Report {
 pub(crate) struct Schema {
     text: Str,
     helm: HelmVersion,
-    compiled: OnceCell<Result<(Schemas, SchemaIndex), Unusable>>,
+    compiled: OnceCell<Result<Compiled, Unusable>>,
+}
+
+struct Compiled {
+    schemas: Schemas,
+    index: SchemaIndex,
+    patterns: Patterns,
 }
 
 #[derive(Clone)]
@@ -111,19 +120,28 @@ impl Schema {
         Self { text, helm, compiled: OnceCell::new() }
     }
 
-    fn compile(&self) -> Result<(Schemas, SchemaIndex), Unusable> {
+    fn compile(&self) -> Result<Compiled, Unusable> {
+        let mut json = serde_json::from_str(&self.text.lossy())?;
+        references::check(&json).map_err(|message| Unusable { message, line: 0, column: 0 })?;
+        let mut patterns = Patterns::default();
+        patterns.translate_all(&mut json);
         let mut compiler = Compiler::new();
         compiler.use_loader(Box::new(Offline(self.helm)));
-        compiler.add_resource(URL, serde_json::from_str(&self.text.lossy())?)?;
+        compiler.add_resource(URL, json)?;
         let mut schemas = Schemas::new();
         let index = compiler.compile(URL, &mut schemas)?;
-        Ok((schemas, index))
+        Ok(Compiled { schemas, index, patterns })
     }
 
     fn violations(&self, subject: &Subject) -> Result<Vec<Violation>, Unusable> {
-        let (schemas, index) = self.compiled.get_or_init(|| self.compile()).as_ref().map_err(Unusable::clone)?;
+        let Compiled { schemas, index, patterns } =
+            self.compiled.get_or_init(|| self.compile()).as_ref().map_err(Unusable::clone)?;
         let instance = serde_json::to_value(Value::Map(subject.values.clone()))?;
-        Ok(schemas.validate(&instance, *index).err().map(|error| subject.explain(&error.causes)).unwrap_or_default())
+        Ok(schemas
+            .validate(&instance, *index)
+            .err()
+            .map(|error| subject.explain(&error.causes, patterns))
+            .unwrap_or_default())
     }
 }
 
@@ -135,10 +153,10 @@ struct Subject<'a> {
 }
 
 impl Subject<'_> {
-    fn explain(&self, errors: &[boon::ValidationError]) -> Vec<Violation> {
+    fn explain(&self, errors: &[boon::ValidationError], patterns: &Patterns) -> Vec<Violation> {
         let mut violations = Vec::new();
         for error in errors {
-            let causes = self.explain(&error.causes);
+            let causes = self.explain(&error.causes, patterns);
             if error.causes.len() == 1 && matches!(error.kind, boon::ErrorKind::Reference { .. }) {
                 violations.extend(causes);
                 continue;
@@ -149,7 +167,7 @@ impl Subject<'_> {
             });
             let path = ValuePath(self.path.0.iter().cloned().chain(steps).collect());
             let origin = self.origin_of(&path.0[self.path.0.len()..]);
-            let message = wording::describe(&error.kind);
+            let message = wording::describe(&error.kind, patterns);
             violations.push(Violation { path, origin, message, schema: self.file.into(), causes });
         }
         violations

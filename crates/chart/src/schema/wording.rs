@@ -6,6 +6,7 @@ use boon::ErrorKind;
 use chartroom_value::Value;
 use serde_json::{Number, Value as Json};
 
+use super::patterns::Patterns;
 use crate::values::show;
 use crate::{Step, Violation};
 
@@ -24,7 +25,7 @@ pub(super) fn list(text: &mut String, violations: &[Violation], skipped: usize, 
     }
 }
 
-pub(super) fn describe(kind: &ErrorKind) -> String {
+pub(super) fn describe(kind: &ErrorKind, patterns: &Patterns) -> String {
     let count = |keyword, got, want| format!("{keyword}: got {got}, want {want}");
     let bound = |keyword, got, want| format!("{keyword}: got {}, want {}", number(got), number(want));
     match kind {
@@ -55,7 +56,9 @@ pub(super) fn describe(kind: &ErrorKind) -> String {
         ErrorKind::ExclusiveMinimum { got, want } => bound("exclusiveMinimum", got, want),
         ErrorKind::ExclusiveMaximum { got, want } => bound("exclusiveMaximum", got, want),
         ErrorKind::MultipleOf { got, want } => bound("multipleOf", got, want),
-        ErrorKind::Pattern { got, want } => format!("{} does not match pattern {}", quote(got), quote(want)),
+        ErrorKind::Pattern { got, want } => {
+            format!("{} does not match pattern {}", quote(got), quote(patterns.as_written(want)))
+        }
         ErrorKind::Not => "'not' failed".into(),
         ErrorKind::AllOf => "'allOf' failed".into(),
         ErrorKind::AnyOf => "'anyOf' failed".into(),

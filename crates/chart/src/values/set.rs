@@ -164,7 +164,8 @@ impl Parser<'_, '_> {
         let origin = self.base.at(self.offset());
         let (junk, stop) = self.until("=[.");
         if !junk.is_empty() {
-            return Err(format!("unexpected data at end of array index: {}", quote(junk)));
+            let runes: Vec<_> = junk.chars().map(|rune| format!("{rune:?}")).collect();
+            return Err(format!("unexpected data at end of array index: [{}]", runes.join(" ")));
         }
         self.enter(Step::Index(index))?;
         let old = items.get(index).cloned();

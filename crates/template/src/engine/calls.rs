@@ -1,6 +1,6 @@
 //! Calling functions: Go's argument checks, the budget, and `include`.
 
-use chartroom_value::{Flow, Map, MapType, Str, Value, go};
+use chartroom_value::{Flow, List, ListType, Map, MapType, Str, Value, go};
 
 use super::machine::{Entered, Progress};
 use super::report::Fault;
@@ -185,6 +185,7 @@ pub(super) fn convert(operand: &mut Operand, param: Param, literal: Option<&[u8]
             map.clone().with_type(MapType::Any).into()
         }
         (Param::Map, Value::Nil, _) if !operand.boxed => Map::nil().into(),
+        (Param::Named("[]interface {}"), Value::Nil, _) if !operand.boxed => List::nil(ListType::Any).into(),
         (Param::Float, Value::Int(number, _), Some(_)) => Value::Float(*number as f64),
         (Param::Int(ty), Value::Int(number, _), Some(_)) if *number >= 0 || !ty.kind().starts_with('u') => {
             Value::Int(*number, ty)

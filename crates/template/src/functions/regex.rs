@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use chartroom_value::{List, ListType, Str, Value};
+use chartroom_value::{List, ListType, Str, Value, go};
 
 use super::Library;
 use crate::failure::Result;
@@ -41,9 +41,9 @@ pub(super) fn register(library: &mut Library) {
 
 /// The plain forms fail too, by a panic whose text differs from the `must` forms' error.
 fn compile(context: &mut Context<'_>, pattern: &Str, must: bool) -> Result<Rc<Regex>> {
-    Regex::compile(pattern, &mut context.budget)?.map_err(|error| match must {
-        true => Failure::new(error),
-        false => Failure::new(format!("regexp: Compile(`{pattern}`): {error}")),
+    Regex::compile(pattern, &mut context.budget)?.map_err(|error| {
+        let call = go::sprintf(b"regexp: Compile(%#q): ", &[pattern.clone().into()], usize::MAX).filter(|_| !must);
+        Failure::new(format!("{}{error}", Str::from(call.unwrap_or_default())))
     })
 }
 

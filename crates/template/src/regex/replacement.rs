@@ -1,6 +1,7 @@
 //! What takes the place of each match.
 
 use bstr::ByteSlice;
+use chartroom_value::go;
 
 use super::Regex;
 use crate::{Budget, Limit};
@@ -69,7 +70,8 @@ impl<'a> Replacement<'a> {
 fn split_off_name(text: &[u8]) -> Option<(&str, &[u8])> {
     let braced = text.strip_prefix(b"{");
     let text = braced.unwrap_or(text);
-    let (_, end, _) = text.char_indices().take_while(|&(_, _, c)| c.is_alphanumeric() || c == '_').last()?;
+    let (_, end, _) =
+        text.char_indices().take_while(|&(_, _, c)| go::is_letter(c) || go::is_digit(c) || c == '_').last()?;
     let (name, rest) = text.split_at(end);
     Some((name.to_str().ok()?, if braced.is_some() { rest.strip_prefix(b"}")? } else { rest }))
 }

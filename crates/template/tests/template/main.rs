@@ -1,5 +1,6 @@
 //! The template engine's tests.
 
+mod extras;
 mod format;
 mod growth;
 mod snippets;

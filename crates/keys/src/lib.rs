@@ -8,6 +8,8 @@ mod fermat;
 mod generate;
 mod key;
 mod prime;
+#[cfg(test)]
+mod tests;
 
 pub use certificate::{Pair, Request, Role, check, issue};
 pub use generate::{KeyKind, generate};

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use chartroom_value::HelmVersion;
 
+use crate::engine::Jinja;
 use crate::functions::Keys;
 use crate::knots::Knots;
 use crate::time::{ZoneRules, load_rules};
@@ -37,16 +38,17 @@ impl fmt::Display for Extra {
 pub struct Extras {
     pub(crate) keys: Option<Keys>,
     pub(crate) time_zones: Option<LoadZone>,
+    pub(crate) jinja: Option<Jinja>,
 }
 
 type LoadZone = fn(&str) -> Option<Rc<dyn ZoneRules>>;
 
 impl Extras {
     /// For a small download.
-    pub const NONE: Self = Self { keys: None, time_zones: None };
+    pub const NONE: Self = Self { keys: None, time_zones: None, jinja: None };
 
     /// Everything.
-    pub const ALL: Self = Self { keys: Some(Keys::LINKED), time_zones: Some(load_rules) };
+    pub const ALL: Self = Self { keys: Some(Keys::LINKED), time_zones: Some(load_rules), jinja: Some(Jinja::LINKED) };
 }
 
 /// The state of one render.

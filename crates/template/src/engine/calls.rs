@@ -84,7 +84,7 @@ impl Engine<'_> {
         Ok(())
     }
 
-    fn compute(&mut self, function: &Function) -> Result<Value, Failure> {
+    pub(super) fn compute(&mut self, function: &Function) -> Result<Value, Failure> {
         if function.role.reads_deeply() {
             self.arguments.iter().try_for_each(|argument| self.context.budget.weigh(argument))?;
         }

@@ -9,7 +9,7 @@ use crate::{Failure, Function, Library, Template};
 
 const NO_ARGUMENTS: Call = Call { first: 0, count: 0, piped: false };
 
-fn method(receiver: &Value, name: &[u8]) -> Option<&'static Function> {
+pub(super) fn method(receiver: &Value, name: &[u8]) -> Option<&'static Function> {
     let plain_map = receiver.as_map().is_some_and(|map| map.ty() == MapType::Any);
     if plain_map || !name.first().is_some_and(u8::is_ascii_uppercase) {
         return None;

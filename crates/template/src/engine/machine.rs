@@ -11,7 +11,7 @@ use super::{Engine, Operand, Unit};
 use crate::capabilities::printed_kube_version;
 use crate::syntax::{Instruction, Loop, Op, Site, Slot};
 use crate::trace::{Moment, Place, Skipped};
-use crate::{Error, Failure, Limit, Template};
+use crate::{Error, Failure, Limit, Syntax, Template};
 
 /// What Go prints for nil. Helm erases it from files and from the results of `tpl`, even where it is literal text.
 const NO_VALUE: &[u8] = b"<no value>";
@@ -30,6 +30,7 @@ pub(super) enum Entered {
 }
 
 /// A template that is running.
+#[derive(Clone)]
 pub(super) struct Frame {
     pub unit: Rc<Unit>,
     pub entered: Entered,
@@ -109,12 +110,20 @@ impl Engine<'_> {
     /// Runs `unit` to its end.
     pub(super) fn run(&mut self, unit: Rc<Unit>, dot: Operand, entered: Entered) -> Result<(), Error> {
         let floor = self.frames.len();
-        let mut outcome = self.enter(unit, dot, entered).map_err(|limit| Fault::at(Site::default(), limit.into()));
-        while let (Ok(()), Some(frame)) = (&outcome, self.frames[floor..].last()) {
+        let started = self.enter(unit, dot, entered).map_err(|limit| Fault::at(Site::default(), limit.into()));
+        started.and_then(|()| self.run_down_to(floor)).map_err(|fault| self.report(fault))
+    }
+
+    /// Runs until `floor` frames are left. A fault leaves the frames in place, for its report.
+    pub(super) fn run_down_to(&mut self, floor: usize) -> Result<(), Fault> {
+        while let Some(frame) = self.frames[floor..].last() {
             let template = frame.unit.template.clone();
-            outcome = self.run_frame(&template);
+            if template.syntax() == Syntax::Jinja {
+                self.run_jinja()?;
+            }
+            self.run_frame(&template)?;
         }
-        outcome.map_err(|fault| self.report(fault))
+        Ok(())
     }
 
     fn run_frame(&mut self, template: &Template) -> Result<(), Fault> {

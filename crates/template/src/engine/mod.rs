@@ -3,6 +3,7 @@
 mod calls;
 mod fields;
 mod inline;
+mod jinja;
 mod machine;
 mod report;
 
@@ -12,11 +13,12 @@ use chartroom_value::{Flow, Map, Str, Value};
 use rustc_hash::FxHashMap;
 
 pub(crate) use fields::field;
+pub(crate) use jinja::Jinja;
 use machine::{Entered, Frame, Turns};
 
 use crate::syntax::Body;
 use crate::trace::Recorder;
-use crate::{Context, Error, Template, Trace};
+use crate::{Context, Error, Syntax, Template, Trace};
 
 /// A value on the stack or in a variable.
 #[derive(Clone, Debug, Default)]
@@ -75,6 +77,7 @@ pub struct Engine<'a> {
     arguments: Vec<Value>,
     output: Vec<u8>,
     recorder: Option<Box<Recorder>>,
+    jinja: jinja::Files,
 }
 
 impl<'a> Engine<'a> {
@@ -93,6 +96,7 @@ impl<'a> Engine<'a> {
             arguments: Vec::new(),
             output: Vec::new(),
             recorder: None,
+            jinja: jinja::Files::default(),
         }
     }
 
@@ -100,6 +104,9 @@ impl<'a> Engine<'a> {
     pub fn add(&mut self, name: &str, template: &Rc<Template>) -> Result<(), Error> {
         if let Some(error) = template.error(self.context.helm) {
             return Err(report::parse_error(name, template, error));
+        }
+        if template.syntax() == Syntax::Jinja {
+            self.add_jinja(name, template)?;
         }
         let file = Some(self.files.len() as u32);
         self.files.push((name.to_owned(), template.clone()));

@@ -45,7 +45,7 @@ impl Template {
     pub fn parse(source: Str, syntax: Syntax) -> Rc<Self> {
         let (code, error) = match syntax {
             Syntax::Go => compiler::compile(&source),
-            Syntax::Jinja => (Code::default(), None),
+            Syntax::Jinja => (only_return(Site::default()), None),
         };
         Rc::new(Self { source, syntax, code, error })
     }
@@ -58,6 +58,11 @@ impl Template {
     /// The language of the text.
     pub fn syntax(&self) -> Syntax {
         self.syntax
+    }
+
+    /// This Jinja template as an error report sees it once it has failed at `site`.
+    pub(crate) fn stopped_at(&self, site: Site) -> Rc<Self> {
+        Rc::new(Self { source: self.source.clone(), syntax: self.syntax, code: only_return(site), error: None })
     }
 
     /// The source text at `site`.
@@ -73,6 +78,12 @@ impl Template {
         });
         unknown.or_else(|| self.error.clone())
     }
+}
+
+/// The code of a Jinja file, which has a frame like any template but is run by minijinja.
+fn only_return(site: Site) -> Code {
+    let top = Body { slots: Slot::DOT.0 + 1, ..Body::default() };
+    Code { instructions: vec![Instruction { op: Op::Return, site }], top, ..Code::default() }
 }
 
 impl ParseError {

@@ -58,7 +58,7 @@ impl Recorder {
     }
 
     /// Counts memory that is about to be used, and tells whether there is room.
-    pub(super) fn has_room(&mut self, bytes: usize) -> bool {
+    pub fn has_room(&mut self, bytes: usize) -> bool {
         self.bytes = self.bytes.saturating_add(bytes);
         self.bytes <= MAX_TRACE_BYTES
     }
@@ -154,7 +154,7 @@ impl Recorder {
     }
 
     /// Notes that `flow` steered the render.
-    pub(super) fn decision(&mut self, flow: Flow) {
+    pub fn decision(&mut self, flow: Flow) {
         if flow != Flow::NONE && self.has_room(size_of::<Flow>()) {
             self.graph.decisions.push(flow);
         }

@@ -3,5 +3,7 @@
 mod extras;
 mod format;
 mod growth;
+mod jinja;
+mod jinja_trace;
 mod snippets;
 mod support;

@@ -1,0 +1,52 @@
+//! Jinja templates, run by minijinja in a frame of the engine, so that they and Go templates can call each other.
+
+mod calls;
+mod environment;
+mod errors;
+mod flows;
+mod run;
+mod values;
+
+use std::any::Any;
+
+use super::Engine;
+use super::report::{self, Fault};
+use crate::syntax::{ParseError, Site};
+use crate::{Error, Extra, Failure, Frame, Template};
+
+/// The only way to minijinja, so that a program without it links none of it.
+#[derive(Clone, Copy)]
+pub(crate) struct Jinja {
+    add: fn(&mut Files, &str, &Template) -> Result<(), ParseError>,
+    run: fn(&mut Engine<'_>) -> Result<(), Fault>,
+}
+
+impl Jinja {
+    pub const LINKED: Self = Self { add: environment::add, run: run::run };
+}
+
+/// The Jinja files of one render.
+#[derive(Default)]
+pub(super) struct Files {
+    /// A `minijinja::Environment`. Naming the type would link its destructor into every program.
+    environment: Option<Box<dyn Any>>,
+    /// How many are running, each on the call stack.
+    running: u32,
+}
+
+impl Engine<'_> {
+    pub(super) fn add_jinja(&mut self, name: &str, template: &Template) -> Result<(), Error> {
+        let Some(jinja) = self.context.extras.jinja else {
+            let failure = Failure::Needs(Extra::Jinja);
+            let (frame, wording) = (Frame::new(Some(name), name, b"", 0..0), format!("{name}: {failure}"));
+            return Err(Error::new(failure, vec![frame], wording));
+        };
+        (jinja.add)(&mut self.jinja, name, template).map_err(|error| report::parse_error(name, template, error))
+    }
+
+    /// Writes the output of the Jinja file in the top frame.
+    pub(super) fn run_jinja(&mut self) -> Result<(), Fault> {
+        let needs = || Fault::at(Site::default(), Failure::Needs(Extra::Jinja));
+        (self.context.extras.jinja.ok_or_else(needs)?.run)(self)
+    }
+}

@@ -21,7 +21,7 @@ pub use context::{Context, Extra, Extras};
 pub use engine::Engine;
 pub use error::{Error, Frame, Position};
 pub use failure::Failure;
-pub use functions::{Function, Library};
+pub use functions::{Function, Library, is_absolute_url};
 pub use host::{Host, ObjectQuery, SeededHost, Timestamp};
 pub use syntax::{Syntax, Template};
 pub use trace::{FlowSet, Gate, Kind, Line, Lines, Place, Reach, Spot, Step, Trace};

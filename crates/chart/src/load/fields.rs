@@ -5,13 +5,17 @@ use std::collections::BTreeMap;
 
 use chartroom_value::{Origin, Value, yaml};
 
+use crate::files::base_name;
+use crate::values::line_and_column;
+use crate::{Error, ErrorKind, File, Result};
+
 /// A value of the wrong kind.
 pub(super) struct Mismatch {
-    pub found: &'static str,
-    pub wanted: &'static str,
+    found: &'static str,
+    wanted: &'static str,
     /// The keys that lead to it, innermost first.
-    pub keys: Vec<String>,
-    pub origin: Origin,
+    keys: Vec<String>,
+    origin: Origin,
 }
 
 pub(super) type Filled = Result<(), Mismatch>;
@@ -20,7 +24,27 @@ pub(super) trait Fill {
     fn fill(&mut self, value: &Value) -> Filled;
 }
 
-fn mismatch(value: &Value, wanted: &'static str) -> Mismatch {
+/// Lays `file` over `target`, which Go calls `struct_name`.
+pub(super) fn fill_from(target: &mut dyn Fill, struct_name: &str, file: &File) -> Result<()> {
+    const BASE: Origin = Origin(1);
+    let preamble = format!("cannot load {}: ", base_name(&file.path));
+    let value = yaml::parse_loose(&file.data, BASE)
+        .map_err(|error| Error::syntax(ErrorKind::Chart, &file.path, &error).after(&preamble))?;
+    target.fill(&value).map_err(|mut fault| {
+        fault.keys.reverse();
+        let slot = match fault.keys.join(".") {
+            path if path.is_empty() => "value".to_owned(),
+            path => format!("struct field {struct_name}.{path}"),
+        };
+        let cause = format!("cannot unmarshal {} into Go {slot} of type {}", fault.found, fault.wanted);
+        let (line, column) = line_and_column(&file.data, fault.origin.0.saturating_sub(BASE.0) as usize);
+        Error::new(ErrorKind::Chart, cause)
+            .at(&file.path, line, column)
+            .after(preamble + "error unmarshaling JSON: while decoding JSON: json: ")
+    })
+}
+
+pub(super) fn mismatch(value: &Value, wanted: &'static str) -> Mismatch {
     let found = match value {
         Value::Bool(_) => "bool",
         Value::Str(_) => "string",

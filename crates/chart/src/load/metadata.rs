@@ -3,12 +3,11 @@
 use std::collections::BTreeMap;
 
 use chartroom_template::semver::Version;
-use chartroom_value::{HelmVersion, Origin, Value, go, yaml};
+use chartroom_value::{HelmVersion, Value, go};
 use rustc_hash::FxHashSet;
 
-use super::fields::{Fill, Filled, each_field};
-use crate::files::{base_name, quote};
-use crate::values::line_and_column;
+use super::fields::{Fill, Filled, each_field, fill_from};
+use crate::files::quote;
 use crate::{Error, ErrorKind, File, Result};
 
 /// A chart's description of itself. Templates can tell an absent list from an empty one, so both are kept.
@@ -57,13 +56,6 @@ pub struct Dependency {
     pub import_values: Option<Vec<Value>>,
     pub alias: String,
     is_null: bool,
-}
-
-#[derive(Default)]
-struct Lock {
-    generated: String,
-    digest: String,
-    dependencies: Option<Vec<Dependency>>,
 }
 
 impl Fill for Metadata {
@@ -118,41 +110,6 @@ impl Fill for Dependency {
             _ => Ok(()),
         })
     }
-}
-
-impl Fill for Lock {
-    fn fill(&mut self, value: &Value) -> Filled {
-        each_field(value, "chart.Lock", |key, value| match key {
-            "generated" => self.generated.fill(value),
-            "digest" => self.digest.fill(value),
-            "dependencies" => self.dependencies.fill(value),
-            _ => Ok(()),
-        })
-    }
-}
-
-/// Rendering never uses a lock file, but Helm refuses a chart with a broken one.
-pub(super) fn check_lock(file: &File) -> Result<()> {
-    fill_from(&mut Lock::default(), "Lock", file)
-}
-
-fn fill_from(target: &mut dyn Fill, struct_name: &str, file: &File) -> Result<()> {
-    const BASE: Origin = Origin(1);
-    let preamble = format!("cannot load {}: ", base_name(&file.path));
-    let value = yaml::parse_loose(&file.data, BASE)
-        .map_err(|error| Error::syntax(ErrorKind::Chart, &file.path, &error).after(&preamble))?;
-    target.fill(&value).map_err(|mut fault| {
-        fault.keys.reverse();
-        let slot = match fault.keys.join(".") {
-            path if path.is_empty() => "value".to_owned(),
-            path => format!("struct field {struct_name}.{path}"),
-        };
-        let cause = format!("cannot unmarshal {} into Go {slot} of type {}", fault.found, fault.wanted);
-        let (line, column) = line_and_column(&file.data, fault.origin.0.saturating_sub(BASE.0) as usize);
-        Error::new(ErrorKind::Chart, cause)
-            .at(&file.path, line, column)
-            .after(preamble + "error unmarshaling JSON: while decoding JSON: json: ")
-    })
 }
 
 impl Metadata {

@@ -1,6 +1,7 @@
 //! A chart parsed once, to be rendered many times.
 
 mod fields;
+mod lock;
 mod metadata;
 mod package;
 

@@ -10,7 +10,7 @@ use chartroom_value::{HelmVersion, Map, Origin, Str};
 use rustc_hash::FxHashMap;
 
 use super::Metadata;
-use super::metadata::check_lock;
+use super::lock::check_lock;
 use crate::files::{Flat, MAX_NESTED_CHARTS, is_hidden_subchart};
 use crate::schema::Schema;
 use crate::values::parse_file;

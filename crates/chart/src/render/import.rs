@@ -37,6 +37,8 @@ impl Import {
             history.warn(format!("ImportValues missing table from chart {subchart}: {}", self.child));
             return None;
         };
+        // Helm shares only a table that holds something.
+        let table = if table.is_empty() { Map::new() } else { table };
         let keys: Vec<_> = if self.parent == "." { Vec::new() } else { self.parent.split('.').collect() };
         if history.is_recording() {
             let (from, to) = (path.join(source.split('.')), path.join(keys.iter().copied()));

@@ -1,5 +1,6 @@
 //! `values.schema.json`.
 
+mod dialect;
 mod patterns;
 mod references;
 mod wording;
@@ -126,6 +127,7 @@ impl Schema {
         let mut patterns = Patterns::default();
         patterns.translate_all(&mut json);
         let mut compiler = Compiler::new();
+        dialect::register_formats(&mut compiler);
         compiler.use_loader(Box::new(Offline(self.helm)));
         compiler.add_resource(URL, json)?;
         let mut schemas = Schemas::new();
@@ -155,7 +157,7 @@ struct Subject<'a> {
 impl Subject<'_> {
     fn explain(&self, errors: &[boon::ValidationError], patterns: &Patterns) -> Vec<Violation> {
         let mut violations = Vec::new();
-        for error in errors {
+        for error in errors.iter().filter(|error| !dialect::is_false_alarm(error)) {
             let causes = self.explain(&error.causes, patterns);
             if error.causes.len() == 1 && matches!(error.kind, boon::ErrorKind::Reference { .. }) {
                 violations.extend(causes);

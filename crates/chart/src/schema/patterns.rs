@@ -4,6 +4,8 @@ use chartroom_template::regex;
 use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
 
+use super::dialect::escape_reference;
+
 /// Each pattern as its author wrote it, by its translation.
 #[derive(Default)]
 pub(super) struct Patterns(FxHashMap<String, String>);
@@ -13,6 +15,7 @@ impl Patterns {
         self.0.get(translated).map_or(translated, String::as_str)
     }
 
+    /// Rewrites the patterns of `schema`, and on the way its references.
     pub fn translate_all(&mut self, schema: &mut Json) {
         let keywords = match schema {
             Json::Array(schemas) => return schemas.iter_mut().for_each(|schema| self.translate_all(schema)),
@@ -23,6 +26,7 @@ impl Patterns {
             match (keyword.as_str(), argument) {
                 ("const" | "enum" | "default" | "examples", _) => {}
                 ("pattern", Json::String(pattern)) => *pattern = self.translate(pattern),
+                ("$id" | "id" | "$ref", Json::String(reference)) => *reference = escape_reference(reference),
                 ("patternProperties", Json::Object(schemas)) => {
                     for (pattern, mut schema) in std::mem::take(schemas) {
                         self.translate_all(&mut schema);

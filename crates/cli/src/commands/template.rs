@@ -16,6 +16,7 @@ use crate::flags::{GlobalFlags, Job, OfflineFlags, RenderFlags};
 use crate::report;
 
 #[derive(Args)]
+#[command(override_usage = "chartroom template [OPTIONS] [NAME] CHART")]
 pub struct Template {
     /// Print only the documents of templates that match, such as templates/*.yaml
     #[arg(short, long, value_name = "PATTERN")]
@@ -56,6 +57,7 @@ impl Template {
                     ErrorKind::Manifest { .. } if global.debug => {
                         report::output(&self.narrow(unchecked(&render.outputs), global.helm)?)?;
                     }
+                    ErrorKind::Template(_) if global.debug => report::output(b"\n")?,
                     ErrorKind::MissingDependencies if self.offline.dependency_update => {
                         bail!("chartroom does not support Helm's flag --dependency-update: {error}");
                     }

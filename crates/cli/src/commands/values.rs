@@ -9,6 +9,7 @@ use crate::flags::{GlobalFlags, Job, RenderFlags};
 use crate::report;
 
 #[derive(Args)]
+#[command(override_usage = "chartroom values [OPTIONS] [NAME] CHART")]
 pub struct Values {
     /// Print only the user-supplied values
     #[arg(long)]

@@ -53,7 +53,7 @@ pub fn like_helm(command: Command) -> Command {
     let loosen = |arg: Arg| match arg.get_action() {
         ArgAction::SetTrue => {
             let arg = arg.num_args(0..=1).require_equals(true).value_name("BOOL");
-            arg.value_parser(BoolishValueParser::new()).hide_possible_values(true)
+            arg.value_parser(BoolishValueParser::new()).hide_possible_values(true).hide_default_value(true)
         }
         _ if arg.is_positional() || arg.is_require_equals_set() => arg,
         _ => arg.allow_hyphen_values(true),

@@ -64,3 +64,4 @@ fn register(library: &mut Library) {
     time_methods::register(library);
     url::register(library);
 }
+pub use url::is_absolute_url;

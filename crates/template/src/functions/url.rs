@@ -97,6 +97,11 @@ fn parse(text: &[u8], helm: HelmVersion) -> Result<Url<'_>, String> {
     Ok(Url { fragment: unescape(fragment, Place::Elsewhere).map_err(|cause| blame(text, cause))?, ..url })
 }
 
+/// Whether `text` has a scheme, or why Go does not take it for a URL.
+pub fn is_absolute_url(text: &str) -> Result<bool, String> {
+    parse(text.as_bytes(), HelmVersion::default()).map(|url| !url.scheme.is_empty())
+}
+
 fn parse_resource(text: &[u8], helm: HelmVersion) -> Result<Url<'_>, String> {
     if text.iter().any(u8::is_ascii_control) {
         return Err("net/url: invalid control character in URL".into());

@@ -118,9 +118,8 @@ impl Regex {
         self.for_short.0.get_nfa()
     }
 
-    /// The numbers of the groups that go by `name`.
-    pub(super) fn groups_named(&self, name: &str) -> impl Iterator<Item = usize> {
-        self.parsed.names.iter().filter(move |(known, _)| known == name).map(|&(_, number)| number)
+    pub(super) fn names(&self) -> &[(String, usize)] {
+        &self.parsed.names
     }
 
     /// Visits the first `most` matches. An empty match straight after another match does not count.

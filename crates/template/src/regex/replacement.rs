@@ -14,8 +14,9 @@ pub(crate) struct Replacement<'a> {
 
 enum Piece<'a> {
     Text(&'a [u8]),
-    /// The first of these groups that took part in the match.
-    Groups(Vec<usize>),
+    Numbered(usize),
+    /// The first group of this name that took part in the match.
+    Named(&'a str),
 }
 
 impl<'a> Replacement<'a> {
@@ -30,8 +31,8 @@ impl<'a> Replacement<'a> {
         while let Some(dollar) = template.find_byte(b'$') {
             let after = &template[dollar + 1..];
             if let Some((name, rest)) = split_off_name(after) {
-                let groups = group_number(name).map_or_else(|| regex.groups_named(name).collect(), |only| vec![only]);
-                pieces.extend([Piece::Text(&template[..dollar]), Piece::Groups(groups)]);
+                let group = group_number(name).map_or(Piece::Named(name), Piece::Numbered);
+                pieces.extend([Piece::Text(&template[..dollar]), group]);
                 template = rest;
             } else {
                 pieces.push(Piece::Text(&template[..=dollar]));
@@ -54,7 +55,12 @@ impl<'a> Replacement<'a> {
             for piece in &self.pieces {
                 let bytes = match piece {
                     Piece::Text(literal) => literal,
-                    Piece::Groups(groups) => &text[groups.iter().find_map(|&n| found.group(n)).unwrap_or_default()],
+                    Piece::Numbered(number) => &text[found.group(*number).unwrap_or_default()],
+                    Piece::Named(name) => {
+                        budget.spend_steps(self.regex.names().len() as u64)?;
+                        let mut groups = self.regex.names().iter().filter(|(known, _)| known == name);
+                        &text[groups.find_map(|&(_, number)| found.group(number)).unwrap_or_default()]
+                    }
                 };
                 budget.afford((output.len() + bytes.len()) as u64, 1)?;
                 output.extend_from_slice(bytes);

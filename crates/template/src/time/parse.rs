@@ -68,7 +68,7 @@ impl<'a> Reader<'a> {
     /// A run of spaces matches any other run, and also the end of the text.
     fn take_literal(&mut self, literal: &[u8]) -> Result<(), Fault> {
         for run in literal.chunk_by(|&a, &b| a == b' ' && b == b' ') {
-            if !self.take_prefix(&run[..1]) && !(run[0] == b' ' && self.rest.is_empty()) {
+            if !(self.take_prefix(&run[..1]) || run[0] == b' ' && self.rest.is_empty()) {
                 return Err(Mismatch);
             }
             while run[0] == b' ' && self.take_prefix(b" ") {}

@@ -44,6 +44,11 @@ impl Resolved {
         self.defaults.deep_copy()
     }
 
+    /// What its paths among [`Chart::files`] start with: nothing, or such as `charts/cache/`.
+    pub fn folder(&self) -> &str {
+        &self.package.folder
+    }
+
     /// The path among [`Chart::files`] of the template with this name.
     pub fn file_of(&self, template: &str) -> Option<String> {
         let name = template.strip_prefix(&self.full_path).and_then(|rest| rest.strip_prefix('/'));

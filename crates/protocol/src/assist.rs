@@ -1,0 +1,32 @@
+//! What the editor offers in completions and on hover.
+
+use serde::Serialize;
+
+/// A template function.
+#[derive(Debug, Serialize)]
+pub struct FunctionDoc {
+    /// One of its names.
+    pub name: &'static str,
+    /// Such as `trimSuffix SUFFIX TEXT`.
+    pub usage: &'static str,
+    /// One sentence.
+    pub summary: &'static str,
+}
+
+/// A computed value.
+#[derive(Debug, Serialize)]
+pub struct ValueDoc {
+    /// The start of it, as YAML.
+    pub preview: String,
+    /// Its keys, if it is a map.
+    pub keys: Vec<ValueKey>,
+}
+
+/// A key of a computed map.
+#[derive(Debug, Serialize)]
+pub struct ValueKey {
+    /// The key.
+    pub name: String,
+    /// Its value, in a few characters.
+    pub brief: String,
+}

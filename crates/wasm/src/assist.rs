@@ -1,0 +1,62 @@
+//! What the editor offers in completions and on hover.
+
+use bstr::ByteSlice;
+use chartroom_chart::Resolved;
+use chartroom_protocol::{FunctionDoc, Source, ValueDoc, ValueKey};
+use chartroom_template::Library;
+use chartroom_value::{HelmVersion, Map, Value, json, yaml};
+
+const PREVIEW_LINES: usize = 14;
+const PREVIEW_WIDTH: usize = 100;
+const BRIEF_WIDTH: usize = 32;
+
+pub fn functions(helm: HelmVersion) -> Vec<FunctionDoc> {
+    let named = Library::get().functions().iter().flat_map(|function| {
+        function.names.iter().map(|name| FunctionDoc { name, usage: function.usage, summary: function.summary })
+    });
+    named.filter(|function| helm.has_function(function.name)).collect()
+}
+
+/// The values of a render, which may have failed later on: a template is broken while it is being typed.
+pub struct KnownValues {
+    pub chart: Resolved,
+    pub values: Map,
+}
+
+impl KnownValues {
+    pub fn describe(&self, from: &Source, path: &[String]) -> Option<ValueDoc> {
+        let (mut chart, mut value) = (&self.chart, Value::Map(self.values.clone()));
+        if let Source::Chart(file) = from {
+            while let Some(subchart) = chart.subcharts.iter().find(|subchart| file.starts_with(subchart.folder())) {
+                (chart, value) = (subchart, value.as_map()?.get(&subchart.name)?);
+            }
+            // The file is in a subchart that is switched off.
+            if file[chart.folder().len()..].starts_with("charts/") {
+                return None;
+            }
+        }
+        let value = path.iter().try_fold(value, |value, key| value.as_map()?.get(key))?;
+        let entries = value.as_map().map(Map::snapshot).unwrap_or_default();
+        let keys = entries.iter().map(|(key, entry)| ValueKey { name: key.lossy().into(), brief: brief(&entry.value) });
+        Some(ValueDoc { preview: preview(&value)?, keys: keys.collect() })
+    }
+}
+
+fn shortened(text: &[u8], width: usize) -> String {
+    text.chars().take(width).chain(text.chars().nth(width).map(|_| '…')).collect()
+}
+
+fn preview(value: &Value) -> Option<String> {
+    let text = yaml::to_yaml(value).ok()?;
+    let mut lines: Vec<_> = text.lines().take(PREVIEW_LINES).map(|line| shortened(line, PREVIEW_WIDTH)).collect();
+    lines.extend(text.lines().nth(PREVIEW_LINES).map(|_| "…".into()));
+    Some(lines.join("\n"))
+}
+
+fn brief(value: &Value) -> String {
+    match value {
+        Value::Map(map) if !map.is_empty() => "{…}".into(),
+        Value::List(list) if !list.is_empty() => "[…]".into(),
+        _ => shortened(&json::to_json(value, json::Style::Raw).unwrap_or_default(), BRIEF_WIDTH),
+    }
+}

@@ -1,0 +1,71 @@
+import assert from "node:assert/strict";
+import { configMapChart, eventually, helm, pageTest } from "./harness.js";
+
+const crd = (name, lines) =>
+  `apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata:\n  name: ${name}\nspec:\n` +
+  Array.from({ length: lines }, (_, index) => `  ${name}-field-${index}: some words that describe this field\n`).join(
+    "",
+  );
+
+const large = configMapChart('  size: "{{ .Values.size }}"', {
+  "crds/both.yaml": `${crd("ants", 30_000)}---\n${crd("bees", 30_000)}`,
+  "templates/job.yaml": "kind: Job\nmetadata:\n  name: migrate\n  annotations:\n    helm.sh/hook: pre-install\n",
+});
+
+const objects = async (page) =>
+  (await page.getByRole("option").allInnerTexts()).map((text) => text.replaceAll(/\s+/g, " "));
+
+pageTest("megabytes of CRDs are listed and folded, and stay so through an edit", async (app, page) => {
+  await app.open(large);
+  const definition = "CustomResourceDefinition";
+  assert.deepEqual(await objects(page), [
+    `${definition} ants`,
+    `${definition} bees`,
+    "ConfigMap demo",
+    "Job hook migrate",
+  ]);
+  assert.equal(await app.manifests(), helm(["template", large, "--include-crds"]));
+  await app.write(app.values(), "size: 8");
+  await app.shows("Manifests", /size: "8"/);
+  assert.equal(await page.locator(".cm-foldPlaceholder").count(), 2);
+
+  await page.locator(".cm-foldPlaceholder").first().click();
+  await app.shows("Manifests", /ants-field-0:/);
+  assert.ok((await app.editor("Manifests").locator(".cm-line").count()) < 500, "only lines in view are drawn");
+  await page.getByRole("option", { name: "migrate" }).click();
+  await app.shows("Manifests", /name: migrate/);
+});
+
+pageTest("a search narrows the list, and steps through matches inside folds", async (app, page) => {
+  await app.open(large);
+  await page.getByLabel("Search the manifests").fill("FIELD-29999");
+  await app.shows(page.locator("output"), /^1 of 2$/);
+  assert.equal(await page.getByRole("option").count(), 2);
+  await page.keyboard.press("Enter");
+  await app.shows(page.locator("output"), /^2 of 2$/);
+  await app.shows(app.editor("Manifests").locator(".cm-activeLine:has(.cm-searchMatch)"), /bees-field-29999/);
+  await page.getByLabel("Search the manifests").fill("wasps");
+  await page.getByText("No object matches").waitFor();
+});
+
+pageTest("the lines that an edit changed are marked for a moment", async (app, page) => {
+  const marked = () => app.editor("Manifests").locator(".cm-changed").allTextContents();
+  await page.getByLabel("--set").fill("service.port=81");
+  await eventually(async () => assert.deepEqual(await marked(), ["    - port: 81"]));
+  await eventually(async () => assert.deepEqual(await marked(), []));
+});
+
+pageTest("the list follows the cursor", async (app, page) => {
+  await app.editor("Manifests").getByText("replicas").click();
+  await app.shows(page.getByRole("option", { selected: true }), /Deployment/);
+});
+
+pageTest(
+  "copying gives the whole text",
+  async (app, page) => {
+    await app.button("Copy manifests").click();
+    await app.button("Copied").waitFor();
+    assert.equal(await page.evaluate(() => navigator.clipboard.readText()), await app.manifests());
+  },
+  { permissions: ["clipboard-read", "clipboard-write"] },
+);

@@ -1,0 +1,68 @@
+import assert from "node:assert/strict";
+import { configMapChart, pageTest } from "./harness.js";
+
+/** Makes the page's worker do this in place of its next answer. */
+const sabotage = (page, body) => page.workers().at(-1).evaluate(`void (onmessage = () => { ${body} })`);
+
+const set = (page, text) => page.getByLabel("--set").fill(text);
+
+pageTest("a worker that dies is replaced, with the chart as edited", async (app, page) => {
+  await app.write(app.editor("templates/deployment.yaml"), "kind: Edited\nsize: {{ .Values.size }}");
+  await app.settled();
+  await sabotage(page, "throw new Error('out of memory')");
+  await set(page, "size=1");
+  await app.shows(app.problem(), /stopped unexpectedly and was replaced.*out of memory/);
+  await app.button("Try again").click();
+  await app.shows("Manifests", /kind: Edited\nsize: 1/);
+});
+
+pageTest("a render that runs away can be stopped", async (app, page) => {
+  await sabotage(page, "for (;;);");
+  await set(page, "replicas=3");
+  await page.getByRole("progressbar", { name: "Rendering" }).waitFor();
+  await app.button("Stop").click();
+  await app.shows(app.problem(), /You stopped the render/);
+  await set(page, "replicas=4");
+  await app.shows("Manifests", /replicas: 4/);
+});
+
+pageTest("a later edit takes over from a render that runs away", async (app, page) => {
+  await sabotage(page, "for (;;);");
+  await set(page, "replicas=3");
+  await app.button("Stop").waitFor();
+  await set(page, "replicas=4");
+  await app.shows("Manifests", /replicas: 4/);
+});
+
+pageTest("a render that runs away is stopped at the time limit", async (app, page) => {
+  await page.clock.install();
+  await sabotage(page, "for (;;);");
+  await set(page, "replicas=3");
+  await app.button("Stop").waitFor();
+  await page.clock.fastForward(31_000);
+  await app.shows(app.problem(), /more than 30 seconds/);
+});
+
+pageTest("endless recursion is an error in the chart, not a crash", async (app) => {
+  await app.open(
+    configMapChart('  {{- define "again" }}{{ include "again" . }}{{ end }}\n  a: {{ include "again" . }}'),
+  );
+  await app.shows(app.problem(), /nested reference name: again/);
+});
+
+pageTest("the full worker is fetched only when needed, with progress, and again if that failed", async (app, page) => {
+  const asked = [];
+  await page.route("**/full-*.wasm", (route) => asked.push(route));
+  await app.open(configMapChart('  key: {{ if .Values.key }}{{ genPrivateKey "ed25519" | quote }}{{ end }}'));
+  assert.equal(asked.length, 0);
+
+  const requested = () => page.waitForRequest("**/full-*.wasm");
+  await Promise.all([requested(), set(page, "key=true")]);
+  await page.getByRole("progressbar", { name: "Loading support for keys and certificates" }).waitFor();
+  await asked[0].abort();
+  await app.shows(app.problem(), /Could not load support for keys/);
+
+  await page.unrouteAll();
+  await app.button("Try again").click();
+  await app.shows("Manifests", /BEGIN PRIVATE KEY/);
+});

@@ -1,0 +1,53 @@
+// Trunk's last step. Bundles the scripts and styles, and puts a content hash in every name that Trunk leaves plain,
+// so that no cache can pair a new page with an old worker.
+import { build } from "esbuild";
+import { readFile, rm, stat, writeFile } from "node:fs/promises";
+import { basename, join } from "node:path";
+import { readExamples } from "./examples/read.js";
+
+const site = process.env.TRUNK_STAGING_DIR ?? "dist";
+
+/**
+ * @param {string} source
+ * @param {string} name
+ * @param {import("esbuild").BuildOptions} options
+ * @returns {Promise<string>} the name of the file written
+ */
+async function bundle(source, name, options = {}) {
+  const { metafile } = await build({
+    entryPoints: { [name]: source },
+    entryNames: "[name]-[hash]",
+    outdir: site,
+    bundle: true,
+    minify: true,
+    format: "esm",
+    target: ["es2022", "chrome123", "firefox125", "safari17.5"],
+    metafile: true,
+    logOverride: { "empty-import-meta": "silent" },
+    ...options,
+  });
+  return basename(Object.keys(metafile?.outputs ?? {})[0] ?? "");
+}
+
+/**
+ * @param {string} name
+ * @returns {Promise<import("./js/engine.js").Build>}
+ */
+async function bundleWorker(name) {
+  const [glue, module] = [join(site, `${name}.js`), join(site, `${name}_bg.wasm`)];
+  const script = await bundle("web/js/worker.ts", name, { format: "iife", alias: { "chartroom-wasm": glue } });
+  const wasm = await bundle(module, name, { loader: { ".wasm": "copy" } });
+  const { size } = await stat(module);
+  await Promise.all([rm(glue), rm(module)]);
+  return { script, wasm, size };
+}
+
+const define = {
+  BUILDS: JSON.stringify({ lean: await bundleWorker("lean"), full: await bundleWorker("full") }),
+  EXAMPLES: JSON.stringify(await readExamples()),
+};
+const bridge = await bundle("web/js/bridge.ts", "bridge", { define });
+const styles = await bundle("web/styles/index.css", "styles", { loader: { ".svg": "dataurl" } });
+const page = join(site, "index.html");
+const html = await readFile(page, "utf8");
+await writeFile(page, html.replace("./bridge.js", `./${bridge}`).replace("./styles.css", `./${styles}`));

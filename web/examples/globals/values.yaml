@@ -1,0 +1,2 @@
+global:
+  registry: registry.example.com

@@ -1,0 +1,5 @@
+backends:
+  - name: api
+    port: 8080
+  - name: search
+    port: 9200

@@ -1,0 +1,6 @@
+labels:
+  team: platform
+
+backends:
+  - name: api
+    port: 8080

@@ -1,0 +1,4 @@
+# Yours beat both. Set enabled to false, and the subchart's objects go.
+sessions:
+  enabled: true
+  policy: noeviction

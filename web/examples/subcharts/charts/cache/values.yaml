@@ -1,0 +1,2 @@
+memory: 64mb
+policy: allkeys-lru

@@ -1,0 +1,193 @@
+// CodeMirror, as both the editor and the viewer. web/src/ui/code.rs drives it. Lines count from 1.
+import { acceptCompletion } from "@codemirror/autocomplete";
+import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
+import { bracketMatching, codeFolding, foldEffect, foldGutter, foldKeymap } from "@codemirror/language";
+import { type Diagnostic, setDiagnostics } from "@codemirror/lint";
+import { search, searchKeymap } from "@codemirror/search";
+import { Compartment, EditorState, type Extension, type Line } from "@codemirror/state";
+import * as cm from "@codemirror/view";
+import type { Engine } from "../engine.js";
+import { assist } from "./assist.js";
+import { language, type Syntax } from "./language.js";
+import { changedLines, markChanged, matches } from "./marks.js";
+
+interface Document {
+  /** Tells documents apart, and names this one to screen readers. */
+  label: string;
+  text: string;
+  syntax: Syntax;
+  editable: boolean;
+  placeholder: string;
+  /** With this, values and functions complete. */
+  source?: unknown;
+}
+
+/** Replaces `removed` lines, from `line` of the old text on. */
+interface Hunk {
+  line: number;
+  removed: number;
+  text: string;
+}
+
+interface Marker {
+  line: number;
+  severity: Diagnostic["severity"];
+  message: string;
+}
+
+interface Fold {
+  id: string;
+  firstLine: number;
+  lastLine: number;
+}
+
+const CHANGE_MARK_MS = 2500;
+
+const highlight = new Compartment();
+
+const folding = codeFolding({
+  preparePlaceholder: ({ doc }, { from, to }) => doc.lineAt(to).number - doc.lineAt(from).number,
+  placeholderDOM: (_view, onclick, lines: number) =>
+    Object.assign(document.createElement("span"), {
+      className: "cm-foldPlaceholder",
+      textContent: `${lines.toLocaleString("en")} more ${lines === 1 ? "line" : "lines"}`,
+      title: "Unfold",
+      onclick,
+    }),
+});
+
+const common: Extension = [
+  cm.lineNumbers(),
+  cm.highlightSpecialChars(),
+  cm.highlightActiveLine(),
+  cm.highlightActiveLineGutter(),
+  // Inside the page's panes a tooltip would be cut off.
+  cm.tooltips({ parent: document.body }),
+  folding,
+  foldGutter({
+    markerDOM: (open) => Object.assign(document.createElement("span"), { className: open ? "fold open" : "fold" }),
+  }),
+  search({ top: true }),
+  highlight.of([]),
+  cm.keymap.of([...defaultKeymap, ...searchKeymap, ...foldKeymap]),
+];
+
+const editing: Extension = [
+  history(),
+  bracketMatching(),
+  // The page opens dropped files itself.
+  cm.EditorView.domEventHandlers({ drop: (event) => Boolean(event.dataTransfer?.files.length) }),
+  cm.keymap.of([{ key: "Tab", run: acceptCompletion }, indentWithTab, ...historyKeymap]),
+];
+
+// The page counts lines by line feeds alone, and so must the viewer.
+const viewing: Extension = [EditorState.readOnly.of(true), EditorState.lineSeparator.of("\n"), changedLines];
+
+export class Editor {
+  private readonly view: cm.EditorView;
+  /** Documents shown before, with their undo history and scroll position. */
+  private readonly parked = new Map<
+    string,
+    { state: EditorState; scroll: ReturnType<cm.EditorView["scrollSnapshot"]> }
+  >();
+  private readonly everFolded = new Set<string>();
+  private label = "";
+  private lineBreak = "\n";
+  private unmark?: ReturnType<typeof setTimeout>;
+
+  constructor(
+    parent: HTMLElement,
+    private readonly engine: Engine,
+    private readonly onChange: (text: string) => void,
+    private readonly onCursor: (line: number) => void,
+  ) {
+    this.view = new cm.EditorView({ parent });
+  }
+
+  show(shown: Document): void {
+    const { view, parked } = this;
+    parked.set(this.label, { state: view.state, scroll: view.scrollSnapshot() });
+    this.label = shown.label;
+    this.lineBreak = shown.text.includes("\r\n") ? "\r\n" : "\n";
+    const before = parked.get(shown.label);
+    const unchanged = before?.state.doc.eq(before.state.toText(shown.text)) ? before : undefined;
+    view.setState(unchanged?.state ?? EditorState.create({ doc: shown.text, extensions: this.extensions(shown) }));
+    view.dispatch({ effects: unchanged?.scroll ?? cm.EditorView.scrollIntoView(0) });
+  }
+
+  /** Updates a viewer in place, so that it keeps its position and folds, and marks what changed. */
+  patch(hunks: Hunk[]): void {
+    const { state } = this.view;
+    const start = (line: number): number => (line > state.doc.lines ? state.doc.length : state.doc.line(line).from);
+    const changes = state.changes(
+      hunks.map(({ line, removed, text }) => ({ from: start(line), to: start(line + removed), insert: text })),
+    );
+    const doc = changes.apply(state.doc);
+    const starts = new Set<number>();
+    changes.iterChangedRanges((_oldFrom, _oldTo, from, to) => {
+      for (let at = from; at < to; at = doc.lineAt(at).to + 1) starts.add(doc.lineAt(at).from);
+    });
+    this.view.dispatch({ changes, effects: markChanged.of([...starts]) });
+    clearTimeout(this.unmark);
+    this.unmark = setTimeout(() => this.view.dispatch({ effects: markChanged.of([]) }), CHANGE_MARK_MS);
+  }
+
+  /** Folds each range the first time that it appears, so that what the reader has opened stays open. */
+  fold(folds: Fold[]): void {
+    const fresh = folds.filter(({ id, firstLine, lastLine }) => !this.everFolded.has(id) && firstLine < lastLine);
+    this.everFolded.clear();
+    for (const { id } of folds) this.everFolded.add(id);
+    const ranges = fresh.map(({ firstLine, lastLine }) => ({
+      from: this.line(firstLine).to,
+      to: this.line(lastLine).to,
+    }));
+    this.view.dispatch({ effects: ranges.map((range) => foldEffect.of(range)) });
+  }
+
+  mark(markers: Marker[]): void {
+    const diagnostics = markers.map(({ line, severity, message }) => {
+      const { from, to, text } = this.line(line);
+      return { from: from + Math.max(text.search(/\S/), 0), to, severity, message };
+    });
+    this.view.dispatch(setDiagnostics(this.view.state, diagnostics));
+  }
+
+  highlight(text: string): void {
+    this.view.dispatch({ effects: highlight.reconfigure(matches(text)) });
+  }
+
+  reveal(line: number, atTop: boolean): void {
+    const { from, text } = this.line(line);
+    const anchor = from + Math.max(text.search(/\S/), 0);
+    const effects = cm.EditorView.scrollIntoView(from, { y: atTop ? "start" : "center" });
+    this.view.dispatch({ selection: { anchor }, effects });
+    if (!this.view.state.readOnly) this.view.focus();
+  }
+
+  destroy(): void {
+    clearTimeout(this.unmark);
+    this.view.destroy();
+  }
+
+  private line(number: number): Line {
+    const { doc } = this.view.state;
+    return doc.line(Math.min(Math.max(number, 1), doc.lines));
+  }
+
+  private extensions({ label, syntax, editable, placeholder, source }: Document): Extension {
+    return [
+      editable ? editing : viewing,
+      common,
+      language(syntax),
+      source ? assist(this.engine, source, syntax) : [],
+      placeholder ? cm.placeholder(placeholder) : [],
+      cm.EditorView.contentAttributes.of({ "aria-label": label }),
+      cm.EditorView.updateListener.of(({ docChanged, transactions, state }) => {
+        if (docChanged && editable) this.onChange(state.doc.sliceString(0, state.doc.length, this.lineBreak));
+        if (transactions.some((transaction) => transaction.isUserEvent("select"))) {
+          this.onCursor(state.doc.lineAt(state.selection.main.head).number);
+        }
+      }),
+    ];
+  }
+}

@@ -1,0 +1,100 @@
+// Files in and out of the page.
+
+/** A file's path, which starts with its folder's name if it came in one, and its `Content`. */
+type Upload = [string, { binary: Uint8Array }];
+
+const MAX_MIB = 100;
+const MAX_FILES = 20_000;
+const SKIPPED = ".git";
+
+function checkSize(files: number, bytes: number): void {
+  if (files > MAX_FILES) throw new Error(`That is more than ${MAX_FILES} files. Choose the chart's own folder.`);
+  if (bytes > MAX_MIB << 20) throw new Error(`That is more than ${MAX_MIB} MiB, the limit for a chart.`);
+}
+
+async function read(files: [string, Blob][]): Promise<Upload[]> {
+  checkSize(
+    files.length,
+    files.reduce((sum, [, file]) => sum + file.size, 0),
+  );
+  return Promise.all(files.map(async ([path, file]) => [path, { binary: new Uint8Array(await file.arrayBuffer()) }]));
+}
+
+export function readPicked(input: HTMLInputElement): Promise<Upload[]> {
+  const files = Array.from(input.files ?? [], (file): [string, File] => [file.webkitRelativePath || file.name, file]);
+  // So that picking the same file again is a change.
+  input.value = "";
+  return read(files.filter(([path]) => !path.split("/").includes(SKIPPED)));
+}
+
+async function walk(entry: FileSystemEntry, files: [string, File][]): Promise<void> {
+  if (entry.name === SKIPPED) return;
+  if (entry.isFile) {
+    const file = await new Promise<File>((resolve, reject) => (entry as FileSystemFileEntry).file(resolve, reject));
+    checkSize(files.push([entry.fullPath.slice(1), file]), file.size);
+    return;
+  }
+  const reader = (entry as FileSystemDirectoryEntry).createReader();
+  for (;;) {
+    const batch = await new Promise<FileSystemEntry[]>((resolve, reject) => reader.readEntries(resolve, reject));
+    if (batch.length === 0) return;
+    await Promise.all(batch.map((child) => walk(child, files)));
+  }
+}
+
+/** Must be called during the drop event, after which the browser empties `transfer`. */
+export async function readDrop(transfer: DataTransfer): Promise<Upload[]> {
+  const files: [string, File][] = [];
+  await Promise.all(
+    Array.from(transfer.items, async (item) => {
+      const [entry, file] = [item.webkitGetAsEntry(), item.getAsFile()];
+      if (entry?.isDirectory) await walk(entry, files);
+      else if (file) files.push([file.name, file]);
+    }),
+  );
+  return read(files);
+}
+
+export async function fetchFile(address: string): Promise<Upload> {
+  const url = URL.canParse(address, location.href) ? new URL(address, location.href) : undefined;
+  if (!url || !/^https?:$/.test(url.protocol)) throw new Error(`${address} is not an http or https address.`);
+  const response = await fetch(url).catch((cause: unknown) => {
+    // A browser does not tell a page why a request failed.
+    const message =
+      url.origin === location.origin
+        ? `Could not download ${url}. Check your connection.`
+        : `Could not download ${url}. Either ${url.host} cannot be reached, or it does not let other sites read its ` +
+          "files (CORS). Download the file yourself and drop it on this page, or have the host send the header " +
+          "Access-Control-Allow-Origin.";
+    throw new Error(message, { cause });
+  });
+  if (!response.ok) throw new Error(`Could not download ${url}: the server answered ${response.status}.`);
+  let bytes = 0;
+  const limit = new TransformStream<Uint8Array<ArrayBuffer>, Uint8Array<ArrayBuffer>>({
+    transform(chunk, controller): void {
+      checkSize(1, (bytes += chunk.length));
+      controller.enqueue(chunk);
+    },
+  });
+  const chunks: BlobPart[] = [];
+  await response.body?.pipeThrough(limit).pipeTo(new WritableStream({ write: (chunk) => void chunks.push(chunk) }));
+  const name = url.pathname.split("/").at(-1) || url.host;
+  return [name, { binary: new Uint8Array(await new Blob(chunks).arrayBuffer()) }];
+}
+
+/** The chart and values that the page's address names. */
+export function readLink(): { chart?: string; values: string[] } {
+  const query = new URLSearchParams(location.search);
+  return { chart: query.get("chart") || undefined, values: query.getAll("values").filter(Boolean) };
+}
+
+export function saveFile(name: string, bytes: Uint8Array<ArrayBuffer>): void {
+  const href = URL.createObjectURL(new Blob([bytes], { type: "application/octet-stream" }));
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+export async function copyText(text: string): Promise<void> {
+  if (!isSecureContext) throw new Error("Browsers allow copying only on https pages. Use Download instead.");
+  await navigator.clipboard.writeText(text);
+}

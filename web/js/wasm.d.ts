@@ -1,0 +1,8 @@
+// The glue that wasm-bindgen writes for crates/wasm. web/bundle.js points this name at the lean or the full build.
+declare module "chartroom-wasm" {
+  export interface Core {
+    answer(request: unknown): unknown;
+  }
+  export function start(surroundings: unknown): Core;
+  export default function init(options: { module_or_path: WebAssembly.Module }): Promise<unknown>;
+}

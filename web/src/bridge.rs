@@ -1,0 +1,74 @@
+//! The page's TypeScript, as web/js/bridge.ts exports it.
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use wasm_bindgen::prelude::*;
+use web_sys::js_sys::{Error, Promise};
+use web_sys::{DataTransfer, HtmlElement, HtmlInputElement, KeyboardEvent};
+
+#[wasm_bindgen(js_namespace = chartroomBridge)]
+extern "C" {
+    pub type Engine;
+    #[wasm_bindgen(constructor)]
+    pub fn new(on_progress: &JsValue) -> Engine;
+    #[wasm_bindgen(method)]
+    pub fn edit(this: &Engine, edit: JsValue);
+    #[wasm_bindgen(method)]
+    pub fn ask(this: &Engine, request: JsValue) -> Promise;
+    #[wasm_bindgen(method)]
+    pub fn stop(this: &Engine, message: &str);
+
+    pub type Editor;
+    #[wasm_bindgen(constructor)]
+    pub fn new(parent: &HtmlElement, engine: &Engine, on_change: &JsValue, on_cursor: &JsValue) -> Editor;
+    #[wasm_bindgen(method)]
+    pub fn show(this: &Editor, document: JsValue);
+    #[wasm_bindgen(method)]
+    pub fn patch(this: &Editor, hunks: JsValue);
+    #[wasm_bindgen(method)]
+    pub fn fold(this: &Editor, folds: JsValue);
+    #[wasm_bindgen(method)]
+    pub fn mark(this: &Editor, markers: JsValue);
+    #[wasm_bindgen(method)]
+    pub fn highlight(this: &Editor, text: &str);
+    #[wasm_bindgen(method)]
+    pub fn reveal(this: &Editor, line: u32, at_top: bool);
+    #[wasm_bindgen(method)]
+    pub fn destroy(this: &Editor);
+
+    pub fn examples() -> JsValue;
+    #[wasm_bindgen(js_name = loadDraft)]
+    pub fn load_draft(key: &str) -> Promise;
+    #[wasm_bindgen(js_name = saveDraft)]
+    pub fn save_draft(key: &str, draft: JsValue) -> Promise;
+    #[wasm_bindgen(js_name = readLink)]
+    pub fn read_link() -> JsValue;
+    #[wasm_bindgen(js_name = readPicked)]
+    pub fn read_picked(input: &HtmlInputElement) -> Promise;
+    #[wasm_bindgen(js_name = readDrop)]
+    pub fn read_drop(transfer: &DataTransfer) -> Promise;
+    #[wasm_bindgen(js_name = fetchFile)]
+    pub fn fetch_file(address: &str) -> Promise;
+    #[wasm_bindgen(js_name = saveFile)]
+    pub fn save_file(name: &str, bytes: Vec<u8>);
+    #[wasm_bindgen(js_name = copyText)]
+    pub fn copy_text(text: &str) -> Promise;
+    #[wasm_bindgen(js_name = moveFocus)]
+    pub fn move_focus(event: &KeyboardEvent);
+}
+
+pub fn to_js(value: &impl Serialize) -> JsValue {
+    let serializer = serde_wasm_bindgen::Serializer::new();
+    value.serialize(&serializer).expect("the page's own types are plain data")
+}
+
+pub fn from_js<T: DeserializeOwned>(value: JsValue) -> Result<T, String> {
+    serde_wasm_bindgen::from_value(value).map_err(|error| error.to_string())
+}
+
+/// What a promise gives, or the message of its error.
+pub async fn settled(promise: Promise) -> Result<JsValue, String> {
+    wasm_bindgen_futures::JsFuture::from(promise)
+        .await
+        .map_err(|error| error.unchecked_into::<Error>().message().into())
+}

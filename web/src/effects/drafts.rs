@@ -1,0 +1,132 @@
+//! Starting the page, and keeping the user's work across reloads.
+//!
+//! Each link has a draft of its own, so following one never touches the work done at another address.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use gloo::events::EventListener;
+use gloo::timers::callback::Timeout;
+use serde::Deserialize;
+use yew::prelude::*;
+
+use super::{open, task};
+use crate::bridge::{self, from_js, settled};
+use crate::state::{Action, Draft, Example, Notice, WorkAction, Workspace};
+use crate::store::Store;
+
+const SAVE_DELAY_MS: u32 = 250;
+
+/// The page's `?chart=` and `&values=`.
+#[derive(Deserialize)]
+struct Link {
+    chart: Option<String>,
+    values: Vec<String>,
+}
+
+impl Link {
+    fn of_page() -> Self {
+        from_js(bridge::read_link()).expect("readLink gives a Link")
+    }
+
+    /// Empty where there is no link.
+    fn draft_key(&self) -> String {
+        self.chart.iter().chain(&self.values).map(String::as_str).collect::<Vec<_>>().join(" ")
+    }
+
+    /// As much of the workspace as can be had, and what kept the rest away.
+    async fn follow(&self, store: &Store) -> (Workspace, Option<String>) {
+        let (mut work, mut error) = (Workspace::default(), None);
+        match &self.chart {
+            None => work = Example::first(),
+            Some(address) => match open::chart_at(store, address).await {
+                Ok(chart) => work = work.with_chart(chart),
+                Err(message) => error = Some(message),
+            },
+        }
+        for address in &self.values {
+            match open::values_at(address).await {
+                Ok(file) => work.apply(WorkAction::AddValues(file)),
+                Err(message) => error = error.or(Some(message)),
+            }
+        }
+        (work, error)
+    }
+}
+
+/// Opens this address's draft, or else its link, or else the first example.
+pub fn start(store: &Store) {
+    task(store, "Opening the chart", async |store| {
+        let link = Link::of_page();
+        let key = link.draft_key();
+        let draft = restore(store, &key).await;
+        if let Some(draft) = &draft {
+            store.send(Action::Start(draft.clone()));
+            if key.is_empty() {
+                return Ok(());
+            }
+        }
+        let (linked, error) = link.follow(store).await;
+        match draft {
+            None => store.send(Action::Start(linked)),
+            Some(draft) if error.is_some() || (&draft.files, &draft.inputs) == (&linked.files, &linked.inputs) => {
+                return Ok(());
+            }
+            Some(_) => {
+                let reset = Action::Open(linked, "Opened the link afresh.".into());
+                store.send(
+                    Notice::info("These are your saved edits to this link.").offering("Open the original", reset),
+                );
+            }
+        }
+        error.map_or(Ok(()), Err)
+    });
+}
+
+async fn restore(store: &Store, key: &str) -> Option<Workspace> {
+    // Where the browser denies storage, the first save says so.
+    let stored = settled(bridge::load_draft(key)).await.ok().filter(|stored| !stored.is_undefined())?;
+    let reason = match Draft::read(&stored) {
+        Ok(work) => return Some(work),
+        Err(reason) => reason,
+    };
+    let kept = settled(bridge::save_draft(&format!("unread {key}"), stored)).await.is_ok();
+    let fate = if kept { " A copy stays in this browser's storage." } else { "" };
+    store.send(Notice::error(format!("Your saved work {reason}, so it was not opened.{fate}")));
+    None
+}
+
+fn save(store: &Store, unsaved: &RefCell<Option<Workspace>>) {
+    let Some(work) = unsaved.take() else { return };
+    let saving = bridge::save_draft(&Link::of_page().draft_key(), Draft::write(work));
+    let store = store.clone();
+    wasm_bindgen_futures::spawn_local(async move {
+        if let Err(cause) = settled(saving).await {
+            store
+                .send(Notice::error(format!("This browser did not save your work, so a reload will lose it: {cause}")));
+        }
+    });
+}
+
+/// Saves the workspace soon after each change, and at once when the page goes out of sight.
+#[hook]
+pub fn use_autosave(store: &Store) {
+    let unsaved = use_mut_ref(|| None);
+    let flush = {
+        let (store, unsaved) = (store.clone(), unsaved.clone());
+        Rc::new(move || save(&store, &unsaved))
+    };
+    let on_leaving = flush.clone();
+    use_effect_with((), move |()| {
+        let listeners = ["beforeunload", "visibilitychange"].map(|event| {
+            let flush = on_leaving.clone();
+            EventListener::new(&gloo::utils::window(), event, move |_| flush())
+        });
+        move || drop(listeners)
+    });
+    use_effect_with(store.touched.then(|| store.work.clone()), move |work| {
+        unsaved.replace(work.clone());
+        let timer = Timeout::new(SAVE_DELAY_MS, move || flush());
+        move || drop(timer)
+    });
+}

@@ -1,0 +1,43 @@
+//! The gallery, which is built into the page from web/examples.
+
+use std::rc::Rc;
+
+use chartroom_protocol::{Files, ValuesFile};
+use serde::Deserialize;
+
+use super::{Tab, WorkAction, Workspace};
+use crate::bridge;
+
+#[derive(PartialEq, Deserialize)]
+pub struct Example {
+    pub title: String,
+    pub summary: String,
+    /// The tab that makes the example's point.
+    pub tab: Tab,
+    /// The file that makes it.
+    file: String,
+    files: Rc<Files>,
+    values: Rc<String>,
+}
+
+impl Example {
+    pub fn all() -> Vec<Self> {
+        bridge::from_js(bridge::examples()).expect("web/examples/gallery.json is well formed")
+    }
+
+    /// What the page opens on.
+    pub fn first() -> Workspace {
+        Self::all()[0].workspace()
+    }
+
+    pub fn workspace(&self) -> Workspace {
+        let mut work = Workspace {
+            files: self.files.clone(),
+            shown_file: self.file.clone(),
+            is_example: true,
+            ..Workspace::default()
+        };
+        work.apply(WorkAction::AddValues(ValuesFile { text: self.values.clone(), ..Workspace::blank_values() }));
+        work
+    }
+}

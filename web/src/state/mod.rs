@@ -1,0 +1,118 @@
+//! Everything that the page knows, and the actions that change it.
+
+mod draft;
+mod examples;
+mod outcome;
+mod view;
+mod workspace;
+
+use std::rc::Rc;
+
+pub use draft::Draft;
+pub use examples::Example;
+pub use outcome::{Outcome, OutcomeAction};
+pub use view::{Download, Notice, Pane, Tab, View, ViewAction};
+pub use workspace::{WorkAction, Workspace};
+use yew::Reducible;
+
+#[derive(Clone, Default, PartialEq)]
+pub struct State {
+    pub work: Workspace,
+    pub view: View,
+    pub outcome: Outcome,
+    /// Counts the workspaces opened. Whatever belongs to one of them is keyed by this.
+    pub generation: u32,
+    /// Whether `work` is the user's own doing, and so belongs in the draft.
+    pub touched: bool,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Action {
+    /// Shows what the page's address leads to.
+    Start(Workspace),
+    /// Replaces the workspace at the user's wish, and says so with an offer to undo it.
+    Open(Workspace, String),
+    Undo(Workspace),
+    Work(WorkAction),
+    View(ViewAction),
+    Outcome(OutcomeAction),
+}
+
+impl State {
+    fn apply(&mut self, action: Action) {
+        match action {
+            Action::Start(work) => self.replace(work, false),
+            Action::Open(work, message) => {
+                self.view.notice = (!self.work.files.is_empty()).then(|| self.undoable(message));
+                self.replace(work, true);
+            }
+            Action::Undo(work) => {
+                self.view.notice = None;
+                self.replace(work, true);
+            }
+            Action::Work(action) => {
+                let is_edit = !matches!(action, WorkAction::Show(_));
+                // Taking up an earlier offer, such as Undo, would lose this edit.
+                self.view.notice.take_if(|notice| is_edit && notice.offer.is_some());
+                if let Some(loss) = action.loss() {
+                    self.view.notice = Some(self.undoable(loss));
+                }
+                self.view.jump = None;
+                self.touched |= is_edit;
+                self.work.apply(action);
+            }
+            Action::View(action) => {
+                if let ViewAction::Jump(location) = &action {
+                    self.work.apply(WorkAction::Show(location.source.clone()));
+                }
+                self.view.apply(action);
+            }
+            Action::Outcome(action) => self.outcome.apply(action),
+        }
+    }
+
+    fn replace(&mut self, work: Workspace, touched: bool) {
+        self.work = work;
+        self.touched = touched;
+        self.generation += 1;
+        self.outcome = Outcome::default();
+        self.view.jump = None;
+    }
+
+    fn undoable(&self, message: String) -> Notice {
+        Notice::info(message).offering("Undo", Action::Undo(self.work.clone()))
+    }
+}
+
+impl Reducible for State {
+    type Action = Action;
+
+    fn reduce(mut self: Rc<Self>, action: Action) -> Rc<Self> {
+        Rc::make_mut(&mut self).apply(action);
+        self
+    }
+}
+
+impl From<WorkAction> for Action {
+    fn from(action: WorkAction) -> Self {
+        Self::Work(action)
+    }
+}
+
+impl From<ViewAction> for Action {
+    fn from(action: ViewAction) -> Self {
+        Self::View(action)
+    }
+}
+
+impl From<OutcomeAction> for Action {
+    fn from(action: OutcomeAction) -> Self {
+        Self::Outcome(action)
+    }
+}
+
+impl From<Notice> for Action {
+    fn from(notice: Notice) -> Self {
+        Self::View(ViewAction::Notify(Some(notice)))
+    }
+}

@@ -1,0 +1,97 @@
+//! What is on show. None of it is stored.
+
+use std::rc::Rc;
+
+use chartroom_protocol::{Location, Source};
+use serde::Deserialize;
+
+use super::Action;
+
+#[derive(Clone, Default, PartialEq)]
+pub struct View {
+    pub tab: Tab,
+    pub pane: Pane,
+    /// The place that an editor was last sent to, and a count that tells one jump there from the next.
+    pub jump: Option<(Location, u32)>,
+    pub notice: Option<Notice>,
+    /// Slow work other than a render, such as "Reading the chart".
+    pub task: Option<&'static str>,
+    pub download: Option<Download>,
+}
+
+/// A tab of the output. `ui::output` lists and draws them.
+#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Tab {
+    #[default]
+    Manifests,
+    Values,
+    Notes,
+}
+
+/// The one pane that a narrow screen shows.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Pane {
+    Files,
+    Chart,
+    Values,
+    #[default]
+    Output,
+}
+
+/// A part of the program that is on its way.
+#[derive(Clone, PartialEq, Deserialize)]
+pub struct Download {
+    pub what: String,
+    pub fraction: f64,
+}
+
+/// A line across the top of the page.
+#[derive(Clone, PartialEq)]
+pub struct Notice {
+    pub message: String,
+    pub is_error: bool,
+    /// A button's label, and what it does.
+    pub offer: Option<(&'static str, Rc<Action>)>,
+}
+
+impl Notice {
+    pub fn info(message: impl Into<String>) -> Self {
+        Self { message: message.into(), is_error: false, offer: None }
+    }
+
+    pub fn error(message: impl Into<String>) -> Self {
+        Self { is_error: true, ..Self::info(message) }
+    }
+
+    pub fn offering(self, label: &'static str, action: Action) -> Self {
+        Self { offer: Some((label, action.into())), ..self }
+    }
+}
+
+#[derive(Clone, PartialEq)]
+pub enum ViewAction {
+    ShowTab(Tab),
+    ShowPane(Pane),
+    /// Shows a file, and puts the cursor on the line.
+    Jump(Location),
+    Notify(Option<Notice>),
+    Task(Option<&'static str>),
+    Download(Option<Download>),
+}
+
+impl View {
+    pub fn apply(&mut self, action: ViewAction) {
+        match action {
+            ViewAction::ShowTab(tab) => self.tab = tab,
+            ViewAction::ShowPane(pane) => self.pane = pane,
+            ViewAction::Jump(location) => {
+                self.pane = if matches!(location.source, Source::Chart(_)) { Pane::Chart } else { Pane::Values };
+                self.jump = Some((location, self.jump.as_ref().map_or(0, |(_, count)| count + 1)));
+            }
+            ViewAction::Notify(notice) => self.notice = notice,
+            ViewAction::Task(task) => self.task = task,
+            ViewAction::Download(download) => self.download = download,
+        }
+    }
+}

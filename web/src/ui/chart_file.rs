@@ -1,0 +1,48 @@
+//! The chart file in the editor.
+
+use chartroom_protocol::{Content, Source};
+use yew::prelude::*;
+
+use super::code::Syntax;
+use super::controls::{Empty, count};
+use super::name_form::FileActions;
+use super::source_editor::SourceEditor;
+use crate::store::use_store;
+
+fn syntax(path: &str) -> Syntax {
+    let name = path.strip_suffix(".j2").unwrap_or(path);
+    let is_template = path.split('/').any(|part| part == "templates");
+    Syntax {
+        yaml: [".yaml", ".yml", ".tpl", ".json", ".lock"].iter().any(|extension| name.ends_with(extension)),
+        actions: is_template.then_some(if name == path { "go" } else { "jinja" }),
+    }
+}
+
+#[component]
+pub fn ChartFile() -> Html {
+    let store = use_store();
+    let path = &store.work.shown_file;
+    let Some(content) = store.work.files.get(path) else {
+        return html!(<Empty title="No file is open">{"Choose one in the tree."}</Empty>);
+    };
+    let (folder, name) = path.split_at(path.rfind('/').map_or(0, |slash| slash + 1));
+    let (source, syntax) = (Source::Chart(path.clone()), syntax(path));
+    let body = match content {
+        Content::Text(text) => {
+            let assisted = syntax.actions.is_some() || name == "values.yaml";
+            html!(<SourceEditor source={source.clone()} label={path.clone()} text={text.clone()} {syntax} {assisted} />)
+        }
+        Content::Binary(bytes) => html! {
+            <Empty title="This file is not text">{count(bytes.len(), "byte")}{", kept as they are."}</Empty>
+        },
+    };
+    html! {
+        <>
+            <div class="bar">
+                <h2 class="path" title={path.clone()}><span>{folder}</span>{name}</h2>
+                <FileActions file={source} name={path.clone()} />
+            </div>
+            {body}
+        </>
+    }
+}

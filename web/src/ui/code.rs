@@ -1,0 +1,155 @@
+//! CodeMirror as a component. web/js/editor/editor.ts is the other half.
+
+use std::rc::Rc;
+
+use chartroom_protocol::Source;
+use serde::Serialize;
+use wasm_bindgen::prelude::*;
+use yew::prelude::*;
+
+use super::hunks;
+use crate::bridge::{Editor, to_js};
+use crate::store::use_store;
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+pub struct Syntax {
+    pub yaml: bool,
+    /// `go` or `jinja`.
+    pub actions: Option<&'static str>,
+}
+
+impl Syntax {
+    pub const YAML: Self = Self { yaml: true, actions: None };
+    pub const TEXT: Self = Self { yaml: false, actions: None };
+}
+
+/// An underlined line, with a message on hover.
+#[derive(Clone, PartialEq, Serialize)]
+pub struct Marker {
+    pub line: u32,
+    /// `error`, `warning` or `info`.
+    pub severity: &'static str,
+    pub message: String,
+}
+
+/// Lines that start out folded.
+#[derive(Clone, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Fold {
+    /// The same from one render to the next.
+    pub id: String,
+    pub first_line: u32,
+    pub last_line: u32,
+}
+
+/// A line to scroll to.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Reveal {
+    pub line: u32,
+    pub at_top: bool,
+    /// Tells one request for a line from the next.
+    pub count: u32,
+}
+
+#[derive(Clone, Properties, PartialEq)]
+pub struct CodeProps {
+    /// Names the document. A new label means another document, and a new text under the same label means a change.
+    pub label: AttrValue,
+    pub text: Rc<String>,
+    #[prop_or(Syntax::YAML)]
+    pub syntax: Syntax,
+    /// With this the text can be edited.
+    #[prop_or_default]
+    pub on_change: Option<Callback<Rc<String>>>,
+    /// Hears the line that the user has put the cursor on.
+    #[prop_or_default]
+    pub on_cursor: Callback<u32>,
+    /// With this, values and functions complete as that file sees them.
+    #[prop_or_default]
+    pub source: Option<Source>,
+    #[prop_or_default]
+    pub placeholder: &'static str,
+    #[prop_or_default]
+    pub markers: Vec<Marker>,
+    #[prop_or_default]
+    pub folds: Vec<Fold>,
+    /// A text whose every occurrence stands out.
+    #[prop_or_default]
+    pub highlight: AttrValue,
+    #[prop_or_default]
+    pub reveal: Option<Reveal>,
+}
+
+#[derive(Serialize)]
+struct Document<'a> {
+    label: &'a str,
+    text: &'a str,
+    syntax: Syntax,
+    editable: bool,
+    placeholder: &'a str,
+    source: &'a Option<Source>,
+}
+
+/// Brings the editor from showing `old` to showing `new`.
+fn update(editor: &Editor, old: Option<&CodeProps>, new: &CodeProps) {
+    let editable = new.on_change.is_some();
+    let same = old.filter(|old| old.label == new.label && (!editable || old.text == new.text));
+    match same {
+        Some(old) if old.text == new.text => {}
+        Some(old) => editor.patch(to_js(&hunks::between(&old.text, &new.text))),
+        None => {
+            let CodeProps { label, text, syntax, placeholder, source, .. } = new;
+            editor.show(to_js(&Document { label, text, syntax: *syntax, editable, placeholder, source }));
+        }
+    }
+    if same.is_none_or(|old| old.folds != new.folds) {
+        editor.fold(to_js(&new.folds));
+    }
+    if same.is_none_or(|old| old.markers != new.markers) {
+        editor.mark(to_js(&new.markers));
+    }
+    if same.is_none_or(|old| old.highlight != new.highlight) {
+        editor.highlight(&new.highlight);
+    }
+    if let Some(reveal) = new.reveal.filter(|_| same.is_none_or(|old| old.reveal != new.reveal)) {
+        editor.reveal(reveal.line, reveal.at_top);
+    }
+}
+
+#[component]
+pub fn Code(props: &CodeProps) -> Html {
+    let engine = use_store().engine;
+    let parent = use_node_ref();
+    let editor = use_mut_ref(|| None::<Editor>);
+    let shown = use_mut_ref(|| None::<CodeProps>);
+
+    let (mount, slot, edited, pointed) = (parent.clone(), editor.clone(), shown.clone(), shown.clone());
+    use_effect_with((), move |()| {
+        let on_change = Closure::<dyn Fn(String)>::new(move |text: String| {
+            let text = Rc::new(text);
+            let listener = edited.borrow_mut().as_mut().and_then(|shown| {
+                shown.text = text.clone();
+                shown.on_change.clone()
+            });
+            listener.unwrap_or_default().emit(text);
+        });
+        let on_cursor = Closure::<dyn Fn(u32)>::new(move |line| {
+            let listener = pointed.borrow().as_ref().map(|shown| shown.on_cursor.clone());
+            listener.unwrap_or_default().emit(line);
+        });
+        let create = |parent| Editor::new(&parent, &engine.bridge, on_change.as_ref(), on_cursor.as_ref());
+        slot.replace(mount.cast().map(create));
+        move || {
+            slot.take().inspect(Editor::destroy);
+            drop((on_change, on_cursor));
+        }
+    });
+
+    let props = props.clone();
+    use_effect(move || {
+        let old = shown.replace(Some(props.clone()));
+        editor.borrow().iter().for_each(|editor| update(editor, old.as_ref(), &props));
+    });
+
+    html!(<div class="code" ref={parent} />)
+}

@@ -1,0 +1,133 @@
+//! Small parts that many panes use.
+
+use std::rc::Rc;
+
+use gloo::timers::callback::Timeout;
+use web_sys::HtmlInputElement;
+use yew::prelude::*;
+
+use super::icon::Icon;
+use crate::bridge;
+use crate::state::Notice;
+use crate::store::use_store;
+
+const CONFIRMATION_MS: u32 = 1500;
+
+/// The text of the field that an event came from.
+pub fn typed(event: &InputEvent) -> String {
+    event.target_unchecked_into::<HtmlInputElement>().value()
+}
+
+/// Such as "1 object" and "2 objects".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// A group of items is one stop for Tab: its current one.
+pub fn tab_stop(current: bool) -> &'static str {
+    if current { "0" } else { "-1" }
+}
+
+/// Lets the arrow keys move within a group.
+pub fn arrow_keys() -> Callback<KeyboardEvent> {
+    Callback::from(|event| bridge::move_focus(&event))
+}
+
+/// Keeps the element given this reference in view whenever `current` changes.
+#[hook]
+pub fn use_kept_in_view<T: PartialEq + 'static>(current: T) -> NodeRef {
+    let group = use_node_ref();
+    let within = group.clone();
+    use_effect_with(current, move |_| {
+        let group = within.cast::<web_sys::Element>();
+        if let Some(item) = group.and_then(|group| group.query_selector("[aria-selected=true]").ok()?) {
+            let options = web_sys::ScrollIntoViewOptions::new();
+            options.set_block(web_sys::ScrollLogicalPosition::Nearest);
+            item.scroll_into_view_with_scroll_into_view_options(&options);
+        }
+    });
+    group
+}
+
+#[derive(Properties, PartialEq)]
+pub struct IconButtonProps {
+    pub icon: Icon,
+    pub label: AttrValue,
+    pub onclick: Callback<MouseEvent>,
+    #[prop_or_default]
+    pub disabled: bool,
+}
+
+#[component]
+pub fn IconButton(IconButtonProps { icon, label, onclick, disabled }: &IconButtonProps) -> Html {
+    html!(<button type="button" class="square" aria-label={label} title={label} disabled={*disabled} {onclick}>{icon.draw()}</button>)
+}
+
+#[derive(Properties, PartialEq)]
+pub struct TabButtonProps {
+    pub selected: bool,
+    pub onclick: Callback<MouseEvent>,
+    pub children: Html,
+}
+
+#[component]
+pub fn TabButton(TabButtonProps { selected, onclick, children }: &TabButtonProps) -> Html {
+    html!(<button role="tab" aria-selected={selected.to_string()} tabindex={tab_stop(*selected)} {onclick}>{children.clone()}</button>)
+}
+
+pub fn tab_list(label: &'static str, tabs: impl IntoIterator<Item = Html>) -> Html {
+    html!(<div role="tablist" aria-label={label} onkeydown={arrow_keys()}>{for tabs}</div>)
+}
+
+#[derive(Properties, PartialEq)]
+pub struct EmptyProps {
+    pub title: AttrValue,
+    #[prop_or_default]
+    pub children: Html,
+}
+
+/// Fills a pane that has nothing to show, and says why.
+#[component]
+pub fn Empty(EmptyProps { title, children }: &EmptyProps) -> Html {
+    html!(<div class="empty"><p>{title}</p><div class="hint">{children.clone()}</div></div>)
+}
+
+#[derive(Properties, PartialEq)]
+pub struct ExportProps {
+    /// Completes "Copy ..." and "Download ...".
+    pub what: &'static str,
+    pub file_name: AttrValue,
+    pub text: Rc<String>,
+}
+
+/// Buttons to copy and to download a text.
+#[component]
+pub fn Export(ExportProps { what, file_name, text }: &ExportProps) -> Html {
+    let store = use_store();
+    let copied = use_state(|| false);
+    let reset = copied.setter();
+    use_effect_with(*copied, |&copied| {
+        let timer = copied.then(|| Timeout::new(CONFIRMATION_MS, move || reset.set(false)));
+        move || drop(timer)
+    });
+    let (copied_text, done) = (text.clone(), copied.setter());
+    let copy = store.starts(move |store, _| {
+        let (copying, store, done) = (bridge::copy_text(&copied_text), store.clone(), done.clone());
+        wasm_bindgen_futures::spawn_local(async move {
+            match bridge::settled(copying).await {
+                Ok(_) => done.set(true),
+                Err(message) => store.send(Notice::error(message)),
+            }
+        });
+    });
+    let (file_name, text) = (file_name.clone(), text.clone());
+    let download = move |_| bridge::save_file(&file_name, text.as_bytes().to_vec());
+    let (icon, label) =
+        if *copied { (Icon::CHECK, "Copied".into()) } else { (Icon::COPY, format!("Copy {}", what.to_lowercase())) };
+    html! {
+        <>
+            <IconButton {icon} {label} onclick={copy} />
+            <IconButton icon={Icon::DOWNLOAD} label={format!("Download {}", what.to_lowercase())} onclick={download} />
+        </>
+    }
+}

@@ -1,0 +1,152 @@
+//! Opening a chart, the gallery, and the settings.
+
+use chartroom_protocol::Settings;
+use web_sys::{Element, HtmlDialogElement, HtmlInputElement, HtmlSelectElement};
+use yew::prelude::*;
+
+use super::controls::{IconButton, typed};
+use super::icon::Icon;
+use crate::bridge;
+use crate::effects::open;
+use crate::state::{Action, Example, ViewAction, WorkAction};
+use crate::store::use_store;
+
+#[derive(Properties, PartialEq)]
+pub struct DialogProps {
+    pub on_close: Callback<()>,
+}
+
+/// Closes the dialog that an event happened in, which gives focus back to the button that opened it.
+fn close(event: &Event) {
+    if let Ok(Some(dialog)) = event.target_unchecked_into::<Element>().closest("dialog") {
+        wasm_bindgen::JsCast::unchecked_into::<HtmlDialogElement>(dialog).close();
+    }
+}
+
+#[derive(Properties, PartialEq)]
+struct ModalProps {
+    title: &'static str,
+    class: &'static str,
+    on_close: Callback<()>,
+    children: Html,
+}
+
+#[component]
+fn Modal(ModalProps { title, class, on_close, children }: &ModalProps) -> Html {
+    let dialog = use_node_ref();
+    let shown = dialog.clone();
+    use_effect_with((), move |()| _ = shown.cast::<HtmlDialogElement>().map(|dialog| dialog.show_modal()));
+    let on_backdrop = |event: MouseEvent| {
+        if event.target_unchecked_into::<Element>().tag_name() == "DIALOG" {
+            close(&event);
+        }
+    };
+    html! {
+        <dialog ref={dialog} class={*class} aria-label={*title} onclose={on_close.reform(|_| ())} onmousedown={on_backdrop}>
+            <div class="bar">
+                <h2>{*title}</h2>
+                <span class="spacer" />
+                <IconButton icon={Icon::CLOSE} label="Close" onclick={|event: MouseEvent| close(&event)} />
+            </div>
+            <div class="content">{children.clone()}</div>
+        </dialog>
+    }
+}
+
+#[component]
+pub fn OpenDialog(DialogProps { on_close }: &DialogProps) -> Html {
+    let store = use_store();
+    let address = use_node_ref();
+    let picked = store.starts(|store, event: Event| {
+        open::files(store, bridge::read_picked(&event.target_unchecked_into()));
+        close(&event);
+    });
+    let field = address.clone();
+    let onsubmit = store.starts(move |store, event: SubmitEvent| {
+        event.prevent_default();
+        if let Some(field) = field.cast::<HtmlInputElement>() {
+            open::address(store, field.value().trim().to_owned());
+        }
+        close(&event);
+    });
+    html! {
+        <Modal title="Open" class="open" {on_close}>
+            <div class="cards">
+                <label class="choice">
+                    <strong>{"Archive or values files"}</strong>
+                    <span>{"A packaged chart (.tgz), values (.yaml), or both."}</span>
+                    <input type="file" multiple=true autofocus=true onchange={&picked} />
+                </label>
+                <label class="choice">
+                    <strong>{"Chart folder"}</strong>
+                    <span>{"The folder that holds Chart.yaml."}</span>
+                    <input type="file" webkitdirectory=true onchange={picked} />
+                </label>
+            </div>
+            <form {onsubmit}>
+                <label class="field">
+                    {"Address of an archive or a values file"}
+                    <input ref={address} required=true inputmode="url" placeholder="https://example.com/charts/app-1.0.0.tgz" />
+                </label>
+                <button class="primary">{"Fetch"}</button>
+            </form>
+            <p class="hint">{"You can also drop files anywhere on the page. They never leave your browser."}</p>
+        </Modal>
+    }
+}
+
+#[component]
+pub fn Gallery(DialogProps { on_close }: &DialogProps) -> Html {
+    let store = use_store();
+    let examples = use_memo((), |()| Example::all());
+    let cards = examples.iter().map(|example| {
+        let (open, tab) = (Action::Open(example.workspace(), format!("Opened the example “{}”.", example.title)), example.tab);
+        let onclick = store.starts(move |store, event: MouseEvent| {
+            close(&event);
+            store.send(open.clone());
+            store.send(ViewAction::ShowTab(tab));
+        });
+        html!(<button class="choice" {onclick}><strong>{&example.title}</strong><span>{&example.summary}</span></button>)
+    });
+    html!(<Modal title="Examples" class="gallery" {on_close}><div class="cards">{for cards}</div></Modal>)
+}
+
+#[component]
+pub fn SettingsDialog(DialogProps { on_close }: &DialogProps) -> Html {
+    let store = use_store();
+    let setter = |part: fn(&mut Settings) -> &mut String| {
+        let settings = store.work.inputs.settings.clone();
+        store.on(move |text| {
+            let mut settings = settings.clone();
+            *part(&mut settings) = text;
+            WorkAction::Configure(settings)
+        })
+    };
+    let mut settings = store.work.inputs.settings.clone();
+    let is_helm_3 = settings.helm_version == "3";
+    let mut field = |label: &'static str, placeholder: &'static str, part: fn(&mut Settings) -> &mut String| {
+        let oninput = setter(part).reform(|event| typed(&event));
+        html! {
+            <label class="field">
+                {label}
+                <input value={part(&mut settings).clone()} {placeholder} spellcheck="false" autocapitalize="off" {oninput} />
+            </label>
+        }
+    };
+    let chosen = |event: Event| event.target_unchecked_into::<HtmlSelectElement>().value();
+    html! {
+        <Modal title="Settings" class="settings" {on_close}>
+            {field("Release name", "release-name", |settings| &mut settings.release_name)}
+            {field("Namespace", "default", |settings| &mut settings.namespace)}
+            {field("Kubernetes version", "Helm's default", |settings| &mut settings.kube_version)}
+            {field("Extra API versions", "such as monitoring.coreos.com/v1", |settings| &mut settings.api_versions)}
+            <label class="field">
+                {"Helm version"}
+                <select onchange={setter(|settings| &mut settings.helm_version).reform(chosen)}>
+                    <option value="4" selected={!is_helm_3}>{"Helm 4"}</option>
+                    <option value="3" selected={is_helm_3}>{"Helm 3"}</option>
+                </select>
+            </label>
+        </Modal>
+    }
+}

@@ -1,0 +1,68 @@
+//! The bar across the top.
+
+use yew::prelude::*;
+
+use super::controls::IconButton;
+use super::dialogs::{Gallery, OpenDialog, SettingsDialog};
+use super::icon::Icon;
+use crate::effects::{preferences, save};
+use crate::store::use_store;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Dialog {
+    Open,
+    Examples,
+    Settings,
+}
+
+#[component]
+pub fn Header() -> Html {
+    let store = use_store();
+    let dialog = use_state(|| None);
+    let button = |icon: Icon, label: &'static str, onclick: Callback<MouseEvent>| html!(<button aria-label={label} {onclick}>{icon.draw()}<span class="wide-only">{label}</span></button>);
+    let show = |shown| {
+        let dialog = dialog.setter();
+        Callback::from(move |_| dialog.set(Some(shown)))
+    };
+    let closed = dialog.setter();
+    let on_close = Callback::from(move |()| closed.set(None));
+    html! {
+        <header>
+            <h1><span class="wide-only">{"chartroom"}</span></h1>
+            if let Some(rendered) = &store.outcome.rendered {
+                <p class="chart-name">{&rendered.chart.name}{" "}<span>{&rendered.chart.version}</span></p>
+            }
+            <span class="spacer" />
+            {button(Icon::FOLDER, "Open", show(Dialog::Open))}
+            {button(Icon::EXAMPLES, "Examples", show(Dialog::Examples))}
+            {button(Icon::SETTINGS, "Settings", show(Dialog::Settings))}
+            if !store.work.files.is_empty() {
+                {button(Icon::DOWNLOAD, "Download chart", store.starts(|store, _| save::archive(store)))}
+            }
+            <ThemeButton />
+            {match *dialog {
+                Some(Dialog::Open) => html!(<OpenDialog {on_close} />),
+                Some(Dialog::Examples) => html!(<Gallery {on_close} />),
+                Some(Dialog::Settings) => html!(<SettingsDialog {on_close} />),
+                None => Html::default(),
+            }}
+        </header>
+    }
+}
+
+/// The page follows the system's theme until the user chooses one.
+#[component]
+fn ThemeButton() -> Html {
+    let chosen = use_state(|| preferences::get("theme"));
+    use_effect_with((*chosen).clone(), |chosen| {
+        _ = chosen.as_ref().map(|theme| gloo::utils::document_element().set_attribute("data-theme", theme));
+    });
+    let onclick = move |_| {
+        let system = gloo::utils::window().match_media("(prefers-color-scheme: dark)").ok().flatten();
+        let is_dark = chosen.as_ref().map_or(system.is_some_and(|query| query.matches()), |theme| theme == "dark");
+        let theme = if is_dark { "light" } else { "dark" };
+        preferences::set("theme", theme);
+        chosen.set(Some(theme.into()));
+    };
+    html!(<IconButton icon={Icon::THEME} label="Switch between light and dark" {onclick} />)
+}

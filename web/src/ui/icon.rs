@@ -1,0 +1,31 @@
+//! Line icons on a 16-pixel grid.
+
+use yew::prelude::*;
+
+/// An SVG path.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Icon(&'static str);
+
+impl Icon {
+    pub const ADD: Self = Self("M8 3v10M3 8h10");
+    pub const ALERT: Self = Self("M8 1.8a6.2 6.2 0 100 12.4A6.2 6.2 0 008 1.8M8 4.8v3.7M8 11v.1");
+    pub const CHECK: Self = Self("M3 8.5l3.2 3.2L13 4.5");
+    pub const CLOSE: Self = Self("M4 4l8 8M12 4l-8 8");
+    pub const COPY: Self = Self("M5.5 5.5h8v8h-8zM10.5 5.5v-3h-8v8h3");
+    pub const DELETE: Self = Self("M2.5 4.5h11M6 4.5v-2h4v2M4 4.5l.6 9h6.8l.6-9");
+    pub const DOWN: Self = Self("M4 6l4 4 4-4");
+    pub const DOWNLOAD: Self = Self("M8 2.5v8M4.5 7L8 10.5 11.5 7M3 13.5h10");
+    pub const EXAMPLES: Self = Self("M2.5 2.5h4v4h-4zM9.5 2.5h4v4h-4zM2.5 9.5h4v4h-4zM9.5 9.5h4v4h-4z");
+    pub const FILE: Self = Self("M3.5 1.5h5.5l3.5 3.5v9.5h-9zM9 1.5V5h3.5");
+    pub const FOLDER: Self = Self("M1.5 3.5h4.5l1.5 1.5h7v8h-13z");
+    pub const LEFT: Self = Self("M10 4L6 8l4 4");
+    pub const RENAME: Self = Self("M2.5 13.5l.7-3.2 7.8-7.8 2.5 2.5-7.8 7.8z");
+    pub const RIGHT: Self = Self("M6 4l4 4-4 4");
+    pub const SETTINGS: Self = Self("M2 4.5h12M2 11.5h12M5.5 2.5v4M10.5 9.5v4");
+    pub const THEME: Self = Self("M13.5 9.5a5.8 5.8 0 11-7-7 4.8 4.8 0 007 7z");
+    pub const UP: Self = Self("M4 10l4-4 4 4");
+
+    pub fn draw(self) -> Html {
+        html!(<svg class="icon" viewBox="0 0 16 16" aria-hidden="true"><path d={self.0} /></svg>)
+    }
+}

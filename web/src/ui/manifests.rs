@@ -1,0 +1,160 @@
+//! The rendered objects: a list, the whole text, and a search over both.
+
+use std::rc::Rc;
+
+use chartroom_protocol::{Location, Object, Rendered, Source};
+use yew::prelude::*;
+
+use super::code::{Code, Fold, Reveal};
+use super::controls::{Empty, Export, IconButton, arrow_keys, tab_stop, typed, use_kept_in_view};
+use super::icon::Icon;
+use super::search;
+use super::split::Split;
+use crate::state::ViewAction;
+use crate::store::use_store;
+
+/// Where the reader is in the text.
+#[derive(Default, PartialEq)]
+struct Cursor {
+    line: u32,
+    reveal: Option<Reveal>,
+}
+
+enum Move {
+    /// The reader put the cursor on this line.
+    Clicked(u32),
+    ToObject(u32),
+    ToMatch(u32),
+}
+
+impl Reducible for Cursor {
+    type Action = Move;
+
+    fn reduce(self: Rc<Self>, action: Move) -> Rc<Self> {
+        let count = self.reveal.map_or(0, |reveal| reveal.count + 1);
+        Rc::new(match action {
+            Move::Clicked(line) => Self { line, reveal: self.reveal },
+            Move::ToObject(line) => Self { line, reveal: Some(Reveal { line, at_top: true, count }) },
+            Move::ToMatch(line) => Self { line, reveal: Some(Reveal { line, at_top: false, count }) },
+        })
+    }
+}
+
+/// A folded object keeps its `---` and the comment that names its source.
+fn folds(objects: &[Object]) -> Vec<Fold> {
+    let fold = |object: &Object| Fold {
+        id: format!("{} {}", object.file, object.name),
+        first_line: object.first_line + 1,
+        last_line: object.last_line,
+    };
+    objects.iter().filter(|object| object.folded).map(fold).collect()
+}
+
+#[derive(Properties, PartialEq)]
+pub struct ManifestsProps {
+    pub rendered: Rc<Rendered>,
+}
+
+#[component]
+pub fn Manifests(ManifestsProps { rendered }: &ManifestsProps) -> Html {
+    let store = use_store();
+    let cursor = use_reducer(Cursor::default);
+    let query = use_state(AttrValue::default);
+    let matches =
+        use_memo((rendered.manifest.clone(), (*query).clone()), |(text, query)| search::matching_lines(text, query));
+    let moved = use_callback(cursor.dispatcher(), |action, cursor| cursor.dispatch(action));
+    let (found, go) = (matches.clone(), moved.clone());
+    use_effect_with((*query).clone(), move |_| {
+        found.first().into_iter().for_each(|&line| go.emit(Move::ToMatch(line)))
+    });
+
+    let objects = &rendered.objects;
+    let current = objects.partition_point(|object| object.first_line <= cursor.line).saturating_sub(1);
+    let Some(object) = objects.get(current) else {
+        return html!(<Empty title="No objects">{"With these values, no template renders anything."}</Empty>);
+    };
+    let (found, go, line) = (matches.clone(), moved.clone(), cursor.line);
+    let step = Callback::from(move |forward| {
+        search::step(&found, line, forward).into_iter().for_each(|line| go.emit(Move::ToMatch(line)))
+    });
+    let on_enter = step.filter_reform(|event: KeyboardEvent| (event.key() == "Enter").then(|| !event.shift_key()));
+    let tally = match matches.binary_search(&line) {
+        Ok(index) => format!("{} of {}", index + 1, matches.len()),
+        Err(_) => format!("{} found", matches.len()),
+    };
+    let template = Location { source: Source::Chart(object.file.clone()), line: None };
+    let searched = query.setter();
+
+    let first = html!(<ObjectList {rendered} {current} matches={(!query.is_empty()).then(|| matches.clone())} moved={&moved} />);
+    let second = html! {
+        <Code
+            label="Manifests" text={rendered.manifest.clone()} folds={folds(objects)} highlight={&*query}
+            reveal={cursor.reveal} on_cursor={moved.reform(Move::Clicked)}
+        />
+    };
+    html! {
+        <>
+            <div class="bar plain">
+                <input
+                    type="search" aria-label="Search the manifests" placeholder="Search the manifests" spellcheck="false"
+                    value={&*query} oninput={move |event| searched.set(typed(&event).into())}
+                    onkeydown={move |event| _ = on_enter.emit(event)}
+                />
+                if !query.is_empty() {
+                    <output class="hint">{tally}</output>
+                    <IconButton icon={Icon::UP} label="Previous match" disabled={matches.is_empty()} onclick={step.reform(|_| false)} />
+                    <IconButton icon={Icon::DOWN} label="Next match" disabled={matches.is_empty()} onclick={step.reform(|_| true)} />
+                }
+                <span class="spacer" />
+                <IconButton
+                    icon={Icon::FILE} label={format!("Open {}", object.file)}
+                    disabled={!store.work.files.contains_key(&object.file)} onclick={store.sends(ViewAction::Jump(template))}
+                />
+                <Export what="Manifests" file_name={format!("{}.yaml", rendered.chart.name)} text={rendered.manifest.clone()} />
+            </div>
+            <Split name="objects" label="the list of objects" percent={28} {first} {second} />
+        </>
+    }
+}
+
+#[derive(Properties, PartialEq)]
+struct ObjectListProps {
+    rendered: Rc<Rendered>,
+    current: usize,
+    /// During a search, the lines found. Objects with none are left out.
+    matches: Option<Rc<Vec<u32>>>,
+    moved: Callback<Move>,
+}
+
+#[component]
+fn ObjectList(ObjectListProps { rendered, current, matches, moved }: &ObjectListProps) -> Html {
+    let list = use_kept_in_view(*current);
+    let listed = rendered.objects.iter().enumerate().map(|(index, object)| {
+        (index == *current, object, matches.as_ref().map(|lines| search::within(lines, object)))
+    });
+    let listed: Vec<_> = listed.filter(|(.., found)| found.is_none_or(|lines| !lines.is_empty())).collect();
+    if listed.is_empty() {
+        return html!(<Empty title="No object matches" />);
+    }
+    let stop = listed.iter().position(|&(selected, ..)| selected).unwrap_or(0);
+    let items = listed.iter().enumerate().map(|(index, &(selected, object, found))| {
+        let (first_match, start) = (found.map(|lines| lines[0]), object.first_line);
+        let onclick = moved.reform(move |_| first_match.map_or(Move::ToObject(start), Move::ToMatch));
+        let name = if object.name.is_empty() { &object.file } else { &object.name };
+        html! {
+            <button role="option" aria-selected={selected.to_string()} tabindex={tab_stop(index == stop)} title={format!("{name}\n{}", object.file)} {onclick}>
+                <span class="kind">
+                    <span>{if object.kind.is_empty() { "No kind" } else { &object.kind }}</span>
+                    if object.hook {
+                        <span class="badge">{"hook"}</span>
+                    }
+                    if let Some(lines) = found {
+                        <span class="badge found">{lines.len()}</span>
+                    }
+                </span>
+                <span class="name"><bdi>{name}</bdi></span>
+            </button>
+        }
+    });
+    html!(<div class="list objects" role="listbox" aria-label="Objects" ref={list} onkeydown={arrow_keys()}>{for items}</div>)
+}

@@ -1,0 +1,80 @@
+//! The tabs that show a render.
+
+use std::rc::Rc;
+
+use chartroom_protocol::Rendered;
+use yew::prelude::*;
+
+use super::code::{Code, Syntax};
+use super::controls::{Empty, Export, TabButton, tab_list};
+use super::manifests::Manifests;
+use super::problem::ProblemPanel;
+use super::split::Split;
+use crate::state::{Tab, ViewAction};
+use crate::store::use_store;
+
+const TABS: [(Tab, &str); 3] = [(Tab::Manifests, "Manifests"), (Tab::Values, "Values"), (Tab::Notes, "Notes")];
+
+fn content(tab: Tab, rendered: &Rc<Rendered>) -> Html {
+    match tab {
+        Tab::Manifests => html!(<Manifests rendered={rendered.clone()} />),
+        Tab::Values => {
+            let first = text_pane("User-supplied values", "user-values.yaml", &rendered.user_values, Syntax::YAML);
+            let second = text_pane("Computed values", "computed-values.yaml", &rendered.computed_values, Syntax::YAML);
+            html!(<Split name="values" label="the user-supplied values" percent={45} {first} {second} />)
+        }
+        Tab::Notes if rendered.notes.trim().is_empty() => html! {
+            <Empty title="No notes">{"What templates/NOTES.txt renders appears here, as Helm prints it after an install."}</Empty>
+        },
+        Tab::Notes => text_pane("Notes", "NOTES.txt", &rendered.notes, Syntax::TEXT),
+    }
+}
+
+fn text_pane(title: &'static str, file_name: &'static str, text: &Rc<String>, syntax: Syntax) -> Html {
+    html! {
+        <div class="column">
+            <div class="bar plain">
+                <h3>{title}</h3>
+                <span class="spacer" />
+                <Export what={title} {file_name} text={text.clone()} />
+            </div>
+            <Code label={title} text={text.clone()} {syntax} />
+        </div>
+    }
+}
+
+#[component]
+pub fn Output() -> Html {
+    let store = use_store();
+    let (outcome, shown) = (&store.outcome, store.view.tab);
+    let tabs = TABS.map(|(tab, label)| {
+        html!(<TabButton selected={tab == shown} onclick={store.sends(ViewAction::ShowTab(tab))}>{label}</TabButton>)
+    });
+    let stale = outcome.problem.is_some() && outcome.rendered.is_some();
+    // Every tab stays mounted, to keep its position and to know which lines changed.
+    let panels = |rendered| {
+        TABS.map(|(tab, label)| {
+            let class = classes!("column", stale.then_some("stale"));
+            html!(<div role="tabpanel" aria-label={label} {class} hidden={tab != shown}>{content(tab, rendered)}</div>)
+        })
+    };
+    html! {
+        <>
+            <div class="bar">
+                {tab_list("Output", tabs)}
+                <span class="spacer" />
+                if stale {
+                    <span class="badge">{"Last good render"}</span>
+                }
+            </div>
+            if let Some(rendered) = &outcome.rendered {
+                {for panels(rendered)}
+            } else if outcome.problem.is_some() {
+                <Empty title="Nothing has rendered yet">{"The output appears once the error below is put right."}</Empty>
+            } else {
+                <Empty title="Rendering…"><progress aria-label="Rendering the chart" /></Empty>
+            }
+            <ProblemPanel />
+        </>
+    }
+}

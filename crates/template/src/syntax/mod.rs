@@ -45,7 +45,7 @@ impl Template {
     pub fn parse(source: Str, syntax: Syntax) -> Rc<Self> {
         let (code, error) = match syntax {
             Syntax::Go => compiler::compile(&source),
-            Syntax::Jinja => (only_return(Site::default()), None),
+            Syntax::Jinja => (only(Op::Return, Site::default()), None),
         };
         Rc::new(Self { source, syntax, code, error })
     }
@@ -62,7 +62,11 @@ impl Template {
 
     /// This Jinja template as an error report sees it once it has failed at `site`.
     pub(crate) fn stopped_at(&self, site: Site) -> Rc<Self> {
-        Rc::new(Self { source: self.source.clone(), syntax: self.syntax, code: only_return(site), error: None })
+        let text = self.source.get(site.range()).unwrap_or_default();
+        let is_chain = text.iter().all(|byte| byte.is_ascii_alphanumeric() || b"_.".contains(byte));
+        let dot = memchr::memrchr(b'.', text).filter(|_| is_chain && !text.starts_with(b"."));
+        let op = dot.map_or(Op::Return, |dot| Op::Field { start: site.start + dot as u32 + 1, end: site.end });
+        Rc::new(Self { source: self.source.clone(), syntax: self.syntax, code: only(op, site), error: None })
     }
 
     /// The source text at `site`.
@@ -81,9 +85,9 @@ impl Template {
 }
 
 /// The code of a Jinja file, which has a frame like any template but is run by minijinja.
-fn only_return(site: Site) -> Code {
+fn only(op: Op, site: Site) -> Code {
     let top = Body { slots: Slot::DOT.0 + 1, ..Body::default() };
-    Code { instructions: vec![Instruction { op: Op::Return, site }], top, ..Code::default() }
+    Code { instructions: vec![Instruction { op, site }], top, ..Code::default() }
 }
 
 impl ParseError {

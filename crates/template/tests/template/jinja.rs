@@ -110,6 +110,7 @@ fn jinja_and_go_templates_call_each_other() {
 fn errors_say_where() {
     let missing = error("a\né {{ Values.ingress.host }}");
     assert!(missing.to_string().contains("`Values.ingress` is undefined"), "{missing}");
+    assert_eq!(missing.missing.as_deref(), Some("Values.ingress"));
     let frame = &missing.frames[0];
     assert_eq!((&*frame.file, frame.line, frame.column, &*frame.expression), (MAIN, 2, 6, "Values.ingress.host"));
 
@@ -150,6 +151,15 @@ fn runaway_templates_meet_a_limit() {
         let failure = outcome(limits, MAIN, source).unwrap_err().failure;
         assert!(matches!(failure, Failure::Limit(_)), "{source}: {failure}");
     }
+}
+
+#[test]
+fn long_chains_are_refused_before_they_overflow_the_stack() {
+    let sum = |links| format!("{{{{ Values.count{} }}}}", " + 1".repeat(links));
+    let choice = |links| format!("{{% if a %}}{}{{% else %}}z{{% endif %}}", "{% elif a %}".repeat(links));
+    renders(&[(&sum(499), "502"), (&choice(200).repeat(2), "zz")]);
+    assert!(error(&sum(30_000)).to_string().ends_with("the limit of 500 operators"));
+    assert!(error(&choice(8_000)).to_string().ends_with("the limit of 200 elif branches"));
 }
 
 #[test]

@@ -8,7 +8,7 @@ use minijinja::value::{Rest, ValueKind, ValueOrKwargs};
 use minijinja::{AutoEscape, Environment, Error, Output, State, Value};
 
 use super::run::with_run;
-use super::{Files, calls, errors, values};
+use super::{Files, calls, chains, errors, values};
 use crate::syntax::ParseError;
 use crate::{Library, Template};
 
@@ -58,6 +58,7 @@ static BASE: LazyLock<Environment<'static>> = LazyLock::new(|| {
 pub(super) fn add(files: &mut Files, name: &str, template: &Template) -> Result<(), ParseError> {
     let source = str::from_utf8(template.source())
         .map_err(|error| ParseError { offset: error.valid_up_to(), message: "the file is not UTF-8".into() })?;
+    chains::check(source)?;
     of(files).add_template_owned(name.to_owned(), source.to_owned()).map_err(|error| ParseError {
         offset: errors::site(&error, template).start as usize,
         message: errors::message(&error),

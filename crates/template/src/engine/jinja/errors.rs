@@ -60,7 +60,7 @@ pub(super) fn locate(engine: &mut Engine<'_>, depth: usize, error: &Error, mut f
         }
         frames.push(frame);
         if is_innermost {
-            fault.site = site;
+            (fault.site, fault.nil_pointer) = (site, error.kind() == ErrorKind::UndefinedError);
         }
     }
     engine.frames[depth - 1].resume = 1;

@@ -1,6 +1,7 @@
 //! Jinja templates, run by minijinja in a frame of the engine, so that they and Go templates can call each other.
 
 mod calls;
+mod chains;
 mod environment;
 mod errors;
 mod flows;

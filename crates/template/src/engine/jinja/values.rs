@@ -14,7 +14,7 @@ use crate::capabilities::printed_kube_version;
 use crate::engine::Operand;
 use crate::engine::fields::{field, method};
 use crate::engine::report::Fault;
-use crate::{Failure, Library, Limit};
+use crate::{Library, Limit};
 
 /// Up to here a `float64` holds every whole number.
 const MAX_EXACT_FLOAT: f64 = (1u64 << 53) as f64;
@@ -228,13 +228,14 @@ pub(super) fn to_go(value: &Value, depth: usize) -> Result<Operand, Error> {
             let entries = value.try_iter()?.checked().map(|key| entry(value, &key?, depth + 1));
             entries.collect::<Result<Map, Error>>()?.into()
         }
-        kind => return with_run(|_| Err(Failure::new(format!("cannot use a {kind} as a value")).into())),
+        ValueKind::Plain => return Err(Error::new(ErrorKind::InvalidOperation, "expected a value; found a function")),
+        _ => return Err(Error::new(ErrorKind::InvalidOperation, value.to_string())),
     };
     Ok(Operand::new(converted, Flow::NONE))
 }
 
 fn entry(map: &Value, key: &Value, depth: usize) -> Result<(Str, Entry), Error> {
-    let name = Str::from(go::display(&to_go(key, depth)?.value));
+    let name = go::display(&to_go(key, depth)?.value);
     let mut operand = to_go(&map.get_item(key)?, depth)?;
     with_run(|run| {
         run.assume_flow(&mut operand);

@@ -38,6 +38,16 @@ impl HelmVersion {
         self == Self::V4
     }
 
+    /// Whether objects can be applied server-side, as those of a new release then are.
+    pub fn applies_server_side(self) -> bool {
+        self == Self::V4
+    }
+
+    /// Whether a rollback takes over an object that exists but is not in the latest manifest.
+    pub fn adopts_on_rollback(self) -> bool {
+        self == Self::V4
+    }
+
     /// Whether `fromToml` reads TOML 1.1, and not only 1.0.
     pub fn reads_toml_1_1(self) -> bool {
         self == Self::V4

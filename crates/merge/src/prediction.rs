@@ -1,0 +1,166 @@
+//! What a prediction says. Its sentences never quote a value, so that masking the values masks everything.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::{Identity, Path};
+
+/// What will happen to one object.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Prediction {
+    /// Which object.
+    pub identity: Identity,
+    /// What Helm does, or tries to do if there are refusals.
+    pub action: Action,
+    /// One sentence on the action.
+    pub why: String,
+    /// The object as it will be, less its status and the server's bookkeeping. A refusal leaves it as it is now.
+    pub after: Option<Value>,
+    /// The fields that change or have drifted. Empty when a whole object comes or goes, unless that is drift.
+    pub changes: Vec<Change>,
+    /// Why the upgrade will fail on this object.
+    pub refusals: Vec<Refusal>,
+    /// What the answer needed and was not given.
+    pub assumptions: Vec<Assumption>,
+}
+
+/// What Helm does to an object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Action {
+    /// It is created.
+    Create,
+    /// It changes.
+    Update,
+    /// It is deleted, provided that no other object is refused.
+    Delete,
+    /// It leaves the release but stays in the cluster.
+    Keep,
+    /// It stays as it is.
+    None,
+}
+
+/// One field's story. Manifest values are in their stored form: `stringData` appears under `data`, in base64.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Change {
+    /// The field; empty for the whole object.
+    pub path: Path,
+    /// What happens to it.
+    pub kind: ChangeKind,
+    /// Its value in the old manifest.
+    pub old: Option<Value>,
+    /// Its value in the live object, or with none given in the one assumed.
+    pub live: Option<Value>,
+    /// Its value in the new manifest.
+    pub new: Option<Value>,
+    /// Its value afterwards, if nothing is refused.
+    pub result: Option<Value>,
+    /// Who set it outside Helm, where `managedFields` tell.
+    pub manager: Option<String>,
+    /// One sentence on why.
+    pub why: String,
+}
+
+/// What happens to a field.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum ChangeKind {
+    /// The chart adds it.
+    Added,
+    /// The chart changes it.
+    Changed,
+    /// The chart removes it.
+    Removed,
+    /// The chart stops setting it, and the server's default takes over.
+    Defaulted,
+    /// The items of a list change places. The values are lists of the items' names.
+    Reordered,
+    /// The chart stops setting it, and yet it stays.
+    Lingers,
+    /// The chart sets it, and yet it is not applied.
+    NotApplied,
+    /// A change made outside Helm is just what the new chart asks for.
+    AlreadyApplied,
+    /// A change made outside Helm stays.
+    KeptDrift,
+    /// A change made outside Helm is undone or overwritten.
+    RevertedDrift,
+    /// Another manager owns it, so server-side apply is refused.
+    Conflict,
+    /// It was changed outside Helm, which normally means a conflict; only `managedFields` can tell.
+    PossibleConflict,
+}
+
+/// A reason for Helm or the API server to refuse.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Refusal {
+    /// Which sort.
+    pub kind: RefusalKind,
+    /// The field; empty for the whole object.
+    pub path: Path,
+    /// The other side of a conflict.
+    pub manager: Option<String>,
+    /// One sentence on why.
+    pub why: String,
+}
+
+impl Refusal {
+    pub(crate) fn new(kind: RefusalKind, path: Path, why: impl Into<String>) -> Self {
+        Self { kind, path, manager: None, why: why.into() }
+    }
+}
+
+/// The sorts of refusal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum RefusalKind {
+    /// Helm's flags do not go together. No object is touched.
+    Flags,
+    /// The object exists and is not this release's. In an install or upgrade, no object is touched.
+    Ownership,
+    /// Another manager owns a field that would change.
+    Conflict,
+    /// A field cannot change once the object exists.
+    ImmutableField,
+    /// The kind has no such field.
+    UnknownField,
+    /// Two items of a list have the same key.
+    DuplicateKey,
+    /// A value has the wrong type, or the merged object is not valid.
+    Invalid,
+}
+
+/// Something that a prediction rests on.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Assumption {
+    /// What was missing.
+    pub kind: AssumptionKind,
+    /// The field that depends on it; empty for the whole object.
+    pub path: Path,
+    /// One sentence on what was assumed instead.
+    pub why: String,
+}
+
+impl Assumption {
+    pub(crate) fn new(kind: AssumptionKind, path: Path, why: impl Into<String>) -> Self {
+        Self { kind, path, why: why.into() }
+    }
+}
+
+/// What a prediction lacked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum AssumptionKind {
+    /// The live object.
+    LiveObject,
+    /// The live object's `managedFields`.
+    ManagedFields,
+    /// The CustomResourceDefinition.
+    Crd,
+    /// A value that the server picks.
+    ServerDefault,
+    /// The schema of this version of a built-in kind, or the live object in this version.
+    ApiVersion,
+    /// Which of two list items with the same merge key a patch reaches.
+    AmbiguousKey,
+}

@@ -1,0 +1,241 @@
+//! Helm's decisions about one object: whether to create, adopt, patch, keep or delete it.
+
+use chartroom_value::HelmVersion;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::object::{at, check_depth, child_map, make_map, text, without_bookkeeping};
+use crate::server_side::{HELM, managed_fields};
+use crate::write::Write;
+use crate::{
+    Action, Assumption, AssumptionKind, Catalog, Error, Identity, Patch, Path, Prediction, Refusal, RefusalKind, Step,
+};
+
+/// How Helm merges a manifest into a live object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Merge {
+    /// Helm computes a patch.
+    ClientSide,
+    /// Helm sends the manifest, and the server merges it by `managedFields`.
+    ServerSide,
+}
+
+impl Merge {
+    /// What a new release gets.
+    pub fn default_for(version: HelmVersion) -> Self {
+        if version.applies_server_side() { Self::ServerSide } else { Self::ClientSide }
+    }
+
+    /// How Helm last wrote the object, if its `managedFields` tell. Going server-side removes Helm's `Update` entry,
+    /// so where there are both, that one is the later.
+    pub fn of_live(live: &Value) -> Option<Self> {
+        let by_helm =
+            |operation| managed_fields(live).any(|entry| entry["manager"] == HELM && entry["operation"] == operation);
+        if by_helm("Update") { Some(Self::ClientSide) } else { by_helm("Apply").then_some(Self::ServerSide) }
+    }
+}
+
+/// The Helm command. They differ over an object that exists but is not in the old manifest.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Operation {
+    /// `helm install`.
+    Install,
+    /// `helm upgrade`.
+    #[default]
+    Upgrade,
+    /// `helm rollback`.
+    Rollback,
+}
+
+/// The flags that affect merging.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Flags {
+    /// `--force-conflicts`.
+    pub force_conflicts: bool,
+    /// `--force-replace`, or Helm 3's `--force`.
+    pub force_replace: bool,
+    /// `--take-ownership`.
+    pub take_ownership: bool,
+}
+
+/// What is known of the object in the cluster.
+#[derive(Clone, Copy, Debug)]
+pub enum Live<'a> {
+    /// Nothing. It is assumed to be as the old manifest left it.
+    Unknown,
+    /// That it does not exist.
+    Absent,
+    /// The object, with or without `managedFields`.
+    Present(&'a Value),
+}
+
+/// What all the objects of one upgrade share.
+#[derive(Clone, Copy, Debug)]
+pub struct Upgrade<'a> {
+    /// The release's name.
+    pub release: &'a str,
+    /// The release's namespace.
+    pub namespace: &'a str,
+    /// The command.
+    pub operation: Operation,
+    /// The merge that is asked for. Helm 3 patches client-side regardless.
+    pub merge: Merge,
+    /// The merge in the installed release's record. With `None`, each object's `managedFields` decide.
+    pub previous_merge: Option<Merge>,
+    /// The flags.
+    pub flags: Flags,
+    /// Which Helm.
+    pub version: HelmVersion,
+    /// The kinds that are known.
+    pub catalog: &'a Catalog<'a>,
+}
+
+impl<'a> Upgrade<'a> {
+    /// An upgrade with no flags and the version's default merge.
+    pub fn new(release: &'a str, namespace: &'a str, version: HelmVersion, catalog: &'a Catalog<'a>) -> Self {
+        let (operation, merge, flags) = (Operation::Upgrade, Merge::default_for(version), Flags::default());
+        Self { release, namespace, operation, merge, previous_merge: None, flags, version, catalog }
+    }
+
+    /// Predicts the fate of one object, given its documents in the old and the new manifest as Helm stores them.
+    pub fn predict(&self, old: Option<&Value>, new: Option<&Value>, live: Live) -> Result<Prediction, Error> {
+        let present = if let Live::Present(live) = live { Some(live) } else { None };
+        [old, new, present].into_iter().flatten().try_for_each(check_depth)?;
+        let manifest = new.or(old).ok_or(Error::NoManifest)?;
+        let mut prediction = Prediction {
+            identity: self.identity(manifest, present)?,
+            action: Action::None,
+            why: String::new(),
+            after: None,
+            changes: Vec::new(),
+            refusals: self.flag_refusal().into_iter().collect(),
+            assumptions: Vec::new(),
+        };
+        if matches!(live, Live::Unknown) {
+            let why = match old {
+                Some(_) => "The live object was not given, so it is taken to be as the old manifest left it.",
+                None => "The live object was not given, so it is taken not to exist yet.",
+            };
+            prediction.assumptions.push(Assumption::new(AssumptionKind::LiveObject, Path::default(), why));
+        }
+        let write = Write::new(self, old, manifest, present, &prediction.identity);
+        let current = match live {
+            Live::Present(live) => Some(without_bookkeeping(live)),
+            Live::Unknown => write.old_as_stored().cloned(),
+            Live::Absent => None,
+        };
+        match (new, &current) {
+            (None, _) => remove(current.as_ref(), &mut prediction),
+            (Some(_), None) => write.create(&mut prediction),
+            (Some(new), Some(current)) => {
+                prediction.refusals.extend(self.ownership_refusals(old, new, current));
+                write.update(current, &mut prediction);
+            }
+        }
+        if !prediction.refusals.is_empty() {
+            prediction.after = current;
+        }
+        Ok(prediction)
+    }
+
+    /// The document that Helm creates, applies or replaces with: in its namespace, and marked as the release's.
+    pub fn target(&self, manifest: &Value) -> Result<Value, Error> {
+        check_depth(manifest)?;
+        Ok(self.owned(placed(manifest, &self.identity(manifest, None)?)))
+    }
+
+    /// The patch that Helm sends client-side. `live` is to be whole, as the server returned it.
+    pub fn patch(&self, old: Option<&Value>, new: &Value, live: &Value) -> Result<Patch, Error> {
+        [old, Some(new), Some(live)].into_iter().flatten().try_for_each(check_depth)?;
+        Ok(Write::new(self, old, new, Some(live), &self.identity(new, Some(live))?).patch(live).0)
+    }
+
+    /// A live object shows whether an unknown kind is namespaced.
+    fn identity(&self, manifest: &Value, live: Option<&Value>) -> Result<Identity, Error> {
+        let mut identity = self.catalog.identity(manifest, self.namespace)?;
+        let is_unknown = self.catalog.is_namespaced(&identity.group, &identity.kind).is_none();
+        if is_unknown && live.is_some_and(|live| at(live, "metadata.namespace").is_null()) {
+            identity.namespace = None;
+        }
+        Ok(identity)
+    }
+
+    pub(crate) fn is_server_side(&self) -> bool {
+        self.merge == Merge::ServerSide && self.version.applies_server_side()
+    }
+
+    fn ownership(&self) -> [(&'static str, &'static str, &str); 3] {
+        [
+            ("labels", "app.kubernetes.io/managed-by", "Helm"),
+            ("annotations", "meta.helm.sh/release-name", self.release),
+            ("annotations", "meta.helm.sh/release-namespace", self.namespace),
+        ]
+    }
+
+    pub(crate) fn owned(&self, mut manifest: Value) -> Value {
+        for (section, name, value) in self.ownership() {
+            let section = child_map(child_map(make_map(&mut manifest), "metadata"), section);
+            // Helm reads the section as a map of strings on the way.
+            section.values_mut().filter(|value| value.is_null()).for_each(|value| *value = "".into());
+            section.insert(name.into(), value.into());
+        }
+        manifest
+    }
+
+    fn flag_refusal(&self) -> Option<Refusal> {
+        let why = match self.is_server_side() {
+            true if self.flags.force_replace => "Helm refuses --force-replace with server-side apply.",
+            false if self.flags.force_conflicts => "Helm refuses --force-conflicts without server-side apply.",
+            _ => return None,
+        };
+        Some(Refusal::new(RefusalKind::Flags, Path::default(), why))
+    }
+
+    fn ownership_refusals(&self, old: Option<&Value>, new: &Value, live: &Value) -> Vec<Refusal> {
+        if self.operation == Operation::Rollback {
+            let why =
+                "It exists but is not in the latest manifest, and this Helm cannot roll back over such an object.";
+            let is_refused = old.is_none() && !self.version.adopts_on_rollback();
+            return is_refused
+                .then(|| Refusal::new(RefusalKind::Ownership, Path::default(), why))
+                .into_iter()
+                .collect();
+        }
+        // To this check, an object in another API version is a new one.
+        if self.flags.take_ownership || old.is_some_and(|old| old["apiVersion"] == new["apiVersion"]) {
+            return Vec::new();
+        }
+        let why = "The object exists and this does not mark it as the release's; --take-ownership adopts it.";
+        self.ownership()
+            .into_iter()
+            .filter(|(section, name, value)| live["metadata"][section][name] != *value)
+            .map(|(section, name, _)| Path(["metadata", section, name].map(Step::field).into()))
+            .map(|path| Refusal::new(RefusalKind::Ownership, path, why))
+            .collect()
+    }
+}
+
+/// The manifest with the namespace that it will have.
+pub(crate) fn placed(manifest: &Value, identity: &Identity) -> Value {
+    let mut manifest = manifest.clone();
+    let metadata = child_map(make_map(&mut manifest), "metadata");
+    match &identity.namespace {
+        Some(namespace) => metadata.insert("namespace".into(), namespace.as_str().into()),
+        None => metadata.remove("namespace"),
+    };
+    manifest
+}
+
+fn remove(live: Option<&Value>, prediction: &mut Prediction) {
+    let (action, why) = match live {
+        None => (Action::None, "It leaves the chart, and is already gone from the cluster."),
+        Some(live) if text(&at(live, "metadata.annotations")["helm.sh/resource-policy"]) == "keep" => {
+            prediction.after = Some(live.clone());
+            (Action::Keep, "It leaves the chart, but its `helm.sh/resource-policy` keeps it in the cluster.")
+        }
+        Some(_) => (Action::Delete, "It leaves the chart, so Helm deletes it."),
+    };
+    (prediction.action, prediction.why) = (action, why.into());
+}

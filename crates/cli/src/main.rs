@@ -3,6 +3,7 @@
 mod commands;
 mod flags;
 mod host;
+mod job;
 mod kubeconfig;
 mod local;
 mod report;
@@ -38,7 +39,7 @@ fn main() -> ExitCode {
         }
     };
     match outcome {
-        Ok(()) => ExitCode::SUCCESS,
+        Ok(status) => status,
         Err(error) => {
             report::error(&error);
             ExitCode::FAILURE

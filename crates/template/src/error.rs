@@ -73,6 +73,16 @@ pub struct Error {
 }
 
 impl Error {
+    /// Whether a budget ran out.
+    pub fn is_limit(&self) -> bool {
+        matches!(self.failure, Failure::Limit(_))
+    }
+
+    /// Whether the chart itself asked for it, with `fail` or `required`.
+    pub fn is_raised(&self) -> bool {
+        matches!(self.failure, Failure::Raised(_))
+    }
+
     pub(crate) fn new(failure: Failure, frames: Vec<Frame>, wording: String) -> Self {
         Self { failure, frames, missing: None, wording }
     }

@@ -50,6 +50,7 @@ pub trait Host {
 }
 
 /// A host with no cluster and a stopped clock, whose randomness unfolds from a seed.
+#[derive(Clone)]
 pub struct SeededHost {
     generator: ChaCha20Rng,
     /// How many draws each of the generator's streams has served.

@@ -167,6 +167,23 @@ impl Value {
         if let Self::Object(object) = self { (&**object as &dyn Any).downcast_ref() } else { None }
     }
 
+    /// Whether the two are the same in JSON, which has one kind of number, of list and of map.
+    pub fn same_data(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Int(whole, ty), Self::Float(float)) | (Self::Float(float), Self::Int(whole, ty)) => {
+                ty.widen(*whole) as f64 == *float
+            }
+            (Self::List(a), Self::List(b)) => {
+                a.len() == b.len() && a.items().iter().zip(b.items().iter()).all(|(a, b)| a.same_data(b))
+            }
+            (Self::Map(a), Self::Map(b)) => {
+                let (a, b) = (a.entries(), b.entries());
+                a.keys().eq(b.keys()) && a.values().zip(b.values()).all(|(a, b)| a.value.same_data(&b.value))
+            }
+            _ => self == other,
+        }
+    }
+
     /// A value that shares no list or map with this one.
     pub fn deep_copy(&self) -> Self {
         match self {

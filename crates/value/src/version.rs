@@ -2,7 +2,7 @@
 //! code matches on the version.
 
 /// Which Helm to behave as.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum HelmVersion {
     /// Helm 3.19.0.
     V3,
@@ -11,7 +11,18 @@ pub enum HelmVersion {
     V4,
 }
 
+impl std::fmt::Display for HelmVersion {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(if *self == Self::V3 { "Helm 3" } else { "Helm 4" })
+    }
+}
+
 impl HelmVersion {
+    /// The version that this is not.
+    pub fn other(self) -> Self {
+        if self == Self::V3 { Self::V4 } else { Self::V3 }
+    }
+
     /// The Go type of `.Values`.
     pub fn values_type_name(self) -> &'static str {
         match self {

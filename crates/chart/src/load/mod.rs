@@ -5,7 +5,7 @@ mod lock;
 mod metadata;
 mod package;
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 use chartroom_value::{HelmVersion, Map};
@@ -24,6 +24,7 @@ pub struct Chart {
     flat: Flat,
     parses: Parses,
     sources: Sources,
+    counterpart: OnceCell<Result<Box<Chart>>>,
     pub(crate) root: Rc<Package>,
     pub(crate) heads: Rc<RefCell<Heads>>,
 }
@@ -48,7 +49,12 @@ impl Chart {
         }
         let Loader { parses, sources, .. } = loader;
         let heads = previous.map(|chart| chart.heads.clone()).unwrap_or_default();
-        Ok(Self { helm, limits, flat, parses, sources, root, heads })
+        Ok(Self { helm, limits, flat, parses, sources, counterpart: OnceCell::new(), root, heads })
+    }
+
+    /// This chart as the other Helm reads it.
+    pub fn counterpart(&self) -> Result<&Self, &Error> {
+        self.counterpart.get_or_init(|| self.reload(self.files().to_vec(), self.helm.other()).map(Box::new)).as_deref()
     }
 
     /// The Helm that this chart was read as.

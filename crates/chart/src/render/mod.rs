@@ -44,33 +44,49 @@ pub struct Render {
 
 /// Does what `helm template` does.
 pub fn render(chart: &Chart, user: UserValues, options: &Options, host: &mut dyn Host) -> Render {
-    let mut render = Render {
-        sources: chart.sources().followed_by(&user.sources),
-        history: user.history,
-        user_values: user.values,
-        resolved: None,
-        computed_values: None,
-        outputs: Vec::new(),
-        trace: None,
-        manifest: Ok(Manifest::default()),
-    };
+    let mut render = Render::start(chart, user);
     render.manifest = render.run(chart, options, host);
     render
 }
 
 impl Render {
+    /// Goes only as far as the computed values, so the manifest is empty unless it holds an error.
+    pub fn of_values(chart: &Chart, user: UserValues, options: &Options) -> Self {
+        let mut render = Self::start(chart, user);
+        render.manifest = render.compute_values(chart, options).map(|_| Manifest::default());
+        render
+    }
+
+    fn start(chart: &Chart, user: UserValues) -> Self {
+        Self {
+            sources: chart.sources().followed_by(&user.sources),
+            history: user.history,
+            user_values: user.values,
+            resolved: None,
+            computed_values: None,
+            outputs: Vec::new(),
+            trace: None,
+            manifest: Ok(Manifest::default()),
+        }
+    }
+
+    /// The templates get the values that this returns, since a copy would not share maps where Helm's values do.
+    fn compute_values(&mut self, chart: &Chart, options: &Options) -> Result<(Resolved, Map)> {
+        let resolved = resolve(chart, &self.user_values, options, &mut self.history)?;
+        self.resolved = Some(resolved.clone());
+        let values = coalesce(&resolved, &self.user_values, &mut self.history)?;
+        self.computed_values = Some(values.deep_copy());
+        Ok((resolved, values))
+    }
+
     fn run(&mut self, chart: &Chart, options: &Options, host: &mut dyn Host) -> Result<Manifest> {
         options.check_installable(chart)?;
-        let resolved = resolve(chart, None, &self.user_values, options.limits, &mut self.history)?;
-        let resolved = &*self.resolved.insert(resolved);
-        let values = coalesce(resolved, &self.user_values, &mut self.history)?;
-        // The templates get the original, since a copy would not share maps where Helm's values do.
-        self.computed_values = Some(values.deep_copy());
+        let (resolved, values) = &self.compute_values(chart, options)?;
         if !options.skip_schema_validation {
-            validate(resolved, &values).map_err(|error| blame_value(error, &self.sources))?;
+            validate(resolved, values).map_err(|error| blame_value(error, &self.sources))?;
         }
         options.check_kube_version(chart)?;
-        let Execution { outputs, trace, error } = execute(resolved, &values, options, host);
+        let Execution { outputs, trace, error } = execute(resolved, values, options, host);
         (self.outputs, self.trace) = (outputs, trace);
         error.map_or_else(|| Manifest::collect(chart, resolved, &self.outputs), Err)
     }

@@ -2,7 +2,7 @@
 
 use chartroom_template::semver::{Constraint, Version};
 use chartroom_template::{Capabilities, Extras, Limits};
-use chartroom_value::HelmVersion;
+use chartroom_value::{HelmVersion, Map};
 
 use crate::files::quote;
 use crate::{Chart, Error, ErrorKind, Result};
@@ -37,6 +37,8 @@ pub struct Options {
     pub release: Release,
     /// `.Capabilities`.
     pub capabilities: Capabilities,
+    /// What stands in for the top chart's `values.yaml`, as under `--reuse-values`.
+    pub defaults: Option<Map>,
     /// Whether to leave `values.schema.json` unread.
     pub skip_schema_validation: bool,
     /// Whether to trace the templates.
@@ -53,6 +55,7 @@ impl Options {
         Self {
             release: Release::default(),
             capabilities: Capabilities::offline(helm),
+            defaults: None,
             skip_schema_validation: false,
             trace: false,
             limits: Limits::default(),

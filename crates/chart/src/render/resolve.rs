@@ -6,7 +6,7 @@
 
 use std::rc::Rc;
 
-use chartroom_template::{Budget, Limits};
+use chartroom_template::Budget;
 use chartroom_value::{HelmVersion, Map};
 use rustc_hash::FxHashSet;
 
@@ -15,7 +15,7 @@ use super::options::satisfies;
 use super::switches;
 use crate::load::Package;
 use crate::values::{Coalescer, Layer, Nulls};
-use crate::{Chart, Dependency, Error, ErrorKind, History, Metadata, Result, ValuePath};
+use crate::{Chart, Dependency, Error, ErrorKind, History, Metadata, Options, Result, ValuePath};
 
 /// An enabled chart under the name that it goes by, with its enabled subcharts.
 #[derive(Clone)]
@@ -39,14 +39,14 @@ impl Resolved {
         &self.package.metadata
     }
 
+    /// What the paths of its files start with, among [`Chart::files`].
+    pub fn folder(&self) -> &str {
+        &self.package.folder
+    }
+
     /// A copy of its defaults as a release stores them: with those of declared subcharts, and with imports.
     pub fn defaults(&self) -> Map {
         self.defaults.deep_copy()
-    }
-
-    /// What its paths among [`Chart::files`] start with: nothing, or such as `charts/cache/`.
-    pub fn folder(&self) -> &str {
-        &self.package.folder
     }
 
     /// The path among [`Chart::files`] of the template with this name.
@@ -59,22 +59,16 @@ impl Resolved {
     }
 }
 
-/// Works out which charts `user`'s values enable. `defaults` replaces the top chart's, as `--reuse-values` does.
-pub fn resolve(
-    chart: &Chart,
-    defaults: Option<Map>,
-    user: &Map,
-    limits: Limits,
-    history: &mut History,
-) -> Result<Resolved> {
+/// Works out which charts `user`'s values enable.
+pub fn resolve(chart: &Chart, user: &Map, options: &Options, history: &mut History) -> Result<Resolved> {
     check_present(chart)?;
     let mut tables = Tables { helm: chart.helm(), ..Tables::default() };
     let root = tables.add(&chart.root);
-    if let Some(defaults) = defaults {
-        tables.charts[root].defaults = defaults;
+    if let Some(defaults) = &options.defaults {
+        tables.charts[root].defaults = defaults.deep_copy();
     }
     let (helm, top) = (chart.helm(), &*chart.metadata().name);
-    let mut resolver = Resolver { tables, top, budget: Budget::new(limits), history };
+    let mut resolver = Resolver { tables, top, budget: Budget::new(options.limits), history };
     resolver
         .enable(root, user, "", &ValuePath::default())
         .and_then(|()| resolver.import(root, &ValuePath::default()))

@@ -26,6 +26,11 @@ pub enum SetKind {
 }
 
 impl SetKind {
+    /// Whether `argument` is a whole JSON object, and not `key=JSON`.
+    pub fn is_json_object(self, argument: &[u8]) -> bool {
+        self == Self::Json && chartroom_value::go::trim_space(argument).starts_with(b"{")
+    }
+
     /// The flag's name.
     pub fn flag(self) -> &'static str {
         match self {

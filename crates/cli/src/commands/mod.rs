@@ -1,7 +1,10 @@
 //! The commands, a file to each.
 
+mod check;
 mod template;
 mod values;
+
+use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Subcommand;
@@ -14,13 +17,17 @@ pub enum Command {
     Template(template::Template),
     /// Print the values that a chart's templates see
     Values(values::Values),
+    /// Report errors at their cause, and values that do nothing or are misread
+    Check(check::Check),
 }
 
 impl Command {
-    pub fn run(self, global: &GlobalFlags) -> Result<()> {
+    pub fn run(self, global: &GlobalFlags) -> Result<ExitCode> {
         match self {
-            Self::Template(command) => command.run(global),
-            Self::Values(command) => command.run(global),
+            Self::Template(command) => command.run(global)?,
+            Self::Values(command) => command.run(global)?,
+            Self::Check(command) => return command.run(global),
         }
+        Ok(ExitCode::SUCCESS)
     }
 }

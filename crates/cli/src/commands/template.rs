@@ -8,11 +8,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use bstr::ByteSlice;
-use chartroom_chart::{ErrorKind, Manifest, Output, Selection, render, split_documents, write_document};
+use chartroom_chart::{ErrorKind, Manifest, Output, Selection, UserValues, render, split_documents, write_document};
 use chartroom_value::{HelmVersion, go};
 use clap::Args;
 
-use crate::flags::{GlobalFlags, Job, OfflineFlags, RenderFlags};
+use crate::flags::{GlobalFlags, OfflineFlags, RenderFlags};
 use crate::report;
 
 #[derive(Args)]
@@ -45,10 +45,9 @@ pub struct Template {
 impl Template {
     pub fn run(&self, global: &GlobalFlags) -> Result<()> {
         self.offline.check()?;
-        let Job { chart, user, options, mut host } = self.render.gather(global)?;
         // The process is about to end, which frees these sooner than dropping them would.
-        let chart = ManuallyDrop::new(chart);
-        let render = ManuallyDrop::new(render(&chart, user, &options, &mut host));
+        let job = ManuallyDrop::new(self.render.gather(global, UserValues::default())?);
+        let render = ManuallyDrop::new(render(&job.chart, job.user.clone(), &job.options, &mut job.host.clone()));
         report::warnings(&render.history.warnings);
         let manifest = match &render.manifest {
             Ok(manifest) => manifest,
@@ -63,14 +62,14 @@ impl Template {
                     }
                     _ => {}
                 }
-                return Err(error.clone().into());
+                return Err(job.diagnose(error, &render).into());
             }
         };
         let Self { include_crds, no_hooks, skip_tests, .. } = *self;
         let selection = Selection { include_crds, no_hooks, skip_tests };
         let text = match self.output_dir.as_deref().filter(|folder| !folder.is_empty()) {
             Some(folder) => {
-                let release = self.release_name.then_some(&*options.release.name);
+                let release = self.release_name.then_some(&*job.options.release.name);
                 write_files(manifest, selection, folder, release)?;
                 b"\n".to_vec()
             }

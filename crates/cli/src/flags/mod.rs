@@ -11,7 +11,7 @@ use chartroom_value::HelmVersion;
 use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Arg, ArgAction, Args, Command};
 pub use offline::OfflineFlags;
-pub use render::{Job, RenderFlags};
+pub use render::RenderFlags;
 
 use crate::kubeconfig;
 
@@ -55,7 +55,12 @@ pub fn like_helm(command: Command) -> Command {
             let arg = arg.num_args(0..=1).require_equals(true).value_name("BOOL");
             arg.value_parser(BoolishValueParser::new()).hide_possible_values(true).hide_default_value(true)
         }
-        _ if arg.is_positional() || arg.is_require_equals_set() => arg,
+        _ if arg.is_positional()
+            || arg.get_num_args().is_some_and(|count| count.min_values() == 0)
+            || arg.is_require_equals_set() =>
+        {
+            arg
+        }
         _ => arg.allow_hyphen_values(true),
     };
     command.args_override_self(true).mut_args(loosen).mut_subcommands(like_helm)

@@ -1,7 +1,9 @@
 //! The arguments of every command that renders one chart.
 
+use std::path::Path;
+
 use anyhow::{Result, anyhow, bail};
-use chartroom_chart::{Chart, Options, UserValues};
+use chartroom_chart::{Options, UserValues};
 use chartroom_template::{Context, Engine, Extras, KubeVersion, SeededHost, Syntax, Template};
 use chartroom_value::{HelmVersion, Map};
 use clap::Args;
@@ -9,12 +11,13 @@ use clap::Args;
 use super::GlobalFlags;
 use super::limits::LimitFlags;
 use super::values::ValueFlags;
+use crate::job::{Job, load_chart};
 use crate::{host, local, report};
 
 #[derive(Args)]
 pub struct RenderFlags {
     /// The release's name, if any, and then the chart's folder or archive
-    #[arg(required = true, value_name = "[NAME] CHART")]
+    #[arg(value_name = "[NAME] CHART")]
     arguments: Vec<String>,
     /// The Kubernetes version in .Capabilities [default: that of the Helm version]
     #[arg(long, value_name = "VERSION")]
@@ -40,21 +43,27 @@ pub struct RenderFlags {
     limits: LimitFlags,
 }
 
-/// Everything that a render needs.
-pub struct Job {
-    pub chart: Chart,
-    pub user: UserValues,
-    pub options: Options,
-    pub host: SeededHost,
-}
-
 impl RenderFlags {
-    pub fn gather(&self, global: &GlobalFlags) -> Result<Job> {
+    /// Takes `word` as the last argument if the chart is missing without it.
+    pub fn reclaim_chart(&mut self, word: &mut String) {
+        let is_chart = match &self.arguments[..] {
+            [] => true,
+            [only] => !Path::new(only).exists() && Path::new(word).exists(),
+            _ => false,
+        };
+        if is_chart {
+            self.arguments.push(std::mem::take(word));
+        }
+    }
+
+    /// Reads the chart, and lays the value flags over `start`.
+    pub fn gather(&self, global: &GlobalFlags, start: UserValues) -> Result<Job> {
         let helm = global.helm;
         let mut host = host::offline()?;
         let mut options = self.options(global)?;
         let name_template = self.name_template.as_deref().filter(|template| !template.is_empty());
         let chart = match (&*self.arguments, name_template) {
+            ([], _) => bail!("name a chart: its folder or its archive"),
             ([chart], None) => chart,
             ([chart], Some(template)) => {
                 options.release.name = render_name(template, helm, &options, &mut host)?;
@@ -68,9 +77,9 @@ impl RenderFlags {
             }
             (all, _) => bail!("expected at most two arguments, unexpected arguments: {}", all[2..].join(", ")),
         };
-        let user = self.values.read(helm)?;
+        let user = self.values.read(start, helm)?;
         let sizes = self.limits.sizes();
-        let chart = Chart::load(local::chart_files(chart, sizes)?, helm, sizes)?;
+        let chart = load_chart(local::chart_files(chart, sizes)?, helm, sizes)?;
         if chart.metadata().deprecated {
             report::warnings(&["this chart is deprecated".into()]);
         }

@@ -2,10 +2,12 @@
 
 use anyhow::Result;
 use chartroom_chart::{SetKind, Setting, UserValues, ValuesFile};
+use chartroom_model::SourceKind;
 use chartroom_value::HelmVersion;
 use clap::Args;
 
 use crate::local;
+use crate::report::Diagnosed;
 
 #[derive(Args)]
 #[command(next_help_heading = "Values")]
@@ -31,7 +33,7 @@ pub struct ValueFlags {
 }
 
 impl ValueFlags {
-    pub fn read(&self, helm: HelmVersion) -> Result<UserValues> {
+    pub fn read(&self, start: UserValues, helm: HelmVersion) -> Result<UserValues> {
         let read = |name: &String| Ok(ValuesFile { name: name.clone(), text: local::input(name)?.into() });
         let files = self.files.iter().filter(|name| !name.is_empty()).map(read).collect::<Result<Vec<_>>>()?;
         let flags = [
@@ -46,6 +48,8 @@ impl ValueFlags {
             .flat_map(|(kind, texts)| texts.iter().map(move |text| Setting { kind, text: text.clone() }))
             .collect();
         let read_file = &mut |name: &str| local::input(name).map_err(|error| format!("{error:#}"));
-        Ok(UserValues::default().merge(&files, &settings, helm, read_file)?)
+        let text_of = |name: &str| files.iter().find(|file| file.name == name).map(|file| &file.text);
+        let merged = start.merge(&files, &settings, helm, read_file);
+        Ok(merged.map_err(|error| Diagnosed::unreadable(error, SourceKind::Values, text_of))?)
     }
 }

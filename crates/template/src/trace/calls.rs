@@ -81,7 +81,9 @@ impl Recorder {
             let guard = self.guard(moment);
             flow = self.node(Kind::Unstable { function: function.names[0], place: moment.place }, [flow, guard]);
         } else if function.role == Role::Lookup {
-            flow = self.node(Kind::Lookup, [flow]);
+            // The names choose an object, and none of their text is in it.
+            let choice = self.node(Kind::Condition(moment.place), [flow]);
+            flow = self.node(Kind::Lookup, [choice]);
         }
         // Maps made from text are new, and their entries may travel on alone.
         if !operands.iter().any(|operand| matches!(operand.value, Value::List(_) | Value::Map(_))) {

@@ -6,7 +6,7 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use chartroom_value::{Entry, Flow, Map, Origin, Value};
+use chartroom_value::{Entry, Flow, Map, MapType, Origin, Value};
 use rustc_hash::FxHashMap;
 
 use super::{Place, Skipped, Trace};
@@ -150,6 +150,8 @@ impl Walker<'_> {
             return;
         }
         match value {
+            // `$` and `.Values` are passed around everywhere, and seldom to be read whole.
+            Value::Map(map) if matches!(map.ty(), MapType::Values(_)) => {}
             Value::List(list) => list.items().iter().for_each(|item| self.read_within(item, depth + 1)),
             Value::Map(map) => map.entries().values().for_each(|entry| {
                 self.read(entry.flow);

@@ -1,6 +1,7 @@
 //! Questions about what depends on what.
 
 use chartroom_value::Flow;
+use rustc_hash::FxHashSet;
 
 use super::{Graph, Kind, Place, Step, Trace};
 use crate::Position;
@@ -83,6 +84,11 @@ impl Trace {
         steps
     }
 
+    /// The node of all that the file `name` rendered.
+    pub fn output(&self, name: &str) -> Flow {
+        self.graph.outputs.get(name.as_bytes()).copied().unwrap_or_default()
+    }
+
     /// The file and line of a place.
     pub fn spot(&self, place: Place) -> Spot<'_> {
         let (file, template) = &self.files[place.file as usize];
@@ -91,7 +97,7 @@ impl Trace {
 
     /// The nodes that `roots` were computed from, themselves included, nearest first.
     pub fn sources(&self, roots: impl IntoIterator<Item = Flow>, reach: Reach) -> Vec<Flow> {
-        let mut seen = rustc_hash::FxHashSet::from_iter([Flow::NONE]);
+        let mut seen = FxHashSet::from_iter([Flow::NONE]);
         let mut is_new = |flow: &Flow| self.graph.follows(*flow, reach) && seen.insert(*flow);
         let mut found: Vec<_> = roots.into_iter().filter(&mut is_new).collect();
         let mut next = 0;

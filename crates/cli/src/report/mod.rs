@@ -1,0 +1,63 @@
+//! What goes to standard output and standard error.
+
+mod findings;
+mod origins;
+
+use std::io::{self, Write};
+
+use anyhow::{Context, Result};
+use chartroom_chart::Error;
+use chartroom_model::{Finding, FindingKind, SourceKind};
+pub use findings::{findings, printable, tally};
+pub use origins::origins;
+use serde::Serialize;
+
+/// An error in Helm's words, with findings that place its cause.
+#[derive(Debug, thiserror::Error)]
+#[error("{error}")]
+pub struct Diagnosed {
+    pub error: Error,
+    pub findings: Vec<Finding>,
+}
+
+impl Diagnosed {
+    /// For input that did not load. `text_of` gives the text of a file by its name.
+    pub fn unreadable<T: AsRef<[u8]>>(error: Error, source: SourceKind, text_of: impl Fn(&str) -> Option<T>) -> Self {
+        let text = error.place.as_ref().and_then(|place| text_of(&place.file));
+        let source = if source == SourceKind::Values && text.is_none() { SourceKind::Set } else { source };
+        let finding = chartroom_explain::unreadable(&error, source, text.as_ref().map(T::as_ref), false);
+        Self { error, findings: vec![finding] }
+    }
+}
+
+/// Writes a command's whole output at once. A reader that stops early, as `head` does, is no error.
+pub fn output(text: &[u8]) -> Result<()> {
+    let mut stdout = io::stdout().lock();
+    match stdout.write_all(text).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        outcome => outcome.context("cannot write the output"),
+    }
+}
+
+pub fn json(data: &impl Serialize) -> Result<()> {
+    output((serde_json::to_string_pretty(data)? + "\n").as_bytes())
+}
+
+pub fn warnings(warnings: &[String]) {
+    for warning in warnings {
+        let _ = writeln!(io::stderr(), "Warning: {}", printable(warning));
+    }
+}
+
+/// Prints Helm's wording, and then the true place of the fault, which that often leaves out.
+pub fn error(error: &anyhow::Error) {
+    let wording = format!("{error:#}");
+    let mut text = format!("Error: {}\n", wording.trim_end());
+    for finding in error.downcast_ref::<Diagnosed>().iter().flat_map(|diagnosed| &diagnosed.findings) {
+        if finding.kind != FindingKind::RenderError || !wording.contains(&finding.message) {
+            text += &format!("\nCause: {}\n", finding.message);
+        }
+        text += &findings::details(finding);
+    }
+    let _ = io::stderr().write_all(printable(&text).as_bytes());
+}

@@ -1,0 +1,230 @@
+//! Errors at their cause: the template line, and the values line behind it.
+
+use bstr::ByteSlice;
+use chartroom_chart::{Error, ErrorKind, Output, Step, ValuePath, Violation};
+use chartroom_model::{At, Excerpt, Finding, FindingKind, Severity, SourceKind};
+use chartroom_template::{Kind, Reach, Trace};
+use chartroom_value::{Flow, Origin};
+
+use crate::Explainer;
+use crate::excerpt::excerpt;
+use crate::lines::values_among;
+use crate::paths::{entry_at, path_of};
+use crate::secrets::looks_secret;
+
+/// How many lines are shown on each side of a fault.
+const CONTEXT: u32 = 3;
+/// How many of the values behind a fault are named.
+const MAX_VALUES: usize = 3;
+/// How many schema violations are given an excerpt.
+const MAX_EXCERPTS: usize = 20;
+
+/// The finding for a chart or values that did not load. `text` is that of the file that the error names.
+pub fn unreadable(error: &Error, source: SourceKind, text: Option<&[u8]>, show_secrets: bool) -> Finding {
+    let mut finding = Finding::new(FindingKind::RenderError, Severity::Error, error.to_string().trim_end());
+    if let Some(place) = &error.place {
+        let column = (place.column > 0).then_some(place.column as u32);
+        let at = At { file: place.file.clone(), line: place.line.max(1) as u32, column, source };
+        finding.excerpts.extend(text.filter(|_| place.line > 0).and_then(|text| quote(&at, text, !show_secrets)));
+        finding.at.push(at);
+    }
+    finding
+}
+
+/// A user's file may hold anything, so with `masks` it shows only the line itself, and no likely credential.
+fn quote(at: &At, text: &[u8], masks: bool) -> Option<Excerpt> {
+    let masks = masks && at.source != SourceKind::Chart;
+    let context = if masks { 0 } else { CONTEXT };
+    excerpt(at.file.clone(), text, (at.line, at.column), context, &|_, line| masks && looks_secret(line))
+}
+
+impl Explainer<'_> {
+    /// What stopped the render, if anything did.
+    pub fn errors(&self) -> Vec<Finding> {
+        let Err(error) = &self.render.manifest else { return Vec::new() };
+        match &error.kind {
+            ErrorKind::Template(fault) => vec![self.template_error(fault)],
+            ErrorKind::Manifest { template, line, column } => {
+                let output = self.render.outputs.iter().find(|output| output.template == *template);
+                output.map(|output| self.invalid_manifest(error, output, *line, *column)).into_iter().collect()
+            }
+            ErrorKind::Schema(violations) if !violations.is_empty() => {
+                violations.iter().enumerate().map(|(index, it)| self.violation(it, index < MAX_EXCERPTS)).collect()
+            }
+            _ => {
+                let file = error.place.as_ref().and_then(|at| self.chart.files().iter().find(|it| it.path == at.file));
+                vec![unreadable(error, SourceKind::Chart, file.map(|file| &*file.data), self.show_secrets)]
+            }
+        }
+    }
+
+    fn source_excerpt(&self, at: &At) -> Option<Excerpt> {
+        quote(at, self.text_at(at)?, !self.show_secrets)
+    }
+
+    fn template_error(&self, fault: &chartroom_template::Error) -> Finding {
+        let in_files = fault.frames.iter().rev().filter(|frame| !frame.inline);
+        let chain: Vec<_> = in_files.map(|frame| self.in_template(&frame.file, frame.line, frame.column)).collect();
+        let culprits = self.render.trace.as_ref().map(|trace| self.culprits(trace)).unwrap_or_default();
+        let mut message = fault.failure.to_string().trim().to_owned();
+        if let Some(frame) = fault.frames.last().filter(|frame| !frame.expression.is_empty() && !fault.is_raised()) {
+            message = format!("{message}, in `{}`", frame.expression);
+        }
+        if let Some(missing) = &fault.missing {
+            let deleted = culprits.first().is_some_and(|(_, origin)| self.is_users(*origin));
+            message = format!("`{missing}` is {}: {message}", if deleted { "null" } else { "not set" });
+        }
+        let values: Vec<_> = culprits.iter().filter_map(|(_, origin)| self.at(*origin)).collect();
+        let mut finding = Finding::new(FindingKind::RenderError, Severity::Error, message);
+        finding.path = culprits.first().map(|(path, _)| path.to_string());
+        finding.excerpts.extend(chain.first().and_then(|at| self.source_excerpt(at)));
+        let users = values.first().filter(|at| at.source == SourceKind::Values);
+        finding.excerpts.extend(users.and_then(|at| self.source_excerpt(at)));
+        finding.at(chain.iter().take(1).chain(&values).chain(&chain).cloned())
+    }
+
+    /// The values that a failed call was given, or failing that the user's values that led to it.
+    fn culprits(&self, trace: &Trace) -> Vec<(ValuePath, Origin)> {
+        let Some((operands, guard)) = trace.failure() else { return Vec::new() };
+        let direct = self.ranked(trace, &trace.sources([operands], Reach::Data));
+        if direct.iter().any(|(_, origin)| self.is_users(*origin)) || matches!(trace.kind(operands), Kind::Value { .. })
+        {
+            return direct;
+        }
+        let mut indirect = self.ranked(trace, &trace.sources([operands, guard], Reach::Control));
+        indirect.retain(|(_, origin)| self.is_users(*origin));
+        if indirect.is_empty() { direct } else { indirect }
+    }
+
+    /// The first few values among `sources`, the user's before the chart's. A deleted key is placed at its null.
+    fn ranked(&self, trace: &Trace, sources: &[Flow]) -> Vec<(ValuePath, Origin)> {
+        let place = |(flow, origin): (Flow, Origin)| {
+            let path = path_of(trace, flow);
+            let null = entry_at(&self.render.user_values, &path.0).filter(|_| origin == Origin::NONE);
+            (path, null.map_or(origin, |null| null.origin))
+        };
+        let mut values: Vec<_> = values_among(trace, sources).into_iter().map(place).collect();
+        values.sort_by_key(|(_, origin)| !self.is_users(*origin));
+        values.truncate(MAX_VALUES);
+        values
+    }
+
+    fn invalid_manifest(&self, error: &Error, output: &Output, line: usize, column: usize) -> Finding {
+        let text = output.text.lines().nth(line.saturating_sub(1)).unwrap_or_default();
+        let cause = error.cause.rsplit_once("yaml: ").map_or(&*error.cause, |(_, cause)| cause);
+        // Helm's line number counts from the start of one document, so it only misleads.
+        let cause = cause.strip_prefix("line ").and_then(|rest| rest.split_once(": ")).map_or(cause, |(_, rest)| rest);
+        let mut message = format!("line {line} of what `{}` writes is not valid: {cause}", output.file);
+        let (mut chain, mut values) = (Vec::new(), Vec::new());
+        if let Some(trace) = &self.render.trace {
+            // A parser that runs out of input blames the line after the last.
+            let lines = trace.lines().of(&output.template);
+            if let Some(history) = lines.iter().take(line).rfind(|history| !history.places.is_empty()) {
+                // The outermost call is the line of this file; helpers only pass the text through.
+                chain = history.places.iter().rev().map(|&place| self.at_place(trace, place)).collect();
+                values = self.ranked(trace, &trace.sources(history.flows.iter().copied(), Reach::Data));
+            }
+        }
+        let written = values.first().and_then(|(_, origin)| self.line_within(*origin, text));
+        let keys: Vec<_> = values.iter().filter_map(|(_, origin)| self.at(*origin)).collect();
+        if let Some(emitter) = chain.first() {
+            message += &format!(". It is written by {emitter}");
+        }
+        if let (Some((path, _)), Some(at)) = (values.first(), written.as_ref().or(keys.first())) {
+            message += &format!(", from `{path}` at {at}");
+        }
+        let mut finding = Finding::new(FindingKind::InvalidManifest, Severity::Error, message);
+        finding.path = values.first().map(|(path, _)| path.to_string());
+        let data = secret_lines(&output.text, line).filter(|_| !self.show_secrets);
+        let secret = |number, _: &str| data.is_some_and(|first| number > first);
+        let mark = (line as u32, (column > 0).then_some(column as u32));
+        finding.excerpts.extend(excerpt(format!("output of {}", output.file), &output.text, mark, CONTEXT, &secret));
+        finding.excerpts.extend(chain.first().and_then(|at| self.source_excerpt(at)));
+        let users = written.as_ref().or(keys.first()).filter(|at| at.source == SourceKind::Values && data.is_none());
+        finding.excerpts.extend(users.and_then(|at| self.source_excerpt(at)));
+        let whole_file = At { file: output.file.clone(), line: 1, column: None, source: SourceKind::Chart };
+        let first = chain.first().cloned().unwrap_or(whole_file);
+        finding.at([first].into_iter().chain(written).chain(keys).chain(chain))
+    }
+
+    /// Where `rendered` stands within the text of several lines whose key is at `origin`.
+    fn line_within(&self, origin: Origin, rendered: &[u8]) -> Option<At> {
+        let location = self.render.sources.locate(origin)?;
+        let (text, wanted) = (&location.source.text, rendered.trim_ascii());
+        let indent = location.offset - text[..location.offset].rfind_byte(b'\n').map_or(0, |newline| newline + 1);
+        let mut lines = text[location.offset..].lines_with_terminator();
+        let mut offset = location.offset + lines.next()?.len();
+        for line in lines {
+            let own_indent = line.len() - line.trim_ascii_start().len();
+            if own_indent <= indent && !line.trim_ascii().is_empty() {
+                break;
+            }
+            if line.trim_ascii() == wanted {
+                return Some(self.at_offset(location.source, offset + own_indent));
+            }
+            offset += line.len();
+        }
+        None
+    }
+
+    fn violation(&self, violation: &Violation, with_excerpt: bool) -> Finding {
+        let mut reasons = Vec::new();
+        collect_reasons(violation, &mut reasons);
+        let blamed = reasons.iter().find(|reason| self.is_users(reason.origin)).unwrap_or(&reasons[0]);
+        let describe = |reason: &&Violation| {
+            let hides = self.hides(&reason.path, reason.origin) && reason.message.starts_with('\'');
+            let message = reason.message.rsplit_once("' does not ").or_else(|| reason.message.rsplit_once("' is not "));
+            match message.filter(|_| hides) {
+                Some((_, rule)) => format!("it fails the rule: {rule}"),
+                None => reason.message.clone(),
+            }
+        };
+        let same_value = reasons.iter().filter(|reason| reason.path == blamed.path);
+        let why = same_value.map(describe).collect::<Vec<_>>().join("; or ");
+        let subject =
+            if blamed.path.0.is_empty() { "the values break".into() } else { format!("`{}` breaks", blamed.path) };
+        let mut finding =
+            Finding::new(FindingKind::Schema, Severity::Error, format!("{subject} {}: {why}", blamed.schema));
+        finding.path = (!blamed.path.0.is_empty()).then(|| blamed.path.to_string());
+        let named = self.keys_named_by(blamed);
+        let schema = At { file: blamed.schema.clone(), line: 1, column: None, source: SourceKind::Chart };
+        let finding = finding.at(named.into_iter().chain([blamed.origin]).filter_map(|origin| self.at(origin)));
+        let mut finding = if finding.at.is_empty() { finding.at([schema]) } else { finding };
+        let users = finding.at.first().filter(|at| with_excerpt && at.source == SourceKind::Values);
+        finding.excerpts.extend(users.and_then(|at| self.source_excerpt(at)));
+        finding
+    }
+
+    /// The user's keys that a violation of their map names: those not allowed, and the nulls that removed required ones.
+    fn keys_named_by(&self, violation: &Violation) -> Vec<Origin> {
+        let names = violation.message.split('\'').skip(1).step_by(2).filter(|_| violation.message.contains("propert"));
+        let origin = |name: &str| {
+            let path = [&violation.path.0[..], &[Step::Key(name.into())]].concat();
+            entry_at(&self.render.user_values, &path).map(|entry| entry.origin)
+        };
+        names.filter_map(origin).collect()
+    }
+}
+
+/// The violations at the bottom of `violation`, of which there is at least one.
+fn collect_reasons<'a>(violation: &'a Violation, reasons: &mut Vec<&'a Violation>) {
+    if violation.causes.is_empty() {
+        reasons.push(violation);
+    }
+    violation.causes.iter().for_each(|cause| collect_reasons(cause, reasons));
+}
+
+/// If the document around `line` is a Secret, the number of the line where its data starts. It does not parse, so
+/// this goes by its text.
+fn secret_lines(text: &[u8], line: usize) -> Option<u32> {
+    let lines: Vec<_> = text.lines().collect();
+    let is_divider = |text: &&[u8]| text.starts_with(b"---");
+    let fault = line.saturating_sub(1).min(lines.len());
+    let start = lines[..fault].iter().rposition(is_divider).map_or(0, |divider| divider + 1);
+    let document = &lines[start..lines[fault..].iter().position(is_divider).map_or(lines.len(), |end| fault + end)];
+    let is_secret = document.iter().any(|text| text.trim_ascii().starts_with(b"kind:") && text.contains_str("Secret"));
+    let data = document
+        .iter()
+        .position(|text| [&b"data:"[..], b"stringData:"].iter().any(|it| text.trim_ascii().starts_with(it)));
+    data.filter(|_| is_secret).map(|index| (start + index) as u32)
+}

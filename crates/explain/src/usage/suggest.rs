@@ -1,0 +1,126 @@
+//! The key that an unknown one was probably meant to be.
+
+use std::collections::BTreeMap;
+
+use chartroom_chart::{Change, History, Render, Resolved, ValuePath, coalesce};
+use chartroom_template::{Kind, Trace};
+use chartroom_value::Map;
+
+use crate::paths::{keys, path_of};
+
+/// The keys that a chart has defaults for or asks for.
+#[derive(Default)]
+pub(super) struct Known {
+    children: BTreeMap<String, Known>,
+    /// If this is a subchart's section, the subchart's own name, which an alias hides.
+    subchart: Option<String>,
+}
+
+impl Known {
+    pub fn new(render: &Render, trace: &Trace) -> Self {
+        let mut known = Self::default();
+        if let Some(chart) = &render.resolved {
+            known.add_map(&coalesce(chart, &Map::new(), &mut History::default()).unwrap_or_default());
+            known.add_subcharts(chart);
+        }
+        for event in render.history.events.iter().filter(|event| event.change == Change::Dropped) {
+            known.add(&event.path);
+        }
+        for flow in trace.flows().filter(|&flow| matches!(trace.kind(flow), Kind::Value { present: false, .. })) {
+            known.add(&path_of(trace, flow));
+        }
+        known
+    }
+
+    fn add(&mut self, path: &ValuePath) {
+        keys(path).fold(self, |known, key| known.children.entry(key.clone()).or_default());
+    }
+
+    fn add_map(&mut self, map: &Map) {
+        for (key, entry) in map.entries().iter() {
+            let child = self.children.entry(key.to_string()).or_default();
+            entry.value.as_map().into_iter().for_each(|inner| child.add_map(inner));
+        }
+    }
+
+    fn add_subcharts(&mut self, chart: &Resolved) {
+        for subchart in &chart.subcharts {
+            let section = self.children.entry(subchart.name.clone()).or_default();
+            section.subchart = Some(subchart.metadata().name.clone());
+            section.add_subcharts(subchart);
+        }
+    }
+
+    fn find<'k>(&self, mut keys: impl Iterator<Item = &'k String>) -> Option<&Self> {
+        keys.try_fold(self, |known, key| known.children.get(key))
+    }
+
+    pub fn has(&self, path: &ValuePath) -> bool {
+        self.find(keys(path)).is_some()
+    }
+
+    /// The known path that is spelt most like `path`, key by key.
+    pub fn respelt(&self, path: &ValuePath) -> Option<ValuePath> {
+        let (cost, mut found) = self.closest(&keys(path).cloned().collect::<Vec<_>>())?;
+        found.reverse();
+        (cost > 0).then(|| ValuePath::default().join(found))
+    }
+
+    /// The cheapest respelling of `keys`, last key first. A key with no known children may hold anything.
+    fn closest(&self, keys: &[String]) -> Option<(usize, Vec<String>)> {
+        let [key, rest @ ..] = keys else { return Some((0, Vec::new())) };
+        if self.children.is_empty() {
+            return Some((0, keys.iter().rev().cloned().collect()));
+        }
+        let through = |(name, child): (&String, &Self)| {
+            let is_hidden_name = child.subchart.as_deref().is_some_and(|own| *key == own && name != key);
+            let cost = if is_hidden_name { 1 } else { spelling_cost(key, name)? };
+            let (further, mut found) = child.closest(rest)?;
+            found.push(name.clone());
+            Some((cost + further, found))
+        };
+        let exact = self.children.get_key_value(key).and_then(through).filter(|(cost, _)| *cost == 0);
+        exact.or_else(|| self.children.iter().filter_map(through).min_by_key(|(cost, _)| *cost))
+    }
+
+    /// The one known path that `path` is with keys left out or added, as wrong indentation does.
+    pub fn moved(&self, path: &ValuePath) -> Option<ValuePath> {
+        let wanted: Vec<_> = keys(path).cloned().collect();
+        if self.has(path) {
+            return None;
+        }
+        let mut found = Vec::new();
+        for gap in 0..wanted.len() {
+            let (before, after) = wanted.split_at(gap);
+            let Some(holder) = self.find(before.iter()) else { break };
+            let deeper = holder.children.iter().filter(|(_, child)| child.find(after.iter()).is_some());
+            found.extend(deeper.map(|(name, _)| [before, std::slice::from_ref(name), after].concat()));
+            if after.len() > 1 && holder.find(after[1..].iter()).is_some() {
+                found.push([before, &after[1..]].concat());
+            }
+        }
+        found.dedup();
+        <[_; 1]>::try_from(found).ok().map(|[only]| ValuePath::default().join(only))
+    }
+
+    /// The end of a sentence that offers `meant` for `path`.
+    pub fn hint(&self, path: &ValuePath, meant: &ValuePath) -> String {
+        let same = keys(path).zip(keys(meant)).take_while(|(typed, known)| typed == known).count();
+        let is_subchart = self.find(keys(meant).take(same + 1)).is_some_and(|section| section.subchart.is_some());
+        match keys(meant).nth(same).filter(|_| is_subchart) {
+            Some(key) => format!("; the subchart's key is `{key}`, so did you mean `{meant}`?"),
+            None => format!("; did you mean `{meant}`?"),
+        }
+    }
+}
+
+/// How far `typed` is from `known`, if it is near enough to be a slip.
+fn spelling_cost(typed: &str, known: &str) -> Option<usize> {
+    if typed == known {
+        return Some(0);
+    }
+    let [typed, known] = [typed, known].map(|key| key.replace(['-', '_'], "").to_lowercase());
+    let allowed = (typed.len().min(known.len()) / 4).min(2);
+    let comparable = typed.len().abs_diff(known.len()) <= allowed && typed.len() <= 256;
+    comparable.then(|| strsim::osa_distance(&typed, &known)).filter(|&slips| slips <= allowed).map(|slips| slips + 1)
+}

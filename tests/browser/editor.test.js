@@ -39,6 +39,10 @@ pageTest("values and functions complete in a template that is not yet whole", as
 
 pageTest("keys complete in a values file", async (app, page) => {
   await complete(app, page, app.values(), "resources:\n  # comment\n  requests:\n    ", "me", /^memory\s*"64Mi"$/);
+  await app.write(app.values(), "image:\n  rep");
+  await app.problem().waitFor();
+  await page.keyboard.press("Control+Space");
+  await app.shows(page.locator(".cm-tooltip-autocomplete"), /repository/);
 });
 
 pageTest("a subchart's template completes from its own values", async (app, page) => {

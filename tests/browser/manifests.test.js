@@ -13,25 +13,23 @@ const large = configMapChart('  size: "{{ .Values.size }}"', {
 });
 
 const objects = async (page) =>
-  (await page.getByRole("option").allInnerTexts()).map((text) => text.replaceAll(/\s+/g, " "));
+  (await page.getByRole("group").allInnerTexts()).map((text) => text.replaceAll("\n", " "));
 
 pageTest("megabytes of CRDs are listed and folded, and stay so through an edit", async (app, page) => {
   await app.open(large);
-  const definition = "CustomResourceDefinition";
-  assert.deepEqual(await objects(page), [
-    `${definition} ants`,
-    `${definition} bees`,
-    "ConfigMap demo",
-    "Job hook migrate",
-  ]);
+  assert.deepEqual(await objects(page), ["CustomResourceDefinition ants bees", "ConfigMap demo", "Job (hook) migrate"]);
   assert.equal(await app.manifests(), helm(["template", large, "--include-crds"]));
   await app.write(app.values(), "size: 8");
   await app.shows("Manifests", /size: "8"/);
-  assert.equal(await page.locator(".cm-foldPlaceholder").count(), 2);
+  const folds = await page.locator(".cm-foldPlaceholder").allTextContents();
+  assert.deepEqual(folds, ["ants · 30,006 lines", "bees · 30,006 lines"]);
+  await app.editor("Manifests").locator(".tok-propertyName", { hasText: "size" }).waitFor();
 
   await page.locator(".cm-foldPlaceholder").first().click();
   await app.shows("Manifests", /ants-field-0:/);
   assert.ok((await app.editor("Manifests").locator(".cm-line").count()) < 500, "only lines in view are drawn");
+  await page.getByRole("option", { name: "bees" }).click();
+  await app.shows("Manifests", /bees-field-0:/);
   await page.getByRole("option", { name: "migrate" }).click();
   await app.shows("Manifests", /name: migrate/);
 });
@@ -57,7 +55,7 @@ pageTest("the lines that an edit changed are marked for a moment", async (app, p
 
 pageTest("the list follows the cursor", async (app, page) => {
   await app.editor("Manifests").getByText("replicas").click();
-  await app.shows(page.getByRole("option", { selected: true }), /Deployment/);
+  await app.shows(page.getByRole("group").filter({ has: page.getByRole("option", { selected: true }) }), /Deployment/);
 });
 
 pageTest(

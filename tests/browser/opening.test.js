@@ -9,7 +9,7 @@ const hosted = { "/demo.tgz": readFileSync(archive), "/a.yaml": "size: 2\nunit: 
 const openHost = () => serve((path) => hosted[path], { "Access-Control-Allow-Origin": "*" });
 
 /** Drags files from the desktop onto the page. */
-async function drop(app, page, files) {
+async function drop(page, files) {
   const devtools = await page.context().newCDPSession(page);
   for (const type of ["dragEnter", "dragOver", "drop"]) {
     await devtools.send("Input.dispatchDragEvent", {
@@ -34,11 +34,11 @@ pageTest("a folder loses what .helmignore names, and its packed subcharts can be
 });
 
 pageTest("an archive, a folder and values files can be dropped", async (app, page) => {
-  await drop(app, page, [archive]);
+  await drop(page, [archive]);
   await app.shows("Manifests", /size: 1/);
-  await drop(app, page, [join(folderOf("values", { "prod.yaml": "\ufeffsize: 9\r\nunit: m\r\n" }), "prod.yaml")]);
+  await drop(page, [join(folderOf("values", { "prod.yaml": "\ufeffsize: 9\r\nunit: m\r\n" }), "prod.yaml")]);
   await app.shows("Manifests", /size: 9 m/);
-  await drop(app, page, [configMapChart("  dropped: {{ .Values.size }}")]);
+  await drop(page, [configMapChart("  dropped: {{ .Values.size }}")]);
   await app.shows("Manifests", /dropped: 9/);
 });
 

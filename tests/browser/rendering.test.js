@@ -16,7 +16,7 @@ pageTest("editing a subchart's value changes all three views", async (app) => {
 pageTest("a broken template names its line and dims the last output until it is mended", async (app, page) => {
   await app.file("templates/service.yaml").click();
   await app.write(app.editor("templates/service.yaml"), "kind: Service\nspec: {{ .Values.no.such }}\n");
-  await app.shows(app.problem(), /nil pointer/);
+  await app.shows(app.problem(), /\.Values\.no has no value: nil pointer/);
   assert.match(await app.text(page.locator(".stale .cm-content[aria-label=Manifests]")), /targetPort: 80/);
 
   await app.file("values.yaml").click();

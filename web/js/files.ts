@@ -77,7 +77,9 @@ export async function fetchFile(address: string): Promise<Upload> {
     },
   });
   const chunks: BlobPart[] = [];
-  await response.body?.pipeThrough(limit).pipeTo(new WritableStream({ write: (chunk) => void chunks.push(chunk) }));
+  await response.body
+    ?.pipeThrough(limit)
+    .pipeTo(new WritableStream({ write: (chunk): void => void chunks.push(chunk) }));
   const name = url.pathname.split("/").at(-1) || url.host;
   return [name, { binary: new Uint8Array(await new Blob(chunks).arrayBuffer()) }];
 }

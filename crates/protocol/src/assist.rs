@@ -16,9 +16,9 @@ pub struct FunctionDoc {
 /// A computed value.
 #[derive(Debug, Serialize)]
 pub struct ValueDoc {
-    /// The start of it, as YAML.
-    pub preview: String,
-    /// Its keys, if it is a map.
+    /// The start of it, as YAML, if it is set.
+    pub preview: Option<String>,
+    /// Its keys and those of the chart's default for it.
     pub keys: Vec<ValueKey>,
 }
 

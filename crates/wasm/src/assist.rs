@@ -1,7 +1,9 @@
 //! What the editor offers in completions and on hover.
 
+use std::collections::BTreeMap;
+
 use bstr::ByteSlice;
-use chartroom_chart::Resolved;
+use chartroom_chart::{History, Resolved, coalesce};
 use chartroom_protocol::{FunctionDoc, Source, ValueDoc, ValueKey};
 use chartroom_template::Library;
 use chartroom_value::{HelmVersion, Map, Value, json, yaml};
@@ -24,8 +26,20 @@ pub struct KnownValues {
 }
 
 impl KnownValues {
-    pub fn describe(&self, from: &Source, path: &[String]) -> Option<ValueDoc> {
-        let (mut chart, mut value) = (&self.chart, Value::Map(self.values.clone()));
+    pub fn describe(&self, from: &Source, path: &[String]) -> ValueDoc {
+        let value = self.find(self.values.clone(), from, path);
+        // While a key is half typed, its parent is a string or a null, and only the defaults have its siblings.
+        let defaults = coalesce(&self.chart, &Map::new(), &mut History::default()).unwrap_or_default();
+        let default = self.find(defaults, from, path);
+        let maps = default.iter().chain(&value).filter_map(Value::as_map);
+        let entries: BTreeMap<_, _> = maps.flat_map(Map::snapshot).collect();
+        let keys = entries.iter().map(|(key, entry)| ValueKey { name: key.lossy().into(), brief: brief(&entry.value) });
+        ValueDoc { preview: value.as_ref().and_then(preview), keys: keys.collect() }
+    }
+
+    /// What `.Values` has at `path`, as the file `from` sees it.
+    fn find(&self, values: Map, from: &Source, path: &[String]) -> Option<Value> {
+        let (mut chart, mut value) = (&self.chart, Value::Map(values));
         if let Source::Chart(file) = from {
             while let Some(subchart) = chart.subcharts.iter().find(|subchart| file.starts_with(subchart.folder())) {
                 (chart, value) = (subchart, value.as_map()?.get(&subchart.name)?);
@@ -35,10 +49,7 @@ impl KnownValues {
                 return None;
             }
         }
-        let value = path.iter().try_fold(value, |value, key| value.as_map()?.get(key))?;
-        let entries = value.as_map().map(Map::snapshot).unwrap_or_default();
-        let keys = entries.iter().map(|(key, entry)| ValueKey { name: key.lossy().into(), brief: brief(&entry.value) });
-        Some(ValueDoc { preview: preview(&value)?, keys: keys.collect() })
+        path.iter().try_fold(value, |value, key| value.as_map()?.get(key))
     }
 }
 

@@ -62,7 +62,8 @@ impl Index {
             // The white space at the end of the last document is not printed.
             searched = start + heading.len() + text.trim_end_with(char::is_whitespace).len();
             for (index, (offset, head)) in heads.iter().enumerate() {
-                let first_line = line_at(if index == 0 { start } else { start + heading.len() + offset });
+                let separator = text[..*offset].rfind("\n---").map_or(*offset, |line_break| line_break + 1);
+                let first_line = line_at(if index == 0 { start } else { start + heading.len() + separator });
                 if let Some(previous) = objects.last_mut() {
                     previous.last_line = first_line - 1;
                 }

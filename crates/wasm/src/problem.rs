@@ -40,7 +40,7 @@ pub fn of_render(error: &Error, render: &Render) -> Problem {
             at.dedup();
             at.truncate(MAX_PLACES);
             let needs = if let Failure::Needs(extra) = cause.failure { Some(extra.to_string()) } else { None };
-            Problem { message: error.to_string(), at, needs }
+            Problem { message: if at.is_empty() { error.to_string() } else { summary(cause) }, at, needs }
         }
         // A user's file may share its name with a chart's, so the name alone does not tell them apart.
         ErrorKind::Schema(violations) => {
@@ -51,6 +51,16 @@ pub fn of_render(error: &Error, render: &Render) -> Problem {
             if problem.at.is_empty() { of_chart(error.clone()) } else { problem }
         }
         _ => of_chart(error.clone()),
+    }
+}
+
+/// The cause and its expression. Helm's wording repeats the places, which the page shows as links.
+fn summary(error: &chartroom_template::Error) -> String {
+    let expression = error.frames.last().map(|frame| &frame.expression).filter(|text| !text.is_empty());
+    match (&error.failure, &error.missing, expression) {
+        (failure, Some(missing), _) => format!("{missing} has no value: {failure}"),
+        (Failure::Message(message), None, Some(expression)) => format!("{message}\nat {expression}"),
+        (failure, ..) => failure.to_string(),
     }
 }
 

@@ -58,7 +58,7 @@ impl Session {
             Request::Render(inputs) => Reply::Rendered(self.render(&inputs)?),
             Request::Functions => Reply::Functions(assist::functions(self.helm())),
             Request::Value { from, path } => {
-                Reply::Value(self.values.as_ref().and_then(|known| known.describe(&from, &path)))
+                Reply::Value(self.values.as_ref().map(|known| known.describe(&from, &path)))
             }
         })
     }

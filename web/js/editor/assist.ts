@@ -17,7 +17,7 @@ interface FunctionDoc {
 }
 
 interface ValueDoc {
-  preview: string;
+  preview?: string;
   keys: { name: string; brief: string }[];
 }
 

@@ -1,7 +1,7 @@
 // CodeMirror, as both the editor and the viewer. web/src/ui/code.rs drives it. Lines count from 1.
 import { acceptCompletion } from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
-import { bracketMatching, codeFolding, foldEffect, foldGutter, foldKeymap } from "@codemirror/language";
+import { bracketMatching, codeFolding, foldEffect, foldGutter, foldKeymap, unfoldCode } from "@codemirror/language";
 import { type Diagnostic, setDiagnostics } from "@codemirror/lint";
 import { search, searchKeymap } from "@codemirror/search";
 import { Compartment, EditorState, type Extension, type Line } from "@codemirror/state";
@@ -36,7 +36,7 @@ interface Marker {
 }
 
 interface Fold {
-  id: string;
+  label: string;
   firstLine: number;
   lastLine: number;
 }
@@ -46,12 +46,16 @@ const CHANGE_MARK_MS = 2500;
 const highlight = new Compartment();
 
 const folding = codeFolding({
-  preparePlaceholder: ({ doc }, { from, to }) => doc.lineAt(to).number - doc.lineAt(from).number,
-  placeholderDOM: (_view, onclick, lines: number) =>
+  preparePlaceholder({ doc }, range: { from: number; to: number; label?: string }): string {
+    const lines = doc.lineAt(range.to).number - doc.lineAt(range.from).number;
+    const size = `${lines.toLocaleString("en")} ${lines === 1 ? "line" : "lines"}`;
+    return range.label ? `${range.label} · ${size}` : size;
+  },
+  placeholderDOM: (_view, onclick, textContent: string) =>
     Object.assign(document.createElement("span"), {
       className: "cm-foldPlaceholder",
-      textContent: `${lines.toLocaleString("en")} more ${lines === 1 ? "line" : "lines"}`,
       title: "Unfold",
+      textContent,
       onclick,
     }),
 });
@@ -90,7 +94,7 @@ export class Editor {
     string,
     { state: EditorState; scroll: ReturnType<cm.EditorView["scrollSnapshot"]> }
   >();
-  private readonly everFolded = new Set<string>();
+  private everFolded = new Set<string>();
   private label = "";
   private lineBreak = "\n";
   private unmark?: ReturnType<typeof setTimeout>;
@@ -134,10 +138,10 @@ export class Editor {
 
   /** Folds each range the first time that it appears, so that what the reader has opened stays open. */
   fold(folds: Fold[]): void {
-    const fresh = folds.filter(({ id, firstLine, lastLine }) => !this.everFolded.has(id) && firstLine < lastLine);
-    this.everFolded.clear();
-    for (const { id } of folds) this.everFolded.add(id);
-    const ranges = fresh.map(({ firstLine, lastLine }) => ({
+    const fresh = folds.filter(({ label, firstLine, lastLine }) => !this.everFolded.has(label) && firstLine < lastLine);
+    this.everFolded = new Set(folds.map(({ label }) => label));
+    const ranges = fresh.map(({ label, firstLine, lastLine }) => ({
+      label,
       from: this.line(firstLine).to,
       to: this.line(lastLine).to,
     }));
@@ -161,6 +165,7 @@ export class Editor {
     const anchor = from + Math.max(text.search(/\S/), 0);
     const effects = cm.EditorView.scrollIntoView(from, { y: atTop ? "start" : "center" });
     this.view.dispatch({ selection: { anchor }, effects });
+    unfoldCode(this.view);
     if (!this.view.state.readOnly) this.view.focus();
   }
 

@@ -1,13 +1,8 @@
 // Highlighting for YAML with Go or Jinja actions in it. Such a file is seldom valid YAML, so this goes line by line.
-import {
-  foldService,
-  HighlightStyle,
-  StreamLanguage,
-  type StringStream,
-  syntaxHighlighting,
-} from "@codemirror/language";
-import type { EditorState, Extension } from "@codemirror/state";
-import { tags } from "@lezer/highlight";
+// It reads only what is in view, so the end of a text of megabytes is coloured as soon as its start.
+import { foldService, StringStream } from "@codemirror/language";
+import { EditorState, type Extension, RangeSetBuilder, type Text } from "@codemirror/state";
+import { Decoration, type DecorationSet, type EditorView, ViewPlugin, type ViewUpdate } from "@codemirror/view";
 
 export interface Syntax {
   yaml: boolean;
@@ -33,6 +28,7 @@ export const KEYWORDS = {
   jinja: "if elif else endif for endfor in is not and or set endset macro endmacro include import from as".split(" "),
 };
 
+const LOOK_BACK_LINES = 300;
 const OPENER = { go: /^\{\{/, jinja: /^\{[{%#]/ };
 const KEY = /^(?:"[^"{]*"|'[^'{]*'|[^\s"'#{}[\],](?:(?!\{\{| #).)*?)(?=\s*:(?:\s|$))/;
 const CONSTANT = /^(?:true|false|null|~|[-+]?\d[\d_]*(?:\.\d+)?(?:e[-+]?\d+)?)(?=\s*(?:$|[,\]}])|\s+#)/i;
@@ -68,10 +64,10 @@ function actionToken(stream: StringStream, state: State, closer: RegExp, dialect
 
 /** Consumes at least one character, and stops before an action or `end`. */
 function skipText(stream: StringStream, { actions }: Syntax, end?: RegExp): void {
-  const stops = (): unknown => (actions && stream.match(OPENER[actions], false)) || (end && stream.match(end, false));
-  if (!actions && !end) return stream.skipToEnd();
-  do stream.next();
-  while (!stream.eol() && !stops());
+  const stop = [actions && OPENER[actions].source.slice(1), end?.source].filter(Boolean).join("|");
+  const length = stop ? stream.string.slice(stream.pos + 1).search(stop) : -1;
+  if (length < 0) stream.skipToEnd();
+  else stream.pos += 1 + length;
 }
 
 function yamlToken(stream: StringStream, state: State, syntax: Syntax): string | null {
@@ -81,7 +77,7 @@ function yamlToken(stream: StringStream, state: State, syntax: Syntax): string |
   }
   if (state.quote) {
     if (stream.eat(state.quote)) state.quote = undefined;
-    else if (state.quote === "'" || !stream.match(/^\\./)) skipText(stream, syntax, /^["'\\]/);
+    else if (state.quote === "'" || !stream.match(/^\\./)) skipText(stream, syntax, /["'\\]/);
     return "string";
   }
   if (stream.eatSpace()) return null;
@@ -111,7 +107,7 @@ function yamlToken(stream: StringStream, state: State, syntax: Syntax): string |
     state.quote = stream.current();
     return "string";
   }
-  skipText(stream, syntax, /^(?: #|[,\]}])/);
+  skipText(stream, syntax, / #|[,\]}]/);
   return null;
 }
 
@@ -144,26 +140,46 @@ function foldByIndent({ doc }: EditorState, start: number, from: number): { from
   return to > from ? { from, to } : null;
 }
 
-const CLASSES = [
-  "comment",
-  "meta",
-  "string",
-  "atom",
-  "keyword",
-  "macroName",
-  "variableName",
-  "propertyName",
-  "punctuation",
-] as const;
-const highlighting = syntaxHighlighting(
-  HighlightStyle.define(CLASSES.map((name) => ({ tag: tags[name], class: `tok-${name}` }))),
-);
+/** The line to read from, to learn whether line `number` is within a block scalar or an action. */
+function restartBefore(doc: Text, number: number, { actions }: Syntax): number {
+  const earliest = Math.max(1, number - LOOK_BACK_LINES);
+  while (number > earliest && (actions || !/^\S/.test(doc.line(number).text))) number--;
+  return number;
+}
+
+function colour({ state: { doc }, visibleRanges }: EditorView, syntax: Syntax): DecorationSet {
+  const spans: { from: number; to: number; kind: string }[] = [];
+  for (const { from, to } of visibleRanges) {
+    const state: State = { inComment: false, inYamlComment: false, inValue: false, keyColumn: 0 };
+    const [first, last] = [restartBefore(doc, doc.lineAt(from).number, syntax), doc.lineAt(to).number];
+    let start = doc.line(first).from;
+    for (const text of doc.iterLines(first, last + 1)) {
+      for (const stream = new StringStream(text, 4, 2); !stream.eol(); stream.start = stream.pos) {
+        const kind = token(stream, state, syntax);
+        const span = { from: Math.max(start + stream.start, from), to: Math.min(start + stream.pos, to) };
+        const previous = spans.at(-1);
+        if (!kind || span.from >= span.to) continue;
+        if (previous?.kind === kind && previous.to === span.from) previous.to = span.to;
+        else spans.push({ ...span, kind });
+      }
+      start += text.length + 1;
+    }
+  }
+  const marks = new RangeSetBuilder<Decoration>();
+  for (const { from, to, kind } of spans) marks.add(from, to, Decoration.mark({ class: `tok-${kind}` }));
+  return marks.finish();
+}
 
 export function language(syntax: Syntax): Extension {
-  const parser = StreamLanguage.define<State>({
-    startState: () => ({ inComment: false, inYamlComment: false, inValue: false, keyColumn: 0 }),
-    token: (stream, state) => token(stream, state, syntax),
-    languageData: { commentTokens: { line: "#" } },
-  });
-  return [parser, highlighting, syntax.yaml ? foldService.of(foldByIndent) : []];
+  const highlighter = ViewPlugin.define(
+    (view) => ({
+      marks: colour(view, syntax),
+      update({ docChanged, viewportChanged }: ViewUpdate): void {
+        if (docChanged || viewportChanged) this.marks = colour(view, syntax);
+      },
+    }),
+    { decorations: ({ marks }) => marks },
+  );
+  const comments = EditorState.languageData.of(() => [{ commentTokens: { line: "#" } }]);
+  return [highlighter, syntax.yaml ? [comments, foldService.of(foldByIndent)] : []];
 }

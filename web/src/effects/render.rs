@@ -62,10 +62,7 @@ pub fn use_live_render(store: &Store) {
     let store = store.clone();
     use_effect_with(causes, move |(files, ..)| {
         renderer.edit.update(|edit| edit + 1);
-        let timer = (!files.is_empty()).then(|| {
-            store.send(OutcomeAction::Started);
-            Timeout::new(TYPING_PAUSE_MS, move || renderer.request(store))
-        });
+        let timer = (!files.is_empty()).then(|| Timeout::new(TYPING_PAUSE_MS, move || renderer.request(store)));
         move || drop(timer)
     });
 }

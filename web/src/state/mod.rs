@@ -59,7 +59,10 @@ impl State {
                 }
                 self.view.jump = None;
                 self.touched |= is_edit;
+                let before = (self.work.files.clone(), self.work.inputs.clone());
                 self.work.apply(action);
+                let changed = (&before.0, &before.1) != (&self.work.files, &self.work.inputs);
+                self.outcome.busy = (self.outcome.busy || changed) && !self.work.files.is_empty();
             }
             Action::View(action) => {
                 if let ViewAction::Jump(location) = &action {
@@ -75,7 +78,7 @@ impl State {
         self.work = work;
         self.touched = touched;
         self.generation += 1;
-        self.outcome = Outcome::default();
+        self.outcome = Outcome { busy: !self.work.files.is_empty(), ..Outcome::default() };
         self.view.jump = None;
     }
 

@@ -17,7 +17,6 @@ pub struct Outcome {
 
 #[derive(Clone, PartialEq)]
 pub enum OutcomeAction {
-    Started,
     Succeeded(Rc<Rendered>, u32),
     Failed(Rc<Problem>),
     Retry,
@@ -25,9 +24,8 @@ pub enum OutcomeAction {
 
 impl Outcome {
     pub fn apply(&mut self, action: OutcomeAction) {
-        self.busy = matches!(action, OutcomeAction::Started | OutcomeAction::Retry);
+        self.busy = matches!(action, OutcomeAction::Retry);
         match action {
-            OutcomeAction::Started => {}
             OutcomeAction::Succeeded(rendered, milliseconds) => {
                 (self.rendered, self.problem, self.milliseconds) = (Some(rendered), None, milliseconds);
             }

@@ -46,7 +46,7 @@ pub struct Download {
     pub fraction: f64,
 }
 
-/// A line across the top of the page.
+/// A message that stays until it is dismissed or replaced.
 #[derive(Clone, PartialEq)]
 pub struct Notice {
     pub message: String,

@@ -1,6 +1,6 @@
 //! CodeMirror as a component. web/js/editor/editor.ts is the other half.
 
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
 use chartroom_protocol::Source;
 use serde::Serialize;
@@ -36,8 +36,8 @@ pub struct Marker {
 #[derive(Clone, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Fold {
-    /// The same from one render to the next.
-    pub id: String,
+    /// Shown in their place. It also identifies the fold from one render to the next.
+    pub label: String,
     pub first_line: u32,
     pub last_line: u32,
 }
@@ -90,12 +90,12 @@ struct Document<'a> {
     source: &'a Option<Source>,
 }
 
-/// Brings the editor from showing `old` to showing `new`.
-fn update(editor: &Editor, old: Option<&CodeProps>, new: &CodeProps) {
+/// Brings the editor from showing `old` to showing `new`. An echo is a text that came from the editor itself.
+fn update(editor: &Editor, old: Option<&CodeProps>, new: &CodeProps, is_echo: bool) {
     let editable = new.on_change.is_some();
-    let same = old.filter(|old| old.label == new.label && (!editable || old.text == new.text));
+    let same = old.filter(|old| old.label == new.label && (!editable || is_echo || old.text == new.text));
     match same {
-        Some(old) if old.text == new.text => {}
+        Some(old) if editable || old.text == new.text => {}
         Some(old) => editor.patch(to_js(&hunks::between(&old.text, &new.text))),
         None => {
             let CodeProps { label, text, syntax, placeholder, source, .. } = new;
@@ -122,15 +122,17 @@ pub fn Code(props: &CodeProps) -> Html {
     let parent = use_node_ref();
     let editor = use_mut_ref(|| None::<Editor>);
     let shown = use_mut_ref(|| None::<CodeProps>);
+    // What the user typed comes back as a property, perhaps after they have typed more.
+    let typed = use_mut_ref(Vec::<Weak<String>>::new);
+    let echoes = typed.clone();
 
     let (mount, slot, edited, pointed) = (parent.clone(), editor.clone(), shown.clone(), shown.clone());
     use_effect_with((), move |()| {
         let on_change = Closure::<dyn Fn(String)>::new(move |text: String| {
             let text = Rc::new(text);
-            let listener = edited.borrow_mut().as_mut().and_then(|shown| {
-                shown.text = text.clone();
-                shown.on_change.clone()
-            });
+            echoes.borrow_mut().retain(|earlier| earlier.strong_count() > 0);
+            echoes.borrow_mut().push(Rc::downgrade(&text));
+            let listener = edited.borrow().as_ref().and_then(|shown| shown.on_change.clone());
             listener.unwrap_or_default().emit(text);
         });
         let on_cursor = Closure::<dyn Fn(u32)>::new(move |line| {
@@ -148,7 +150,8 @@ pub fn Code(props: &CodeProps) -> Html {
     let props = props.clone();
     use_effect(move || {
         let old = shown.replace(Some(props.clone()));
-        editor.borrow().iter().for_each(|editor| update(editor, old.as_ref(), &props));
+        let is_echo = typed.borrow().iter().any(|text| text.as_ptr() == Rc::as_ptr(&props.text));
+        editor.borrow().iter().for_each(|editor| update(editor, old.as_ref(), &props, is_echo));
     });
 
     html!(<div class="code" ref={parent} />)

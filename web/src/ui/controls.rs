@@ -60,7 +60,11 @@ pub struct IconButtonProps {
 
 #[component]
 pub fn IconButton(IconButtonProps { icon, label, onclick, disabled }: &IconButtonProps) -> Html {
-    html!(<button type="button" class="square" aria-label={label} title={label} disabled={*disabled} {onclick}>{icon.draw()}</button>)
+    html! {
+        <button type="button" class="square" aria-label={label} title={label} disabled={*disabled} {onclick}>
+            {icon.draw()}
+        </button>
+    }
 }
 
 #[derive(Properties, PartialEq)]
@@ -72,7 +76,11 @@ pub struct TabButtonProps {
 
 #[component]
 pub fn TabButton(TabButtonProps { selected, onclick, children }: &TabButtonProps) -> Html {
-    html!(<button role="tab" aria-selected={selected.to_string()} tabindex={tab_stop(*selected)} {onclick}>{children.clone()}</button>)
+    html! {
+        <button role="tab" aria-selected={selected.to_string()} tabindex={tab_stop(*selected)} {onclick}>
+            {children.clone()}
+        </button>
+    }
 }
 
 pub fn tab_list(label: &'static str, tabs: impl IntoIterator<Item = Html>) -> Html {

@@ -42,7 +42,9 @@ fn Modal(ModalProps { title, class, on_close, children }: &ModalProps) -> Html {
         }
     };
     html! {
-        <dialog ref={dialog} class={*class} aria-label={*title} onclose={on_close.reform(|_| ())} onmousedown={on_backdrop}>
+        <dialog
+            ref={dialog} class={*class} aria-label={*title} onclose={on_close.reform(|_| ())} onmousedown={on_backdrop}
+        >
             <div class="bar">
                 <h2>{*title}</h2>
                 <span class="spacer" />
@@ -75,7 +77,7 @@ pub fn OpenDialog(DialogProps { on_close }: &DialogProps) -> Html {
                 <label class="choice">
                     <strong>{"Archive or values files"}</strong>
                     <span>{"A packaged chart (.tgz), values (.yaml), or both."}</span>
-                    <input type="file" multiple=true autofocus=true onchange={&picked} />
+                    <input type="file" multiple=true onchange={&picked} />
                 </label>
                 <label class="choice">
                     <strong>{"Chart folder"}</strong>
@@ -86,7 +88,10 @@ pub fn OpenDialog(DialogProps { on_close }: &DialogProps) -> Html {
             <form {onsubmit}>
                 <label class="field">
                     {"Address of an archive or a values file"}
-                    <input ref={address} required=true inputmode="url" placeholder="https://example.com/charts/app-1.0.0.tgz" />
+                    <input
+                        ref={address} required=true inputmode="url"
+                        placeholder="https://example.com/charts/app-1.0.0.tgz"
+                    />
                 </label>
                 <button class="primary">{"Fetch"}</button>
             </form>
@@ -100,13 +105,16 @@ pub fn Gallery(DialogProps { on_close }: &DialogProps) -> Html {
     let store = use_store();
     let examples = use_memo((), |()| Example::all());
     let cards = examples.iter().map(|example| {
-        let (open, tab) = (Action::Open(example.workspace(), format!("Opened the example “{}”.", example.title)), example.tab);
+        let open = Action::Open(example.workspace(), format!("Opened the example “{}”.", example.title));
+        let tab = example.tab;
         let onclick = store.starts(move |store, event: MouseEvent| {
             close(&event);
             store.send(open.clone());
             store.send(ViewAction::ShowTab(tab));
         });
-        html!(<button class="choice" {onclick}><strong>{&example.title}</strong><span>{&example.summary}</span></button>)
+        html! {
+            <button class="choice" {onclick}><strong>{&example.title}</strong><span>{&example.summary}</span></button>
+        }
     });
     html!(<Modal title="Examples" class="gallery" {on_close}><div class="cards">{for cards}</div></Modal>)
 }
@@ -129,7 +137,10 @@ pub fn SettingsDialog(DialogProps { on_close }: &DialogProps) -> Html {
         html! {
             <label class="field">
                 {label}
-                <input value={part(&mut settings).clone()} {placeholder} spellcheck="false" autocapitalize="off" {oninput} />
+                <input
+                    ~defaultValue={part(&mut settings).clone()} {placeholder} spellcheck="false" autocapitalize="off"
+                    {oninput}
+                />
             </label>
         }
     };

@@ -19,7 +19,10 @@ enum Dialog {
 pub fn Header() -> Html {
     let store = use_store();
     let dialog = use_state(|| None);
-    let button = |icon: Icon, label: &'static str, onclick: Callback<MouseEvent>| html!(<button aria-label={label} {onclick}>{icon.draw()}<span class="wide-only">{label}</span></button>);
+    let button = |icon: Icon, label: &'static str, onclick: Callback<MouseEvent>| {
+        let text = html!(<span class="wide-only">{label}</span>);
+        html!(<button aria-label={label} {onclick}>{icon.draw()}{text}</button>)
+    };
     let show = |shown| {
         let dialog = dialog.setter();
         Callback::from(move |_| dialog.set(Some(shown)))

@@ -40,11 +40,10 @@ impl Reducible for Cursor {
     }
 }
 
-/// A folded object keeps its `---` and the comment that names its source.
 fn folds(objects: &[Object]) -> Vec<Fold> {
     let fold = |object: &Object| Fold {
-        id: format!("{} {}", object.file, object.name),
-        first_line: object.first_line + 1,
+        label: object.name.clone(),
+        first_line: object.first_line,
         last_line: object.last_line,
     };
     objects.iter().filter(|object| object.folded).map(fold).collect()
@@ -85,7 +84,9 @@ pub fn Manifests(ManifestsProps { rendered }: &ManifestsProps) -> Html {
     let template = Location { source: Source::Chart(object.file.clone()), line: None };
     let searched = query.setter();
 
-    let first = html!(<ObjectList {rendered} {current} matches={(!query.is_empty()).then(|| matches.clone())} moved={&moved} />);
+    let first = html! {
+        <ObjectList {rendered} {current} matches={(!query.is_empty()).then(|| matches.clone())} moved={&moved} />
+    };
     let second = html! {
         <Code
             label="Manifests" text={rendered.manifest.clone()} folds={folds(objects)} highlight={&*query}
@@ -96,23 +97,34 @@ pub fn Manifests(ManifestsProps { rendered }: &ManifestsProps) -> Html {
         <>
             <div class="bar plain">
                 <input
-                    type="search" aria-label="Search the manifests" placeholder="Search the manifests" spellcheck="false"
-                    value={&*query} oninput={move |event| searched.set(typed(&event).into())}
+                    type="search" aria-label="Search the manifests" placeholder="Search the manifests"
+                    spellcheck="false"
+                    oninput={move |event| searched.set(typed(&event).into())}
                     onkeydown={move |event| _ = on_enter.emit(event)}
                 />
                 if !query.is_empty() {
                     <output class="hint">{tally}</output>
-                    <IconButton icon={Icon::UP} label="Previous match" disabled={matches.is_empty()} onclick={step.reform(|_| false)} />
-                    <IconButton icon={Icon::DOWN} label="Next match" disabled={matches.is_empty()} onclick={step.reform(|_| true)} />
+                    <IconButton
+                        icon={Icon::UP} label="Previous match" disabled={matches.is_empty()}
+                        onclick={step.reform(|_| false)}
+                    />
+                    <IconButton
+                        icon={Icon::DOWN} label="Next match" disabled={matches.is_empty()}
+                        onclick={step.reform(|_| true)}
+                    />
                 }
                 <span class="spacer" />
                 <IconButton
                     icon={Icon::FILE} label={format!("Open {}", object.file)}
-                    disabled={!store.work.files.contains_key(&object.file)} onclick={store.sends(ViewAction::Jump(template))}
+                    disabled={!store.work.files.contains_key(&object.file)}
+                    onclick={store.sends(ViewAction::Jump(template))}
                 />
-                <Export what="Manifests" file_name={format!("{}.yaml", rendered.chart.name)} text={rendered.manifest.clone()} />
+                <Export
+                    what="Manifests" file_name={format!("{}.yaml", rendered.chart.name)}
+                    text={rendered.manifest.clone()}
+                />
             </div>
-            <Split name="objects" label="the list of objects" percent={28} {first} {second} />
+            <Split name="objects" label="the list of objects" percent={30} {first} {second} />
         </>
     }
 }
@@ -136,25 +148,37 @@ fn ObjectList(ObjectListProps { rendered, current, matches, moved }: &ObjectList
     if listed.is_empty() {
         return html!(<Empty title="No object matches" />);
     }
-    let stop = listed.iter().position(|&(selected, ..)| selected).unwrap_or(0);
-    let items = listed.iter().enumerate().map(|(index, &(selected, object, found))| {
+    let stop = listed.iter().find(|(selected, ..)| *selected).unwrap_or(&listed[0]).1.first_line;
+    let item = |&(selected, object, found): &(bool, &Object, Option<&[u32]>)| {
         let (first_match, start) = (found.map(|lines| lines[0]), object.first_line);
         let onclick = moved.reform(move |_| first_match.map_or(Move::ToObject(start), Move::ToMatch));
         let name = if object.name.is_empty() { &object.file } else { &object.name };
         html! {
-            <button role="option" aria-selected={selected.to_string()} tabindex={tab_stop(index == stop)} title={format!("{name}\n{}", object.file)} {onclick}>
-                <span class="kind">
-                    <span>{if object.kind.is_empty() { "No kind" } else { &object.kind }}</span>
-                    if object.hook {
-                        <span class="badge">{"hook"}</span>
-                    }
-                    if let Some(lines) = found {
-                        <span class="badge found">{lines.len()}</span>
-                    }
-                </span>
-                <span class="name"><bdi>{name}</bdi></span>
+            <button
+                role="option" aria-selected={selected.to_string()} tabindex={tab_stop(start == stop)}
+                title={format!("{name}\n{}", object.file)} {onclick}
+            >
+                <span class={(!object.folded).then_some("cut-start")}><bdi>{name}</bdi></span>
+                if let Some(lines) = found {
+                    <span class="badge found">{lines.len()}</span>
+                }
             </button>
         }
+    };
+    let groups = listed.chunk_by(|(_, one, _), (_, next, _)| (&one.kind, one.hook) == (&next.kind, next.hook));
+    let groups = groups.map(|group| {
+        let Object { kind, hook, .. } = group[0].1;
+        let label = format!("{}{}", if kind.is_empty() { "No kind" } else { kind }, if *hook { " (hook)" } else { "" });
+        html! {
+            <div role="group" aria-label={label.clone()}>
+                <h3 aria-hidden="true">{label}</h3>
+                {for group.iter().map(item)}
+            </div>
+        }
     });
-    html!(<div class="list objects" role="listbox" aria-label="Objects" ref={list} onkeydown={arrow_keys()}>{for items}</div>)
+    html! {
+        <div class="list object-list" role="listbox" aria-label="Objects" ref={list} onkeydown={arrow_keys()}>
+            {for groups}
+        </div>
+    }
 }

@@ -78,7 +78,7 @@ fn Panes() -> Html {
     let chart = html!(<section class={class(Pane::Chart)} aria-label="Chart file"><ChartFile /></section>);
     let values = html!(<section class={class(Pane::Values)} aria-label="Your values"><UserValues /></section>);
     let output = html!(<section class={class(Pane::Output)} aria-label="Output"><Output /></section>);
-    let chart = html!(<Split name="files" label="the file tree" percent={30} first={files} second={chart} />);
+    let chart = html!(<Split name="files" label="the file tree" percent={27} first={files} second={chart} />);
     let inputs =
         html!(<Split name="chart" label="the chart" percent={56} stacked=true first={chart} second={values} />);
     let switches = panes.map(|(pane, label)| {
@@ -87,7 +87,9 @@ fn Panes() -> Html {
     });
     html! {
         <>
-            <main class="panes"><Split name="inputs" label="the inputs" percent={47} first={inputs} second={output} /></main>
+            <main class="panes">
+                <Split name="inputs" label="the inputs" percent={48} first={inputs} second={output} />
+            </main>
             <div class="bar switcher">{tab_list("Panes", switches)}</div>
         </>
     }
@@ -110,6 +112,7 @@ fn DropTarget(DropTargetProps { children }: &DropTargetProps) -> Html {
     let store = use_store();
     let dragging = use_state_eq(|| false);
     let (over, left, dropped) = (dragging.setter(), dragging.setter(), dragging.setter());
+    let on_drag = Callback::from(move |event| over.set(dragged_files(&event).is_some()));
     let ondrop = store.starts(move |store, event| {
         dropped.set(false);
         if let Some(transfer) = dragged_files(&event) {
@@ -117,7 +120,7 @@ fn DropTarget(DropTargetProps { children }: &DropTargetProps) -> Html {
         }
     });
     html! {
-        <div class="page" ondragover={move |event| over.set(dragged_files(&event).is_some())} {ondrop}>
+        <div class="page" ondragenter={&on_drag} ondragover={&on_drag} {ondrop}>
             {children.clone()}
             if *dragging {
                 <div class="drop-hint" ondragleave={move |_| left.set(false)}>{"Drop a chart or values files"}</div>

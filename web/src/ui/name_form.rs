@@ -62,7 +62,10 @@ pub fn NameForm(props: &NameFormProps) -> Html {
     };
     html! {
         <div class="name-form">
-            <input ref={field} aria-label={&props.label} spellcheck="false" {onkeydown} onblur={props.on_close.reform(|_| ())} />
+            <input
+                ref={field} aria-label={&props.label} spellcheck="false" {onkeydown}
+                onblur={props.on_close.reform(|_| ())}
+            />
         </div>
     }
 }
@@ -81,7 +84,10 @@ pub fn FileActions(FileActionsProps { file, name }: &FileActionsProps) -> Html {
     html! {
         <>
             <IconButton icon={Icon::RENAME} label={format!("Rename {name}")} onclick={move |_| start.set(true)} />
-            <IconButton icon={Icon::DELETE} label={format!("Delete {name}")} onclick={store.sends(WorkAction::Delete(file.clone()))} />
+            <IconButton
+                icon={Icon::DELETE} label={format!("Delete {name}")}
+                onclick={store.sends(WorkAction::Delete(file.clone()))}
+            />
             if *renaming {
                 <NameForm
                     label="New name" initial={name} file={file.clone()} on_close={move |()| stop.set(false)}

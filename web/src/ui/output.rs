@@ -24,7 +24,9 @@ fn content(tab: Tab, rendered: &Rc<Rendered>) -> Html {
             html!(<Split name="values" label="the user-supplied values" percent={45} {first} {second} />)
         }
         Tab::Notes if rendered.notes.trim().is_empty() => html! {
-            <Empty title="No notes">{"What templates/NOTES.txt renders appears here, as Helm prints it after an install."}</Empty>
+            <Empty title="No notes">
+                {"What templates/NOTES.txt renders appears here, as Helm prints it after an install."}
+            </Empty>
         },
         Tab::Notes => text_pane("Notes", "NOTES.txt", &rendered.notes, Syntax::TEXT),
     }
@@ -70,7 +72,9 @@ pub fn Output() -> Html {
             if let Some(rendered) = &outcome.rendered {
                 {for panels(rendered)}
             } else if outcome.problem.is_some() {
-                <Empty title="Nothing has rendered yet">{"The output appears once the error below is put right."}</Empty>
+                <Empty title="Nothing has rendered yet">
+                    {"The output appears once the error below is put right."}
+                </Empty>
             } else {
                 <Empty title="Rendering…"><progress aria-label="Rendering the chart" /></Empty>
             }

@@ -37,7 +37,9 @@ pub fn Place(PlaceProps { at }: &PlaceProps) -> Html {
     let excerpt = text.zip(at.line).and_then(|(text, line)| text.lines().nth((line as usize).checked_sub(1)?));
     html! {
         <div class="place">
-            <button class="link" disabled={text.is_none()} onclick={store.sends(ViewAction::Jump(at.clone()))}>{label}</button>
+            <button class="link" disabled={text.is_none()} onclick={store.sends(ViewAction::Jump(at.clone()))}>
+                {label}
+            </button>
             <code>{excerpt.map(str::trim)}</code>
         </div>
     }

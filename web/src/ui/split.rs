@@ -57,12 +57,16 @@ pub fn Split(props: &SplitProps) -> Html {
     });
 
     html! {
-        <div ref={whole} class={classes!("split", name, stacked.then_some("stacked"))} style={format!("--share: {now:.1}%")}>
+        <div
+            ref={whole} class={classes!("split", name, stacked.then_some("stacked"))}
+            style={format!("--share: {now:.1}%")}
+        >
             {props.first.clone()}
             <div
                 role="separator" tabindex="0" aria-label={format!("Resize {}", props.label)}
                 aria-orientation={if stacked { "horizontal" } else { "vertical" }} aria-valuenow={format!("{now:.0}")}
-                {onpointerdown} onpointermove={move |event| _ = drag.emit(event)} onkeydown={move |event| _ = step.emit(event)}
+                {onpointerdown} onpointermove={move |event| _ = drag.emit(event)}
+                onkeydown={move |event| _ = step.emit(event)}
                 ondblclick={resize.reform(move |_| usual)}
             />
             {props.second.clone()}

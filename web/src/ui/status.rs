@@ -12,7 +12,10 @@ pub fn NoticeBar() -> Html {
     let store = use_store();
     let Some(notice) = &store.view.notice else { return Html::default() };
     html! {
-        <div class={classes!("notice", notice.is_error.then_some("error"))} role={if notice.is_error { "alert" } else { "status" }}>
+        <div
+            class={classes!("notice", notice.is_error.then_some("error"))}
+            role={if notice.is_error { "alert" } else { "status" }}
+        >
             <p>{&notice.message}</p>
             if let Some((label, action)) = &notice.offer {
                 <button class="link" onclick={store.sends((**action).clone())}>{*label}</button>
@@ -29,7 +32,10 @@ pub fn StatusBar() -> Html {
     let summary = match (&outcome.problem, &outcome.rendered) {
         (Some(_), _) => html!(<span class="failed">{Icon::ALERT.draw()}{"The render failed"}</span>),
         (None, Some(rendered)) => html! {
-            <span>{Icon::CHECK.draw()}{count(rendered.objects.len(), "object")}{format!(" in {} ms", outcome.milliseconds)}</span>
+            <span>
+                {Icon::CHECK.draw()}
+                {count(rendered.objects.len(), "object")}{format!(" in {} ms", outcome.milliseconds)}
+            </span>
         },
         (None, None) => Html::default(),
     };
@@ -37,7 +43,9 @@ pub fn StatusBar() -> Html {
     let activity = match (&store.view.download, store.view.task) {
         (Some(download), _) => {
             let label = format!("Loading {}", download.what);
-            html!(<span><progress aria-label={label.clone()} value={format!("{:.2}", download.fraction)} />{label}</span>)
+            html! {
+                <span><progress aria-label={label.clone()} value={format!("{:.2}", download.fraction)} />{label}</span>
+            }
         }
         (None, Some(task)) => html!(<span class="late"><progress aria-label={task} />{task}</span>),
         (None, None) if outcome.busy => html! {

@@ -40,7 +40,10 @@ pub fn UserValues() -> Html {
             <div class="bar" ref={bar}>
                 <h2 class="wide-only">{"Your values"}</h2>
                 {tab_list("Values files, of which later ones win", tabs)}
-                <IconButton icon={Icon::ADD} label="Add a values file" onclick={store.sends(WorkAction::AddValues(Workspace::blank_values()))} />
+                <IconButton
+                    icon={Icon::ADD} label="Add a values file"
+                    onclick={store.sends(WorkAction::AddValues(Workspace::blank_values()))}
+                />
                 <span class="spacer" />
                 if files.len() > 1 {
                     {mover(Icon::LEFT, "Apply this file earlier", position.checked_sub(1))}
@@ -65,11 +68,12 @@ fn SetField() -> Html {
     use_effect_with(store.view.jump.clone().filter(|(place, _)| place.source == Source::Set), move |jump| {
         _ = jump.as_ref().and(focused.cast::<HtmlElement>()).map(|field| field.focus());
     });
+    // Yew may draw a keystroke late, and setting `value` would then undo the next one.
     html! {
         <label class="bar set-field">
             <code>{"--set"}</code>
             <input
-                ref={field} value={store.work.inputs.set.clone()} placeholder="key=value,other.key=value"
+                ref={field} ~defaultValue={store.work.inputs.set.clone()} placeholder="key=value,other.key=value"
                 spellcheck="false" autocapitalize="off" aria-invalid={is_at_fault(&store, &Source::Set).to_string()}
                 oninput={store.on(|event| WorkAction::Write(Source::Set, Rc::new(typed(&event))))}
             />

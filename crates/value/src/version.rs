@@ -233,3 +233,11 @@ impl HelmVersion {
         }
     }
 }
+
+/// Releases in a cluster.
+impl HelmVersion {
+    /// Whether a record holds an unset time as an empty string, and does not leave it out.
+    pub fn writes_unset_times(self) -> bool {
+        self == Self::V3
+    }
+}

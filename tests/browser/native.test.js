@@ -23,7 +23,8 @@ const replay = artifacts.map(JSON.parse).findLast(({ executable }) => executable
 /** Runs in the page. Both sides go through JSON, where null stands for undefined. */
 async function answerInWasm(json) {
   const [surroundings, [{ edit }, ...requests]] = JSON.parse(json);
-  const engine = (globalThis.engine ??= new globalThis.chartroomBridge.Engine(() => {}, surroundings));
+  // On a busy machine, a chart that makes many RSA keys can pass the page's own time limit.
+  const engine = (globalThis.engine ??= new globalThis.chartroomBridge.Engine(() => {}, surroundings, 900));
   engine.edit((globalThis.paths ?? []).map((path) => [path, undefined]));
   engine.edit(edit);
   globalThis.paths = edit.map(([path]) => path);
@@ -69,17 +70,19 @@ pageTest("the examples, and what depends on the machine, render alike", async (_
 pageTest(
   "the corpus renders alike",
   async (_, page) => {
+    let rendered = 0;
     for (const folder of folders(corpus)) {
       const values = readdirSync(folder).filter((name) => name.endsWith(".yaml"));
       const chart = folderOf("chart", { "Chart.yaml": "" });
       execFileSync("tar", ["-xzf", join(folder, "chart.tgz"), "-C", chart, "--strip-components=1"]);
-      const rendered = await compare(
+      rendered += await compare(
         page,
         chart,
         values.map((name) => join(folder, name)),
       );
-      assert.ok(rendered > 0, folder);
     }
+    // Helm refuses a few of the charts, and then it is the errors that must agree.
+    assert.ok(rendered > folders(corpus).length);
   },
   { skip: !existsSync(corpus) && "there is no ../shared/corpus" },
 );

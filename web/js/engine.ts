@@ -18,8 +18,6 @@ export type Answer<T = unknown> = { Ok: T; Err?: never } | { Ok?: never; Err: { 
 
 declare const BUILDS: Record<"lean" | "full", Build>;
 
-const TIME_LIMIT_SECONDS = 30;
-
 function drawSurroundings(): object {
   return {
     seed: crypto.getRandomValues(new Uint8Array(32)),
@@ -57,6 +55,7 @@ export class Engine {
   constructor(
     private readonly onProgress: (progress?: Progress) => void,
     private readonly surroundings: object = drawSurroundings(),
+    private readonly timeLimitSeconds: number = 30,
   ) {}
 
   /** Changes the chart for all later requests. */
@@ -130,8 +129,8 @@ export class Engine {
 
   private send(worker: Worker, request: unknown): Promise<Answer> {
     return new Promise((resolve) => {
-      const late = `The render took more than ${TIME_LIMIT_SECONDS} seconds and was stopped.`;
-      const timer = setTimeout(() => this.stop(late), TIME_LIMIT_SECONDS * 1000);
+      const late = `The render took more than ${this.timeLimitSeconds} seconds and was stopped.`;
+      const timer = setTimeout(() => this.stop(late), this.timeLimitSeconds * 1000);
       this.settle = (answer): void => {
         clearTimeout(timer);
         this.settle = undefined;

@@ -2,4 +2,5 @@
 
 mod cases;
 mod commands;
+mod explanations;
 mod tools;

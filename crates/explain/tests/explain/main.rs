@@ -1,0 +1,10 @@
+//! Explanations of small charts that are written here, and of the corpus where it is at hand.
+
+mod corpus;
+mod editing;
+mod errors;
+mod lines;
+mod misreadings;
+mod origins;
+mod support;
+mod unused;

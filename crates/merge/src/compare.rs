@@ -41,22 +41,11 @@ impl Catalog<'_> {
         });
         let row = [folded[0].as_ref().or(Some(old)), folded[1].as_ref().or(Some(new))];
         let mut differences = Vec::new();
-        walk(
-            row,
-            self.kind_of(new).schema,
-            (0, 1),
-            &mut Path::default(),
-            &mut |path, [old, new], schema, reordered| {
-                if !same(old, new, schema) {
-                    differences.push(Difference {
-                        path: path.clone(),
-                        old: old.cloned(),
-                        new: new.cloned(),
-                        reordered,
-                    });
-                }
-            },
-        );
+        walk(row, self.kind_of(new).schema, &mut Path::default(), &mut |path, [old, new], schema, reordered| {
+            if !same(old, new, schema) {
+                differences.push(Difference { path: path.clone(), old: old.cloned(), new: new.cloned(), reordered });
+            }
+        });
         Ok(differences)
     }
 }
@@ -81,12 +70,12 @@ pub(crate) fn same(a: Option<&Value>, b: Option<&Value>, schema: Schema) -> bool
     }
 }
 
-/// Visits each leaf on which the versions disagree. A list item that is not in both of the two `main` versions is a
-/// leaf. A list whose order differs between those two is visited as well, with the items' names and `true`.
+/// Visits each leaf on which the versions disagree. The first two versions are the before and after: a list item is a
+/// leaf if one of them lacks it, or if they agree on it and no other version has it. A list whose order differs
+/// between them is visited as well, with the items' names and `true`.
 pub(crate) fn walk<const N: usize>(
     row: Row<N>,
     schema: Schema,
-    main: (usize, usize),
     path: &mut Path,
     visit: &mut dyn FnMut(&Path, Row<N>, Schema, bool),
 ) {
@@ -100,19 +89,26 @@ pub(crate) fn walk<const N: usize>(
         for name in names {
             let children = row.map(|value| value?.get(name));
             if children.iter().any(|child| *child != children[0]) {
-                path.within(Step::field(name), |path| walk(children, schema.field(name), main, path, visit));
+                path.within(Step::field(name), |path| walk(children, schema.field(name), path, visit));
             }
         }
     } else if let Some(lists) = by_key(row, schema) {
         let mut seen = BTreeSet::new();
         for step in lists.iter().flat_map(|list| &list.order).filter(|step| seen.insert(*step)) {
             let children = lists.each_ref().map(|list| list.items.get(step).copied());
-            path.within(step.clone(), |path| match children[main.0].and(children[main.1]) {
-                Some(_) => walk(children, schema.item(), main, path, visit),
-                None => visit(path, children, schema.item(), false),
+            let is_leaf = match children.as_slice() {
+                [Some(before), Some(after), others @ ..] => before == after && others.iter().all(Option::is_none),
+                _ => true,
+            };
+            path.within(step.clone(), |path| {
+                if is_leaf {
+                    visit(path, children, schema.item(), false)
+                } else {
+                    walk(children, schema.item(), path, visit)
+                }
             });
         }
-        let (first, second) = (&lists[main.0], &lists[main.1]);
+        let (first, second) = (&lists[0], &lists[1]);
         if !first.shared_with(second).eq(second.shared_with(first)) {
             let names = lists.each_ref().map(|list| list.order.iter().map(Step::to_string).collect::<Value>());
             visit(path, std::array::from_fn(|version| row[version].and(Some(&names[version]))), Schema::ANY, true);
@@ -120,7 +116,7 @@ pub(crate) fn walk<const N: usize>(
     } else if let Some(length) = common_length(row) {
         for index in 0..length {
             let children = row.map(|value| value?.get(index));
-            path.within(Step::Index(index), |path| walk(children, schema.item(), main, path, visit));
+            path.within(Step::Index(index), |path| walk(children, schema.item(), path, visit));
         }
     } else {
         visit(path, row, schema, false);

@@ -9,15 +9,6 @@ use crate::server::is_server_owned;
 use crate::server_side::{Conflict, Manager};
 use crate::{Change, ChangeKind, Path, Step};
 
-/// How the object is written.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Method {
-    Strategic,
-    JsonMerge,
-    Apply,
-    Replace,
-}
-
 /// A manifest in its stored form, before and after the server's defaults.
 pub(crate) struct Stored {
     pub written: Value,
@@ -29,7 +20,7 @@ pub(crate) struct Story<'a> {
     pub live: &'a Value,
     pub new: &'a Stored,
     pub result: &'a Value,
-    pub method: Method,
+    pub is_replaced: bool,
     /// Empty if the live object came without `managedFields`.
     pub managers: &'a [Manager],
     pub conflicts: &'a [Conflict],
@@ -73,7 +64,7 @@ impl Story<'_> {
             Some(&self.new.defaulted),
         ];
         let mut changes = Vec::new();
-        walk(row, schema, (0, 1), &mut Path::default(), &mut |path, row: Row<6>, schema, reordered| {
+        walk(row, schema, &mut Path::default(), &mut |path, row: Row<6>, schema, reordered| {
             let [live, result, old, old_defaulted, new, new_defaulted] = row;
             changes.extend(
                 self.change(&Field { path, schema, old, old_defaulted, live, new, new_defaulted, result }, reordered),
@@ -94,7 +85,7 @@ impl Story<'_> {
                 conflict_verdict(conflict)
             }
             _ if drifted && is_written => (ChangeKind::RevertedDrift, self.why_reverted(field, conflict.is_some())),
-            _ if drifted => self.kept_verdict(field),
+            _ if drifted => self.kept_verdict(field, editor)?,
             _ if is_written => self.chart_verdict(field)?,
             _ => self.unwritten_verdict(field)?,
         };
@@ -119,21 +110,18 @@ impl Story<'_> {
             return false;
         }
         if field.live.is_none() {
-            return field.old.is_some()
-                && (self.has_schema || (is_written && self.method != Method::Apply) || self.was_deleted(field));
+            // A field that the server pruned would be refused by server-side apply, not put back.
+            return field.old.is_some() && (self.has_schema || is_written || is_metadata(field.path));
         }
         if field.old.is_none() && self.is_filled_by_cluster(field.path) {
             return false;
         }
         match editor {
             Some(name) => is_written || !is_controller(name),
+            // Scaling leaves no trace in `managedFields` if nobody owned the count.
+            None if field.old.is_none() && is_replicas(field.path) && self.has_schema => !is_written,
             None => self.managers.is_empty() && (self.has_schema || field.old.is_some() || is_metadata(field.path)),
         }
-    }
-
-    /// Server-side apply would have refused the field had the CRD no room for it.
-    fn was_deleted(&self, field: &Field) -> bool {
-        self.method == Method::Apply || is_metadata(field.path)
     }
 
     fn is_filled_by_cluster(&self, path: &Path) -> bool {
@@ -148,7 +136,7 @@ impl Story<'_> {
     fn why_reverted(&self, field: &Field, is_forced: bool) -> &'static str {
         match (field.live, field.new) {
             (None, _) => "It was deleted outside Helm, and the chart puts it back.",
-            _ if self.method == Method::Replace => "It was set {who}, and the whole object is replaced by the chart's.",
+            _ if self.is_replaced => "It was set {who}, and the whole object is replaced by the chart's.",
             _ if is_forced && self.forces_conflicts => {
                 "It was set {who}, and --force-conflicts takes it back for the chart."
             }
@@ -163,21 +151,34 @@ impl Story<'_> {
         }
     }
 
-    fn kept_verdict(&self, field: &Field) -> Verdict {
+    fn kept_verdict(&self, field: &Field, editor: Option<&str>) -> Option<Verdict> {
+        let is_wanted = !field.differs(field.new_defaulted, field.result);
+        let kind = if is_wanted { ChangeKind::AlreadyApplied } else { ChangeKind::KeptDrift };
         let why = match (field.old, field.new) {
-            _ if !field.differs(field.new_defaulted, field.result) => {
-                return (ChangeKind::AlreadyApplied, "It was changed {who} to just what the new chart asks for.");
+            (None, None) if is_wanted => return None,
+            (None, _) if editor.is_none() && self.is_secret_data(field.path) => {
+                "It was set outside Helm, or left by an earlier revision's `stringData`, and stays."
+            }
+            _ if is_wanted => "It was changed {who} to just what the new chart asks for.",
+            (None, None) if editor.is_none() && is_replicas(field.path) => {
+                "It was scaled by hand or by an autoscaler, and stays because the chart does not set it."
             }
             (None, None) => "It was set {who}, and stays because neither manifest mentions it.",
             (_, None) => "It was changed {who}, so it is no longer Helm's to remove when the chart drops it.",
             _ => "It was changed {who}, and stays because Helm patches a custom resource only where the chart changes.",
         };
-        (ChangeKind::KeptDrift, why)
+        Some((kind, why))
+    }
+
+    fn is_secret_data(&self, path: &Path) -> bool {
+        self.live["kind"] == "Secret" && path.fields().next() == Some("data")
     }
 
     fn chart_verdict(&self, field: &Field) -> Option<Verdict> {
         Some(match (field.old, field.new, field.result) {
-            (_, Some(_), Some(_)) if field.live.is_none() => (ChangeKind::Added, "The new chart adds it."),
+            (None, Some(_), Some(_)) if field.live.is_none_or(|live| live == "") => {
+                (ChangeKind::Added, "The new chart adds it.")
+            }
             (_, Some(_), Some(_)) if field.differs(field.old, field.new) => {
                 (ChangeKind::Changed, "The new chart changes it.")
             }
@@ -209,7 +210,7 @@ impl Story<'_> {
             return field.new.filter(|new| !is_zero(new)).map(|_| (ChangeKind::NotApplied, why));
         }
         let why = match field.path.fields().last() {
-            _ if self.live["kind"] == "Secret" && field.path.fields().next() == Some("data") => {
+            _ if self.is_secret_data(field.path) => {
                 "The chart drops the key, but one written through `stringData`, or shared with another manager, stays."
             }
             Some("serviceAccountName") => "The chart drops it, but the server restores it from `serviceAccount`.",
@@ -226,6 +227,10 @@ fn conflict_verdict(conflict: &Conflict) -> Verdict {
             (ChangeKind::PossibleConflict, "It was changed outside Helm, so server-side apply will probably refuse.")
         }
     }
+}
+
+fn is_replicas(path: &Path) -> bool {
+    path.fields().eq(["spec", "replicas"])
 }
 
 fn is_metadata(path: &Path) -> bool {

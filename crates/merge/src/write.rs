@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::catalog::{Kind, Source};
 use crate::client_side::Remarks;
 use crate::compare::same;
-use crate::explain::{Method, Stored, Story};
+use crate::explain::{Stored, Story};
 use crate::object::{at, without_bookkeeping};
 use crate::schema::Schema;
 use crate::server_side::{self, Conflict, Manager};
@@ -14,6 +14,13 @@ use crate::{
     Action, Assumption, AssumptionKind, Change, ChangeKind, Identity, Merge, Operation, Patch, PatchType, Path,
     Prediction, Refusal, RefusalKind, Upgrade, server,
 };
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Method {
+    Patch,
+    Apply,
+    Replace,
+}
 
 pub(crate) struct Write<'a> {
     upgrade: &'a Upgrade<'a>,
@@ -83,7 +90,7 @@ impl<'a> Write<'a> {
         let (merged, conflicts) = match method {
             Method::Replace => (self.target.clone(), Vec::new()),
             Method::Apply => self.apply(&live, schema, &managers, prediction),
-            Method::Strategic | Method::JsonMerge => {
+            Method::Patch => {
                 let (patch, remarks) = self.patch(&live);
                 prediction.refusals.extend(remarks.refusals);
                 prediction.assumptions.extend(remarks.assumptions);
@@ -93,9 +100,7 @@ impl<'a> Write<'a> {
             }
         };
         let mut result = stored(&merged, self.given, self.kind).defaulted;
-        if schema.type_name() == "Service" {
-            server::carry_over(&mut result, &live);
-        }
+        server::carry_over(schema.type_name(), &mut result, &live);
 
         self.check(&result, prediction);
         let is_bound = self.given.and_then(|live| at(live, "status.phase").as_str()).map(|phase| phase == "Bound");
@@ -105,7 +110,7 @@ impl<'a> Write<'a> {
             live: current,
             new: &stored(&self.target, self.given, self.kind),
             result: &result,
-            method,
+            is_replaced: method == Method::Replace,
             managers: &managers,
             conflicts: &conflicts,
             forces_conflicts: self.upgrade.flags.force_conflicts,
@@ -120,18 +125,25 @@ impl<'a> Write<'a> {
             _ => (Action::Update, "Helm merges the new manifest into it."),
         };
         (prediction.action, prediction.why) = (action, why.into());
-        if !is_unchanged && self.given.is_some() {
+        if self.given.is_none() {
+            // Whether the chart may set such a field depends on what the server once picked for it.
+            let picked = server::unallocated(schema.type_name(), current).into_iter();
+            prediction.assumptions.extend(
+                picked.filter(|field| prediction.changes.iter().any(|change| change.path.starts_with(&field.path))),
+            );
+        } else if !is_unchanged {
             prediction.assumptions.extend(server::unallocated(schema.type_name(), &result));
         }
         prediction.after = Some(result);
     }
 
     fn method(&self) -> Method {
-        match PatchType::of(self.kind, &self.target) {
-            _ if self.upgrade.is_server_side() => Method::Apply,
-            _ if self.upgrade.flags.force_replace => Method::Replace,
-            PatchType::Strategic => Method::Strategic,
-            PatchType::JsonMerge => Method::JsonMerge,
+        if self.upgrade.is_server_side() {
+            Method::Apply
+        } else if self.upgrade.flags.force_replace {
+            Method::Replace
+        } else {
+            Method::Patch
         }
     }
 

@@ -7,9 +7,10 @@ mod strategic_diff;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::catalog::Kind;
+use crate::catalog::{Kind, Source};
 use crate::object::is_zero;
 use crate::schema::Schema;
+use crate::server::check_manifest;
 use crate::{Assumption, Refusal};
 
 /// The body of a PATCH request. It holds Secret data unmasked.
@@ -41,8 +42,11 @@ impl PatchType {
     }
 
     pub(crate) fn of(kind: Kind, manifest: &Value) -> Self {
-        // Helm has no Go type for an APIService.
-        if kind.is_built_in() && manifest["kind"] != "APIService" { Self::Strategic } else { Self::JsonMerge }
+        // It takes a Go type that the manifest can be read into, and Helm has none for an APIService.
+        let fits = || {
+            kind.source == Source::OtherVersion || check_manifest(manifest, &Value::Null, kind.schema, false).is_empty()
+        };
+        if kind.is_built_in() && manifest["kind"] != "APIService" && fits() { Self::Strategic } else { Self::JsonMerge }
     }
 }
 

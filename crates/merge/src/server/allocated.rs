@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::object::{Map, at, items, text};
+use crate::object::{Map, at, child_map, items, make_map, text};
 use crate::{Assumption, AssumptionKind, Path};
 
 const ADDRESS_FIELDS: [&str; 4] = ["clusterIP", "clusterIPs", "ipFamilies", "ipFamilyPolicy"];
@@ -38,8 +38,21 @@ pub(crate) fn is_server_owned(kind: &str, path: &Path) -> bool {
     }
 }
 
+/// Brings back what the server will not let a write take from the live object.
+pub(crate) fn carry_over(type_name: &str, result: &mut Value, live: &Value) {
+    const GENERATION: &str = "deprecated.daemonset.template.generation";
+    match (type_name, at(live, "metadata.annotations").get(GENERATION)) {
+        ("Service", _) => keep_allocations(result, live),
+        ("DaemonSet", Some(generation)) => {
+            let metadata = child_map(make_map(result), "metadata");
+            child_map(metadata, "annotations").insert(GENERATION.into(), generation.clone());
+        }
+        _ => {}
+    }
+}
+
 /// A Service keeps the addresses and ports that it was given for as long as its type has a use for them.
-pub(crate) fn carry_over(service: &mut Value, live: &Value) {
+fn keep_allocations(service: &mut Value, live: &Value) {
     let (Some(Value::Object(spec)), before) = (service.get_mut("spec"), &live["spec"]) else { return };
     let snapshot = Value::Object(spec.clone());
     let settle = |map: &mut Map, before: &Value, name: &str, was_used: bool, is_used: bool| match before.get(name) {

@@ -60,7 +60,7 @@ pub(crate) fn immutable_changes(live: &Value, after: &Value, schema: Schema, is_
         let (mut path, mut is_refused) = (Path::dotted(&field), false);
         let field_schema = field.split('.').fold(schema, Schema::field);
         let row = [Some(at(live, &field)), Some(at(after, &field))];
-        walk(row, field_schema, (0, 1), &mut path, &mut |leaf, [from, to], schema, _| {
+        walk(row, field_schema, &mut path, &mut |leaf, [from, to], schema, _| {
             is_refused |= !same(from, to, schema) && !is_exception(type_name, leaf, from, to, live, is_bound);
         });
         paths.extend(is_refused.then_some(path));

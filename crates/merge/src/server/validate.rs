@@ -80,8 +80,7 @@ pub(crate) fn check_merged(object: &Value, schema: Schema) -> Vec<Refusal> {
             "PodDisruptionBudgetSpec" => {
                 (count(&["minAvailable", "maxUnavailable"]) > 1).then_some("both `minAvailable` and `maxUnavailable`")
             }
-            "Container" => repeats_name(&value["ports"]).then_some("two ports with one name"),
-            "ServiceSpec" => repeats_name(&value["ports"]).then_some("two ports with one name"),
+            "Container" | "ServiceSpec" => repeats_name(&value["ports"]).then_some("two ports with one name"),
             _ => None,
         };
         refusals.extend(clash.map(|clash| {

@@ -119,7 +119,9 @@ impl Story<'_> {
         match editor {
             Some(name) => is_written || !is_controller(name),
             // Scaling leaves no trace in `managedFields` if nobody owned the count.
-            None if field.old.is_none() && is_replicas(field.path) && self.has_schema => !is_written,
+            None if field.old.is_none() && is_replicas(field.path) && self.has_schema => {
+                !self.managers.iter().any(|manager| manager.touches(field.path))
+            }
             None => self.managers.is_empty() && (self.has_schema || field.old.is_some() || is_metadata(field.path)),
         }
     }

@@ -89,6 +89,7 @@ pub(crate) fn unallocated(type_name: &str, object: &Value) -> Vec<Assumption> {
     let lacks_node_port = has_node_ports(spec) && items(&spec["ports"]).iter().any(|port| port["nodePort"].is_null());
     let candidates = [
         ("Service", "spec.clusterIP", spec["type"] != "ExternalName", "The server picks the address."),
+        ("Pod", "spec.priority", true, "Admission adds the priority, tolerations and service account token."),
         ("Job", "spec.selector", true, "The server generates the selector and its labels."),
         ("PersistentVolumeClaim", "spec.storageClassName", true, "The cluster's default storage class is used."),
     ];

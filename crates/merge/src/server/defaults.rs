@@ -39,6 +39,16 @@ fn get<'m>(map: &'m Map, name: &str) -> &'m Value {
     map.get(name).unwrap_or(&Value::Null)
 }
 
+fn each_map<'m>(map: &'m mut Map, list: &str) -> impl Iterator<Item = &'m mut Map> {
+    map.get_mut(list).and_then(Value::as_array_mut).into_iter().flatten().filter_map(Value::as_object_mut)
+}
+
+fn copy_missing(map: &mut Map, from: &str, to: &str) {
+    for (name, value) in entries(&get(map, from).clone()) {
+        set_default(child_map(map, to), name, value.clone());
+    }
+}
+
 /// The defaults that depend on other fields.
 fn fill_dependent(map: &mut Map, type_name: &str) {
     match type_name {
@@ -59,12 +69,23 @@ fn fill_dependent(map: &mut Map, type_name: &str) {
             set_default(map, "rollingUpdate", Map::new());
         }
         "StatefulSetSpec" => {
-            for claim in map.get_mut("volumeClaimTemplates").and_then(Value::as_array_mut).into_iter().flatten() {
-                if let Value::Object(claim) = claim {
-                    set_default(claim, "apiVersion", "v1");
-                    set_default(claim, "kind", "PersistentVolumeClaim");
-                    set_default(child_map(claim, "status"), "phase", "Pending");
-                }
+            for claim in each_map(map, "volumeClaimTemplates") {
+                set_default(claim, "apiVersion", "v1");
+                set_default(claim, "kind", "PersistentVolumeClaim");
+                set_default(child_map(claim, "status"), "phase", "Pending");
+            }
+        }
+        "LimitRangeItem" if get(map, "type") == "Container" => {
+            for (from, to) in [("max", "default"), ("default", "defaultRequest"), ("min", "defaultRequest")] {
+                copy_missing(map, from, to);
+            }
+        }
+        "Pod" => {
+            let spec = child_map(map, "spec");
+            set_default(spec, "enableServiceLinks", true);
+            for list in ["containers", "initContainers"] {
+                each_map(spec, list)
+                    .for_each(|container| copy_missing(child_map(container, "resources"), "limits", "requests"));
             }
         }
         "Job" => fill_job(child_map(map, "spec")),

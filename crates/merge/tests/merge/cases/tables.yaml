@@ -38,8 +38,10 @@ runs:
     install: "3"
     steps: [{helm: "3"}, {helm: 3 rollback 1, to: old, expect: three}]
   - {name: rollback-four, tables: [rollback], install: "4", steps: [{helm: "4"}, {helm: 4 rollback 1, to: old, expect: four}]}
+  - {name: kinds, tables: [kinds], install: "4", steps: [{helm: "4", expect: either}, {helm: "3", expect: either}]}
 
 bases:
+  blank: {}
   config: {apiVersion: v1, kind: ConfigMap}
   secret: {apiVersion: v1, kind: Secret}
   widget: {apiVersion: example.com/v1, kind: Widget, spec: {size: 1}}
@@ -210,3 +212,46 @@ repeated:
 rollback:
   ours: {base: config}
   left-behind: {base: config, old: *keep, new: absent, three: update !ownership, four: none}
+
+kinds:
+  cron:
+    base: blank
+    both: {apiVersion: batch/v1, kind: CronJob, spec: {schedule: "* * * * *", jobTemplate: {spec: {template: {spec: {restartPolicy: Never, containers: [{name: a, image: a}]}}}}}}
+    new: {spec: {jobTemplate: {spec: {backoffLimit: 0}}}}
+    either: update added
+  autoscaler:
+    base: blank
+    both:
+      apiVersion: autoscaling/v2
+      kind: HorizontalPodAutoscaler
+      spec: {scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: a}, maxReplicas: 3, behavior: {scaleDown: {stabilizationWindowSeconds: 60}}}
+    either: none
+  network:
+    {base: blank, both: {apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, spec: {podSelector: {}, egress: [{}], ingress: [{ports: [{port: 80}]}]}}, either: none}
+  ingress:
+    base: blank
+    both:
+      apiVersion: networking.k8s.io/v1
+      kind: Ingress
+      spec: {rules: [{host: a.example.com, http: {paths: [{path: /, pathType: Prefix, backend: {service: {name: a, port: {number: 80}}}}]}}]}
+    new: {spec: {rules: {host: b.example.com}}}
+    either: update changed
+  limits:
+    {base: blank, both: {apiVersion: v1, kind: LimitRange, spec: {limits: [{type: Container, max: {cpu: 2}, min: {memory: 1Mi}}]}}, either: none}
+  quota: {base: blank, both: {apiVersion: v1, kind: ResourceQuota, spec: {hard: {services: 1e3, requests.storage: 1.5e9}}}, either: none}
+  storage: {base: blank, both: {apiVersion: storage.k8s.io/v1, kind: StorageClass, provisioner: a}, new: {parameters: {a: b}}, either: *added}
+  priority: {base: blank, both: {apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, value: 1, globalDefault: false}, new: {value: 2}, either: *changed}
+  ingress-class:
+    {base: blank, both: {apiVersion: networking.k8s.io/v1, kind: IngressClass, spec: {controller: a.io/a}}, new: {spec: {controller: a.io/b}}, either: *changed}
+  runtime: {base: blank, both: {apiVersion: node.k8s.io/v1, kind: RuntimeClass, handler: a}, new: {handler: b}, either: *changed}
+  driver: {base: blank, both: {apiVersion: storage.k8s.io/v1, kind: CSIDriver, spec: {}}, new: {spec: {attachRequired: false}}, either: *changed}
+  space: {base: blank, both: {apiVersion: v1, kind: Namespace}, new: {metadata: {labels: {a: b}}}, either: update added}
+  account: {base: blank, both: {apiVersion: v1, kind: ServiceAccount, secrets: [{name: a}]}, new: {secrets: [{name: b}]}}
+  finalized: {base: config, old: {metadata: {finalizers: [a.io/a, a.io/b]}}, new: {metadata: {finalizers: [a.io/c, a.io/b]}}}
+  external: {base: service, new: {spec: {type: ExternalName, externalName: a.example.com}}}
+  local: {base: service, old: {spec: {type: LoadBalancer, externalTrafficPolicy: Local}}, new: {spec: {type: NodePort}}}
+  same-port: {base: service, new: {spec: {ports: [{name: web, port: 80}, {name: quic, port: 80, protocol: UDP}]}}}
+  host-network:
+    base: daemon
+    both: {spec: {template: {spec: {hostNetwork: true, containers: {ports: [{containerPort: 80}]}, volumes: [{name: a, hostPath: {path: /a}}]}}}}
+    either: none

@@ -118,6 +118,8 @@ impl Story<'_> {
         }
         match editor {
             Some(name) => is_written || !is_controller(name),
+            // It outlives the revision that set it.
+            None if field.old.is_none() && field.path.fields().last() == Some("serviceAccountName") => false,
             // Scaling leaves no trace in `managedFields` if nobody owned the count.
             None if field.old.is_none() && is_replicas(field.path) && self.has_schema => {
                 !self.managers.iter().any(|manager| manager.touches(field.path))

@@ -69,7 +69,7 @@ impl<'a> Write<'a> {
                 why: prediction.why.clone(),
             });
         }
-        self.check(&after, prediction);
+        self.check(&self.target, &after, prediction);
         prediction.assumptions.extend(server::unallocated(self.kind.schema.type_name(), &after));
         prediction.after = Some(after);
     }
@@ -102,7 +102,7 @@ impl<'a> Write<'a> {
         let mut result = stored(&merged, self.given, self.kind).defaulted;
         server::carry_over(schema.type_name(), &mut result, &live);
 
-        self.check(&result, prediction);
+        self.check(&merged, &result, prediction);
         let is_bound = self.given.and_then(|live| at(live, "status.phase").as_str()).map(|phase| phase == "Bound");
         prediction.refusals.extend(server::immutable_changes(&live, &result, schema, is_bound));
         let story = Story {
@@ -200,7 +200,7 @@ impl<'a> Write<'a> {
     }
 
     /// Adds what the server would refuse whatever the object was before, or why that cannot be told.
-    fn check(&self, result: &Value, prediction: &mut Prediction) {
+    fn check(&self, merged: &Value, result: &Value, prediction: &mut Prediction) {
         let Kind { schema, source } = self.kind;
         if source == Source::OtherVersion {
             let why = "This API version is not served by current Kubernetes, so the kind's current schema stands in.";
@@ -213,6 +213,9 @@ impl<'a> Write<'a> {
         let live = self.given.unwrap_or(&Value::Null);
         prediction.refusals.extend(server::check_manifest(&self.target, live, schema, self.upgrade.is_server_side()));
         prediction.refusals.extend(server::check_merged(result, schema));
+        if source == Source::Crd && self.upgrade.is_server_side() {
+            prediction.refusals.extend(server::check_applied_nulls(merged, schema));
+        }
     }
 }
 

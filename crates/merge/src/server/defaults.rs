@@ -18,7 +18,9 @@ pub(crate) fn fill_defaults(value: &mut Value, schema: Schema) {
         Value::Object(map) => {
             let declared =
                 schema.defaults().filter(|(name, default)| !(schema.is_built_in && *name == "name" && *default == ""));
-            for (name, default) in entries(&CONSTANT[schema.type_name()]).chain(declared) {
+            // Versions of a type share its name, but not always its fields.
+            let constant = entries(&CONSTANT[schema.type_name()]).filter(|(name, _)| schema.declares(name));
+            for (name, default) in constant.chain(declared) {
                 if map.get(name).is_none_or(|value| schema.is_built_in && value == "") {
                     map.insert(name.clone(), default.clone());
                 }

@@ -12,7 +12,7 @@ use serde_json::Value;
 pub(crate) use self::allocated::{carry_over, is_server_owned, unallocated};
 pub(crate) use self::defaults::fill_defaults;
 pub(crate) use self::immutable::immutable_changes;
-pub(crate) use self::validate::{check_manifest, check_merged};
+pub(crate) use self::validate::{check_applied_nulls, check_manifest, check_merged};
 use crate::catalog::{Kind, Source};
 use crate::object::{Map, child_map, entries, is_zero, items, text};
 use crate::quantity::Quantity;

@@ -48,6 +48,19 @@ pub(crate) fn check_manifest(manifest: &Value, live: &Value, schema: Schema, is_
     refusals
 }
 
+/// Other writes drop the nulls that a CRD does not allow, but server-side apply refuses them.
+pub(crate) fn check_applied_nulls(object: &Value, schema: Schema) -> Vec<Refusal> {
+    let mut refusals = Vec::new();
+    visit(object, &Value::Null, schema, &mut Path::default(), &mut |value, _, schema, path| {
+        let allows_null = schema.is_built_in || schema.json_type().is_empty() || schema.get("nullable") == true;
+        if value.is_null() && !allows_null && schema.get("default").is_null() {
+            let why = "The chart sets it to null or the merge empties it, and the CRD does not allow a null.";
+            refusals.push(Refusal::new(RefusalKind::Invalid, path.clone(), why));
+        }
+    });
+    refusals
+}
+
 fn has_type(value: &Value, json_type: &str) -> bool {
     match json_type {
         _ if value.is_null() => true,

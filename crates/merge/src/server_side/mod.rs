@@ -163,7 +163,9 @@ fn merge_items(current: Vec<Value>, applied: &[Value], schema: Schema) -> Vec<Va
     merged
 }
 
+/// A map or list that loses all it held becomes null.
 fn remove(value: &mut Value, schema: Schema, path: &mut Path, unwanted: &FieldSet) {
+    let was_empty = is_zero(value);
     let mut stays = |step, child: &mut Value, child_schema| {
         path.within(step, |path| {
             remove(child, child_schema, path, unwanted);
@@ -178,5 +180,8 @@ fn remove(value: &mut Value, schema: Schema, path: &mut Path, unwanted: &FieldSe
             list.retain_mut(|item| stays(schema.item_step(item), item, schema.item()));
         }
         _ => {}
+    }
+    if !was_empty && is_zero(value) {
+        *value = Value::Null;
     }
 }

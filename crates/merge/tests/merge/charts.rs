@@ -33,7 +33,11 @@ fn untouched_releases_have_no_drift() {
         let (crds, live) = (get(&["crds"]), get(&["-f", file.to_str().expect("a UTF-8 path")]));
         let catalog = Catalog::new(list(&crds["items"]));
         let upgrade = Upgrade { merge, ..Upgrade::new(&name, &name, HelmVersion::V4, &catalog) };
-        let objects: Vec<_> = manifest.split("\n---\n").map(parse).filter(Value::is_object).collect();
+        let objects: Vec<_> = manifest
+            .split_inclusive("\n---\n")
+            .map(|document| parse(document.trim_end_matches("---\n")))
+            .filter(Value::is_object)
+            .collect();
         for live in list(&live["items"]) {
             let identity = catalog.identity(live, &name);
             let object = objects.iter().find(|object| catalog.identity(object, &name) == identity);

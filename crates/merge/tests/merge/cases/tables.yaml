@@ -32,13 +32,14 @@ runs:
     steps: [{helm: "3", expect: plain}, {helm: 3 --take-ownership, expect: client}]
   - {name: adopt-install, tables: [adoption], install: none, steps: [{helm: 3 --take-ownership, expect: install}]}
   - {name: repeated-server, tables: [repeated], install: none, steps: [{helm: "4", expect: server}]}
+  - {name: null-install, tables: [nulls], install: none, steps: [{helm: "4", expect: server}]}
   - {name: repeated-client, tables: [repeated], install: none, steps: [{helm: "3", expect: client}, {helm: "4"}]}
   - name: rollback-three
     tables: [rollback]
     install: "3"
     steps: [{helm: "3"}, {helm: 3 rollback 1, to: old, expect: three}]
   - {name: rollback-four, tables: [rollback], install: "4", steps: [{helm: "4"}, {helm: 4 rollback 1, to: old, expect: four}]}
-  - {name: kinds, tables: [kinds], install: "4", steps: [{helm: "4", expect: either}, {helm: "3", expect: either}]}
+  - {name: kinds, tables: [kinds], install: "4", steps: [{helm: "4", expect: either}, {helm: "3", to: old}]}
 
 bases:
   blank: {}
@@ -173,6 +174,9 @@ refused:
   custom-rule: {base: widget, old: {spec: {serial: a}}, new: {spec: {serial: b}}, client: *changed, server: *changed}
   unknown-field: {base: deployment, new: {spec: {replica: 2}}, client: none, server: update !unknown-field}
   custom-unknown-field: {base: widget, new: {spec: {shape: round}}, client: none, server: update !unknown-field}
+  custom-null: {base: widget, new: {spec: {colour: null}}, client: none, server: update !invalid}
+  custom-null-defaulted: {base: widget, new: {spec: {mode: null}}, client: none, server: none}
+  custom-emptied: {base: widget, old: {spec: {free: {a: b}}}, new: {spec: {free: {}}}, client: update removed, server: update removed !invalid}
   wrong-type: {base: config, new: {data: {port: 80}}, client: update added !invalid, server: update added !invalid}
   recreate: {base: deployment, new: {spec: {strategy: {type: Recreate}}}, client: update changed, server: update changed !invalid}
   two-handlers:
@@ -208,6 +212,9 @@ repeated:
     new: {spec: {template: {spec: {containers: {env: [{name: A, value: a}, {name: A, value: b}]}}}}}
     client: create
     server: create !duplicate-key
+
+nulls:
+  custom-null: {base: widget, new: {spec: {colour: null}}, server: create !invalid}
 
 rollback:
   ours: {base: config}

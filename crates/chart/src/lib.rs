@@ -21,5 +21,5 @@ pub use render::{
 pub use schema::{Violation, validate};
 pub use values::{
     Change, Event, History, Location, Reading, SetKind, Setting, Source, SourceKind, Sources, Step, Switch, UserValues,
-    ValuePath, ValuesFile, coalesce,
+    ValuePath, ValuesFile, coalesce, coalesce_stored, coalesce_tables,
 };

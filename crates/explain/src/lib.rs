@@ -23,7 +23,7 @@ use chartroom_template::Host;
 pub use errors::unreadable;
 pub use lines::AffectedDocument;
 pub use paths::{entry_at, leaves, path_of, remove_at};
-pub use secrets::Secrets;
+pub use secrets::{Secrets, looks_secret};
 pub use usage::Unused;
 pub use values::{EditError, remove_value, set_value};
 

@@ -21,7 +21,7 @@ pub struct Secrets {
 }
 
 /// Whether a key or a line has a word that suggests a credential. This stands in when there is no trace to follow.
-pub(crate) fn looks_secret(text: &str) -> bool {
+pub fn looks_secret(text: &str) -> bool {
     let text = text.to_lowercase();
     ["pass", "secret", "token", "key", "credential", "auth"].iter().any(|word| text.contains(word))
 }

@@ -19,7 +19,7 @@ struct Reader<'a> {
 
 impl Explainer<'_> {
     /// The `retyped-value` and `duplicate-key` findings of the user's files, and of the top chart's `values.yaml`.
-    pub(crate) fn misreadings(&self) -> Vec<Finding> {
+    pub fn misreadings(&self) -> Vec<Finding> {
         let is_checked = |source: &&Source| match source.kind {
             SourceKind::Chart => source.name == "values.yaml",
             kind => kind == SourceKind::File,

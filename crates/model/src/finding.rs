@@ -24,6 +24,7 @@ macro_rules! named {
         }
     };
 }
+pub(crate) use named;
 
 named! {
     /// What a finding is about.
@@ -42,6 +43,32 @@ named! {
         DuplicateKey = "duplicate-key",
         /// Helm 3 and Helm 4 compute a value differently.
         HelmVersion = "helm-version",
+        /// A value that had an effect before the upgrade is lost or no longer read.
+        DroppedValue = "dropped-value",
+        /// `--reuse-values` keeps an old default or hides a new one.
+        StaleDefault = "stale-default",
+        /// Another manager owns a field that the upgrade would change.
+        Conflict = "conflict",
+        /// The upgrade would change a field that cannot change.
+        ImmutableField = "immutable-field",
+        /// An object that is new in the chart exists, and is not the release's.
+        Ownership = "ownership",
+        /// Secret or ConfigMap data, or a claim, will go.
+        DataLoss = "data-loss",
+        /// A field differs on every render, directly or through a checksum.
+        UnstableField = "unstable-field",
+        /// A workload's pods will be replaced.
+        Restart = "restart",
+        /// A change made outside Helm is undone.
+        RevertedDrift = "reverted-drift",
+        /// A change made outside Helm stays.
+        KeptDrift = "kept-drift",
+        /// The chart changes something, and the cluster does not follow.
+        NotApplied = "not-applied",
+        /// An object leaves the chart and is deleted.
+        DeletedObject = "deleted-object",
+        /// An object leaves the chart and stays in the cluster.
+        KeptObject = "kept-object",
     }
 }
 

@@ -1,13 +1,22 @@
 //! The data that commands print as JSON and that the page draws. Programs depend on these names: add, never rename.
 
 mod finding;
+mod hunk;
 mod line;
 mod place;
+mod review;
+mod timeline;
 mod value;
 
 pub use finding::{Excerpt, Finding, FindingKind, Severity};
+pub use hunk::{DiffLine, Hunk, LineChange};
 pub use line::{Condition, Effect, LineExplanation, ValueUse};
 pub use place::{At, SourceKind};
+pub use review::{
+    Action, Assumption, ChartName, CrdChange, FieldChange, FieldFate, Fold, HookRun, ObjectReview, Review, Strategy,
+    ValueChange,
+};
+pub use timeline::{ComparedValue, Comparison, Outcome, Provenance, Revision};
 pub use value::{Layer, LayerKind, ValueRow};
 
 /// What stands for secret data.

@@ -17,6 +17,22 @@ pub fn coalesce(chart: &Resolved, user: &Map, history: &mut History) -> Result<M
     Ok(values)
 }
 
+/// What `helm get values --all` prints. A stored release has no subcharts, so only its own `defaults` count.
+pub fn coalesce_stored(defaults: &Map, user: &Map, helm: HelmVersion) -> Map {
+    let values = user.deep_copy();
+    let mut coalescer = Coalescer { helm, top: "", path: ValuePath::default(), history: &mut History::default() };
+    for (key, default) in defaults.entries().iter() {
+        coalescer.default(&values, key, default, Nulls::Delete, || false);
+    }
+    values
+}
+
+/// Fills `upper` in from `lower`, as an upgrade does with new and reused values. A null takes its key away.
+pub fn coalesce_tables(upper: &Map, lower: &Map, helm: HelmVersion) {
+    let history = &mut History::default();
+    Coalescer { helm, top: "", path: ValuePath::default(), history }.tables(upper, &lower.deep_copy(), Nulls::Delete);
+}
+
 /// A chart, as far as coalescing cares.
 pub(crate) trait Layer: Sized {
     fn name(&self) -> &str;

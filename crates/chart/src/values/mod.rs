@@ -7,8 +7,8 @@ mod set;
 mod sources;
 mod user;
 
-pub use coalesce::coalesce;
 pub(crate) use coalesce::{Coalescer, Layer, Nulls, show};
+pub use coalesce::{coalesce, coalesce_stored, coalesce_tables};
 pub use history::{Change, Event, History, Reading, Switch};
 pub(crate) use path::table_at;
 pub use path::{Step, ValuePath};

@@ -1,0 +1,116 @@
+//! What is known of the cluster: the answers to `lookup`, and each object's live state.
+
+use std::cell::RefCell;
+
+use chartroom_merge::{Catalog, Identity, Live, Upgrade};
+use chartroom_model::FindingKind;
+use chartroom_template::ObjectQuery;
+use chartroom_value::HelmVersion;
+use rustc_hash::FxHashMap;
+use serde_json::{Value, json};
+
+use crate::object::{Object, group, items, text};
+use crate::{Failure, Fetch, Request};
+
+pub(crate) struct Cluster<'a> {
+    /// The live objects that were given.
+    pub given: &'a [Value],
+    fetch: Option<Fetch<'a>>,
+    answers: RefCell<FxHashMap<ObjectQuery, Option<Value>>>,
+    release: &'a str,
+    namespace: &'a str,
+    helm: HelmVersion,
+}
+
+impl<'a> Cluster<'a> {
+    pub fn new(request: &Request<'a>) -> Self {
+        let release = &request.settings.options.release;
+        Self {
+            given: request.live,
+            fetch: request.cluster,
+            answers: RefCell::default(),
+            release: &release.name,
+            namespace: &release.namespace,
+            helm: request.chart.helm(),
+        }
+    }
+
+    /// Whether an object that cannot be found is known not to exist.
+    pub fn is_reachable(&self) -> bool {
+        self.fetch.is_some()
+    }
+
+    /// The live object from a cluster that can be asked.
+    pub fn fetch(&self, identity: &Identity, api_version: &str) -> Result<Option<Value>, Failure> {
+        let query = ObjectQuery {
+            api_version: api_version.into(),
+            kind: identity.kind.clone(),
+            namespace: identity.namespace.clone().unwrap_or_default(),
+            name: identity.name.clone(),
+        };
+        let failure = |error| Failure::new(FindingKind::RenderError, format!("cannot read {identity}: {error}"));
+        self.lookup(&query, &[]).map_err(failure)
+    }
+
+    /// What `lookup` finds now. Offline, an object that was not given is as the `installed` manifest left it.
+    pub fn lookup(&self, query: &ObjectQuery, installed: &[&Object]) -> Result<Option<Value>, String> {
+        let Some(fetch) = self.fetch else { return Ok(self.search(query, installed)) };
+        if let Some(answer) = self.answers.borrow().get(query) {
+            return Ok(answer.clone());
+        }
+        let answer = fetch(query)?;
+        self.answers.borrow_mut().insert(query.clone(), answer.clone());
+        Ok(answer)
+    }
+
+    /// What `lookup` found before the release was installed.
+    pub fn lookup_before_install(&self, query: &ObjectQuery) -> Result<Option<Value>, String> {
+        let is_foreign =
+            |object: &Value| object["metadata"]["annotations"]["meta.helm.sh/release-name"] != self.release;
+        Ok(self.lookup(query, &[])?.filter(is_foreign).map(|mut answer| {
+            if let Some(items) = answer.get_mut("items").and_then(Value::as_array_mut) {
+                items.retain(is_foreign);
+            }
+            answer
+        }))
+    }
+
+    fn search(&self, query: &ObjectQuery, installed: &[&Object]) -> Option<Value> {
+        let catalog = Catalog::default();
+        let is_namespaced = catalog.is_namespaced(group(&query.api_version), &query.kind) != Some(false);
+        let matches = |api_version: &str, kind: &str, namespace: &str, name: &str| {
+            let namespace = if namespace.is_empty() { self.namespace } else { namespace };
+            (kind, group(api_version)) == (&query.kind, group(&query.api_version))
+                && (query.name.is_empty() || query.name == name)
+                && (!is_namespaced || query.namespace.is_empty() || query.namespace == namespace)
+        };
+        let is_asked = |object: &&Value| {
+            let metadata = &object["metadata"];
+            let [api_version, kind] = [&object["apiVersion"], &object["kind"]].map(text);
+            matches(api_version, kind, text(&metadata["namespace"]), text(&metadata["name"]))
+        };
+        let mut found: Vec<_> = self.given.iter().filter(is_asked).cloned().collect();
+        let upgrade = Upgrade::new(self.release, self.namespace, self.helm, &catalog);
+        for object in installed {
+            let head = &object.head;
+            if matches(&head.api_version, &head.kind, &head.namespace, &head.name)
+                && !found.iter().any(|known| known["metadata"]["name"] == *head.name)
+            {
+                found.extend(object.json().ok().and_then(|json| as_created(&upgrade, json)));
+            }
+        }
+        if !query.name.is_empty() {
+            return found.into_iter().next();
+        }
+        let kind = format!("{}List", query.kind);
+        let list = json!({"apiVersion": query.api_version, "kind": kind, "metadata": {}, "items": found});
+        Some(list).filter(|list| !items(&list["items"]).is_empty())
+    }
+}
+
+/// The object that the API server makes of a manifest.
+pub(crate) fn as_created(upgrade: &Upgrade, manifest: &Value) -> Option<Value> {
+    // Client-side, a field that the server does not know is no reason to refuse.
+    let lenient = Upgrade { merge: chartroom_merge::Merge::ClientSide, flags: Default::default(), ..*upgrade };
+    lenient.predict(None, Some(manifest), Live::Absent).ok()?.after
+}

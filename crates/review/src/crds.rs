@@ -1,0 +1,124 @@
+//! Summaries of CustomResourceDefinitions, which are too long to read as diffs.
+
+use std::collections::BTreeSet;
+
+use chartroom_chart::File;
+use chartroom_merge::Action;
+use chartroom_model::CrdChange;
+use serde_json::Value;
+
+use crate::Failure;
+use crate::fate::Fate;
+use crate::installed::Old;
+use crate::object::{CRD, Object, entries, items, text};
+use crate::words::{count, names};
+
+pub(crate) const SKIPPED: &str = "It is in `crds/`, which an upgrade skips: apply it yourself.";
+
+/// The objects in files of `crds/`. An upgrade does not read these, so one that is broken is passed over.
+pub(crate) fn in_files(files: &[File]) -> Vec<Object> {
+    files.iter().filter_map(|file| Object::stored(&file.path, &file.data).ok()).flatten().collect()
+}
+
+/// The templated CRDs that change.
+pub(crate) fn templated(fates: &[Fate]) -> Result<Vec<CrdChange>, Failure> {
+    let changing = fates.iter().filter(|fate| fate.kind() == CRD && fate.prediction.action != Action::None);
+    let describe = |fate: &Fate| {
+        let consequence = match fate.prediction.action {
+            Action::Delete => "It is a template, so Helm deletes it, and with it every object of its kind.",
+            Action::Keep => "Its `helm.sh/resource-policy` keeps it in the cluster.",
+            _ => "It is a template, so Helm applies this.",
+        };
+        let applied = fate.prediction.action != Action::Keep;
+        summarise(&fate.prediction.identity.name, [fate.old, fate.new], applied, consequence)
+    };
+    changing.map(describe).collect()
+}
+
+/// The CRDs in `crds/` that differ. `files` are the new chart's, and `new` the objects in them.
+pub(crate) fn untemplated(old: &Old, files: &[File], new: &[Object]) -> Result<Vec<CrdChange>, Failure> {
+    if old.crds.iter().map(|file| &file.data).eq(files.iter().map(|file| &file.data)) {
+        return Ok(Vec::new());
+    }
+    let (before, is_install) = (in_files(&old.crds), old.chart.is_none());
+    let consequence = match is_install {
+        true => "It is in `crds/`, so Helm installs it first.",
+        false => SKIPPED,
+    };
+    let mut changes = Vec::new();
+    let is_comparable = |crd: &&Object| is_install || old.has_all_crds || !crd.template.contains("/charts/");
+    for crd in new.iter().filter(is_comparable) {
+        let earlier = before.iter().find(|it| it.head.name == crd.head.name);
+        if earlier.map_or(Ok(true), |it| Ok::<_, Failure>(!it.reads_like(crd) && it.json()? != crd.json()?))? {
+            changes.push(summarise(&crd.head.name, [earlier, Some(crd)], is_install, consequence)?);
+        }
+    }
+    for crd in before.iter().filter(|crd| !new.iter().any(|it| it.head.name == crd.head.name)) {
+        let consequence = "It was in `crds/`, so Helm leaves it in the cluster.";
+        changes.push(summarise(&crd.head.name, [Some(crd), None], false, consequence)?);
+    }
+    Ok(changes)
+}
+
+fn summarise(name: &str, sides: [Option<&Object>; 2], applied: bool, consequence: &str) -> Result<CrdChange, Failure> {
+    let (mut added_fields, mut removed_fields) = (Vec::new(), Vec::new());
+    let what = match sides {
+        [None, _] => "It is new".to_owned(),
+        [_, None] => "It leaves the chart".to_owned(),
+        [Some(old), Some(new)] => {
+            let (old, new) = (old.json()?, new.json()?);
+            let mut parts = version_changes(old, new);
+            for version in items(&new["spec"]["versions"]) {
+                if let Some(earlier) = items(&old["spec"]["versions"]).iter().find(|it| it["name"] == version["name"]) {
+                    let [before, after] = [earlier, version].map(|it| &it["schema"]["openAPIV3Schema"]);
+                    let prefix = format!("{} ", text(&version["name"]));
+                    fields_beyond(after, before, &prefix, &mut added_fields);
+                    fields_beyond(before, after, &prefix, &mut removed_fields);
+                }
+            }
+            for (verb, fields) in [("gains", &added_fields), ("loses", &removed_fields)] {
+                parts.extend((!fields.is_empty()).then(|| format!("{verb} {}", count(fields.len(), "field"))));
+            }
+            match parts.is_empty() {
+                true if old["spec"] == new["spec"] => "Only its metadata changes".to_owned(),
+                true => "It keeps its versions and fields, but their details change".to_owned(),
+                false => format!("It {}", parts.join(", and ")),
+            }
+        }
+    };
+    Ok(CrdChange {
+        name: name.into(),
+        applied,
+        summary: format!("{what}. {consequence}"),
+        added_fields,
+        removed_fields,
+    })
+}
+
+fn version_changes(old: &Value, new: &Value) -> Vec<String> {
+    let mut parts = Vec::new();
+    for (flag, starts, stops) in [("served", "serves", Some("stops serving")), ("storage", "is stored as", None)] {
+        let [old, new] = [old, new].map(|crd| {
+            let versions = items(&crd["spec"]["versions"]).iter().filter(|version| version[flag] == true);
+            versions.map(|version| text(&version["name"])).collect::<BTreeSet<_>>()
+        });
+        for (verb, versions) in [(Some(starts), &new - &old), (stops, &old - &new)] {
+            parts.extend(verb.filter(|_| !versions.is_empty()).map(|verb| format!("{verb} {}", names(versions))));
+        }
+    }
+    parts
+}
+
+/// Adds the outermost fields that `schema` has and `other` has not.
+fn fields_beyond(schema: &Value, other: &Value, prefix: &str, found: &mut Vec<String>) {
+    for (name, field) in entries(&schema["properties"]) {
+        match other["properties"].get(name) {
+            Some(known) if known == field => {}
+            Some(known) => fields_beyond(field, known, &format!("{prefix}{name}."), found),
+            None => found.push(format!("{prefix}{name}")),
+        }
+    }
+    for inner in ["items", "additionalProperties"].into_iter().filter(|inner| schema[inner].is_object()) {
+        fields_beyond(&schema[inner], &other[inner], prefix, found);
+    }
+}

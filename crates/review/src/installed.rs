@@ -1,0 +1,137 @@
+//! The installed side, in one form whichever way it was given.
+
+use chartroom_chart::{Chart, File, Manifest, Options, Render, UserValues, ValuePath};
+use chartroom_explain::Explainer;
+use chartroom_merge::Merge;
+use chartroom_model::{ChartName, Strategy};
+use chartroom_value::Map;
+use rustc_hash::FxHashSet;
+
+use crate::cluster::Cluster;
+use crate::mask::Secrets;
+use crate::object::Object;
+use crate::record::{name_of, notes_of};
+use crate::stage::Stage;
+use crate::{Failure, Installed, Record, Request, StoredValues, carry, unstable};
+
+#[derive(Default)]
+pub(crate) struct Old {
+    /// `None` when nothing is installed.
+    pub chart: Option<ChartName>,
+    pub revision: u32,
+    pub values: StoredValues,
+    /// What its templates saw, as far as that is known.
+    pub computed: Map,
+    pub objects: Vec<Object>,
+    /// `objects` with other randomness, if they were rendered here and so are not what was really installed.
+    pub twins: Vec<Object>,
+    pub hooks: Vec<Object>,
+    pub notes: String,
+    /// The files under `crds/`.
+    pub crds: Vec<File>,
+    /// Whether those of subcharts are among them.
+    pub has_all_crds: bool,
+    pub merge: Option<Merge>,
+    /// The user's values that had no effect. `None` without the chart.
+    pub unused: Option<FxHashSet<ValuePath>>,
+    /// Whether the chart is the new one.
+    pub is_same_chart: bool,
+    /// Whether the manifest is the one that Helm stored.
+    pub is_stored: bool,
+}
+
+impl Old {
+    pub fn load(request: &Request, cluster: &Cluster, secrets: &mut Secrets) -> Result<Self, Failure> {
+        let lookup = &|query: &_| cluster.lookup_before_install(query);
+        let stage = |chart, user, defaults| {
+            let mut options = Options { defaults, trace: false, ..request.settings.options.clone() };
+            (options.release.revision, options.release.is_upgrade) = (1, false);
+            Stage { chart, user, options, chance: request.settings.chance.shifted(-1), lookup }
+        };
+        let old = match &request.installed {
+            Installed::Nothing => Self::default(),
+            Installed::Chart { chart, values, manifest } => {
+                Self::rendered(&stage(*chart, values.clone(), None), *manifest, request, secrets)?
+            }
+            Installed::Record { record, chart } => {
+                let helm = request.chart.helm();
+                let mut old = Self::stored(record, request.chart)?;
+                let rebuilt = if chart.is_none() { record.rebuild(helm) } else { None };
+                if let Some(chart) = chart.or(rebuilt.as_ref()) {
+                    let user = carry(Strategy::Default, &record.values, UserValues::recording(), helm).user;
+                    let stage = stage(chart, user, Some(record.values.defaults.clone()));
+                    old.learn(&stage, &stage.traced(), secrets);
+                }
+                old
+            }
+        };
+        secrets.add_objects(old.objects.iter().chain(&old.hooks))?;
+        if old.is_stored {
+            secrets.add_by_text(&old.values.user, &old.computed);
+        }
+        Ok(old)
+    }
+
+    fn rendered(
+        stage: &Stage,
+        stored: Option<&str>,
+        request: &Request,
+        secrets: &mut Secrets,
+    ) -> Result<Self, Failure> {
+        let render = stage.traced();
+        let mut old = Self {
+            chart: Some(name_of(stage.chart)),
+            revision: 1,
+            values: StoredValues { sources: stage.user.sources.clone(), ..StoredValues::of(&render) },
+            is_same_chart: stage.chart.files() == request.chart.files(),
+            is_stored: stored.is_some(),
+            ..Self::default()
+        };
+        let manifest = secrets.manifest_of(stage.chart, &render)?;
+        old.learn(stage, &render, secrets);
+        (old.hooks, old.notes) = (Object::rendered(&manifest.hooks)?, notes_of(manifest));
+        old.objects = match stored {
+            Some(text) => Object::stored("the manifest", text.as_bytes())?,
+            None => Object::rendered(&manifest.resources)?,
+        };
+        if stored.is_none() {
+            old.twins = unstable::twins(stage, &render)?.0;
+        }
+        Ok(old)
+    }
+
+    fn stored(record: &Record, new_chart: &Chart) -> Result<Self, Failure> {
+        Ok(Self {
+            chart: Some(record.chart.clone()),
+            revision: record.revision,
+            values: record.values.clone(),
+            computed: record.values.computed(new_chart.helm()),
+            objects: Object::stored("the manifest", record.manifest.as_bytes())?,
+            hooks: Object::stored("a hook", record.hooks.as_bytes())?,
+            notes: record.notes.clone(),
+            crds: record.crd_files().cloned().collect(),
+            merge: record.merge,
+            is_same_chart: record.has_chart(new_chart),
+            is_stored: true,
+            ..Self::default()
+        })
+    }
+
+    /// Takes in what only a render of the old chart can tell.
+    fn learn(&mut self, stage: &Stage, render: &Render, secrets: &mut Secrets) {
+        let (Ok(Manifest { crds, .. }), Some(computed)) = (&render.manifest, &render.computed_values) else { return };
+        let explainer = Explainer::new(stage.chart, render);
+        secrets.add_traced(&explainer, computed);
+        self.unused = Some(stage.unused(&explainer).into_iter().map(|unused| unused.path).collect());
+        (self.computed, self.crds, self.has_all_crds) = (computed.clone(), crds.clone(), true);
+    }
+
+    /// The objects that it left in the cluster.
+    pub fn remains(&self) -> Vec<&Object> {
+        let stays = |hook: &&Object| {
+            let has_run = ["-install", "-upgrade"].iter().any(|event| hook.annotation("helm.sh/hook").contains(event));
+            has_run && !hook.annotation("helm.sh/hook-delete-policy").contains("hook-succeeded")
+        };
+        self.objects.iter().chain(self.hooks.iter().filter(stays)).collect()
+    }
+}

@@ -1,0 +1,32 @@
+//! Works out what `helm upgrade` will do, and why, with no I/O.
+//!
+//! [`plan`] takes a [`Request`]: the [`Installed`] side, the new chart and values, and what is known of the cluster.
+//! It carries the values over (`strategy`), renders (`stage`), renders again with other randomness to find what is
+//! `unstable`, predicts each object's `fate`, draws `findings` from all that, and tells it through a `mask`.
+
+mod cluster;
+mod crds;
+mod describe;
+mod fate;
+mod findings;
+mod fold;
+mod hunks;
+pub mod input;
+mod installed;
+mod mask;
+mod object;
+mod plan;
+mod record;
+mod request;
+mod stage;
+mod strategy;
+mod timeline;
+mod unstable;
+mod values;
+mod words;
+
+pub use plan::{Plan, plan};
+pub use record::Record;
+pub use request::{Chance, Failure, Fetch, Installed, Request, Settings};
+pub use strategy::{Carried, StoredValues, carry};
+pub use timeline::Timeline;

@@ -1,0 +1,156 @@
+//! A manifest's objects, parsed only when they must be: most documents are the same on both sides.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use bstr::ByteSlice;
+use chartroom_chart::{Document, split_documents};
+use chartroom_merge::{Catalog, Identity};
+use chartroom_value::yaml::{self, Head};
+use chartroom_value::{HelmVersion, Origin, SyntaxError};
+use serde_json::{Value, json};
+
+use crate::Failure;
+
+pub(crate) const CRD: &str = "CustomResourceDefinition";
+
+/// One object of a manifest.
+#[derive(Clone)]
+pub(crate) struct Object {
+    /// The name of the template that wrote it.
+    pub template: String,
+    pub head: Rc<Head>,
+    text: Text,
+    json: OnceCell<Value>,
+}
+
+#[derive(Clone)]
+enum Text {
+    Rendered(Document),
+    Stored(Rc<[u8]>),
+}
+
+impl Object {
+    /// The objects in rendered documents.
+    pub fn rendered(documents: &[Document]) -> Result<Vec<Self>, Failure> {
+        let mut objects = Vec::new();
+        for document in documents {
+            let (template, head) = (document.template.clone(), document.head.clone());
+            Self { template, head, text: Text::Rendered(document.clone()), json: OnceCell::new() }
+                .add_to(&mut objects)?;
+        }
+        Ok(objects)
+    }
+
+    /// The objects in a stored manifest, or in a file that is called `name`.
+    pub fn stored(name: &str, text: &[u8]) -> Result<Vec<Self>, Failure> {
+        let (text, mut objects) = (text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text), Vec::new());
+        for range in split_documents(text, HelmVersion::default()) {
+            let mut document = &text[range];
+            let mut template = name.to_owned();
+            if let Some(rest) = document.strip_prefix(b"# Source: ") {
+                let (source, body) = rest.split_once_str("\n").unwrap_or((rest, b""));
+                (template, document) = (source.trim_ascii().to_str_lossy().into_owned(), body);
+            }
+            let head = Rc::new(yaml::head(document).map_err(|error| unreadable(&template, &error))?);
+            Self { template, head, text: Text::Stored(document.into()), json: OnceCell::new() }.add_to(&mut objects)?;
+        }
+        Ok(objects)
+    }
+
+    /// A document of comments holds no object, and a list holds several.
+    fn add_to(self, objects: &mut Vec<Self>) -> Result<(), Failure> {
+        if !self.head.name.is_empty() && !self.head.kind.ends_with("List") {
+            objects.push(self);
+            return Ok(());
+        }
+        let json = self.json()?;
+        match json["items"].as_array() {
+            Some(items) => items.iter().try_for_each(|item| self.item(item).add_to(objects))?,
+            None if json.is_null() || json == &json!({}) || json.get("items").is_some() => {}
+            None => objects.push(self),
+        }
+        Ok(())
+    }
+
+    /// An item of a typed list may leave its own type out.
+    fn item(&self, item: &Value) -> Self {
+        let mut item = item.clone();
+        if let Some(fields) = item.as_object_mut() {
+            fields.entry("apiVersion").or_insert(self.head.api_version.as_str().into());
+            fields.entry("kind").or_insert(self.head.kind.trim_end_matches("List").into());
+        }
+        let [api_version, kind, name, namespace] =
+            [&item["apiVersion"], &item["kind"], &item["metadata"]["name"], &item["metadata"]["namespace"]]
+                .map(|value| text(value).to_owned());
+        let head = Rc::new(Head { api_version, kind, name, namespace, annotations: None });
+        Self { template: self.template.clone(), head, text: self.text.clone(), json: item.into() }
+    }
+
+    /// The document that it is in, if it was rendered here.
+    pub fn document(&self) -> Option<&Document> {
+        if let Text::Rendered(document) = &self.text { Some(document) } else { None }
+    }
+
+    /// The text of the document that it is in.
+    pub fn text(&self) -> &[u8] {
+        match &self.text {
+            Text::Rendered(document) => document.text(),
+            Text::Stored(text) => text,
+        }
+    }
+
+    /// Whether the two are written alike, so that neither need be parsed.
+    pub fn reads_like(&self, other: &Self) -> bool {
+        // White space at the end can be part of a block scalar, but a stored document always ends in a line break.
+        self.text().trim_ascii_end() == other.text().trim_ascii_end() && self.head.name == other.head.name
+    }
+
+    pub fn json(&self) -> Result<&Value, Failure> {
+        if let Some(json) = self.json.get() {
+            return Ok(json);
+        }
+        let value = yaml::parse_loose(&[self.text(), b"\n"].concat(), Origin::NONE);
+        let json = json!(value.map_err(|error| unreadable(&self.template, &error))?);
+        Ok(self.json.get_or_init(|| json))
+    }
+
+    pub fn identity(&self, catalog: &Catalog, namespace: &str) -> Result<Identity, Failure> {
+        let Head { api_version, kind, name, namespace: own, .. } = &*self.head;
+        let outline = json!({"apiVersion": api_version, "kind": kind, "metadata": {"name": name, "namespace": own}});
+        let object = if name.is_empty() { self.json()? } else { &outline };
+        catalog.identity(object, namespace).map_err(|error| Failure::manifest(&self.template, error))
+    }
+
+    pub fn annotation(&self, name: &str) -> &str {
+        self.head.annotations.iter().flatten().find(|(key, _)| key == name).map_or("", |(_, value)| value)
+    }
+
+    /// As `Kind/name`.
+    pub fn label(&self) -> String {
+        format!("{}/{}", self.head.kind, self.head.name)
+    }
+}
+
+/// Go's own wording can quote the document, which may be a Secret.
+fn unreadable(template: &str, error: &SyntaxError) -> Failure {
+    Failure::manifest(template, format!("line {} of the document: {}", error.line, error.message))
+}
+
+/// The string, or an empty one.
+pub(crate) fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+pub(crate) fn entries(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    value.as_object().into_iter().flatten()
+}
+
+pub(crate) fn items(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+/// The group of `apps/v1`; that of `v1` is empty.
+pub(crate) fn group(api_version: &str) -> &str {
+    api_version.split_once('/').map_or("", |(group, _)| group)
+}

@@ -1,0 +1,133 @@
+//! What a review is asked, and how it can fail.
+
+use chartroom_chart::{Chart, Error, Options, UserValues};
+use chartroom_merge::{Flags, Merge};
+use chartroom_model::{Finding, FindingKind, Severity, Strategy};
+use chartroom_template::{ObjectQuery, Timestamp};
+use serde_json::Value;
+
+use crate::Record;
+
+/// Reads one object from the cluster, or with an empty name a list. `None` if there is no such object or kind.
+pub type Fetch<'a> = &'a dyn Fn(&ObjectQuery) -> Result<Option<Value>, String>;
+
+/// One install or upgrade to review.
+#[derive(Clone)]
+pub struct Request<'a> {
+    /// What is there now.
+    pub installed: Installed<'a>,
+    /// The new chart.
+    pub chart: &'a Chart,
+    /// What `-f` and `--set*` give. Start from [`UserValues::recording`] for the fullest findings.
+    pub values: UserValues,
+    /// What to do with the installed values.
+    pub strategy: Strategy,
+    /// Live objects, and the CRDs of custom resources. Of any other object nothing is known.
+    pub live: &'a [Value],
+    /// A cluster to ask instead, for `lookup` and for each object. Nothing is asked twice.
+    pub cluster: Option<Fetch<'a>>,
+    /// The rest.
+    pub settings: &'a Settings,
+}
+
+/// The installed side of an upgrade.
+#[derive(Clone)]
+pub enum Installed<'a> {
+    /// Nothing, so this is an install.
+    Nothing,
+    /// A chart and values, taken to have been installed as revision 1.
+    Chart {
+        /// The chart.
+        chart: &'a Chart,
+        /// The user-supplied values.
+        values: UserValues,
+        /// What `helm get manifest` prints, which then stands in for the chart's own output.
+        manifest: Option<&'a str>,
+    },
+    /// A stored revision: the last deployed one.
+    Record {
+        /// The revision.
+        record: &'a Record,
+        /// Its chart. Without it, one is rebuilt from the record if that had no subcharts.
+        chart: Option<&'a Chart>,
+    },
+}
+
+/// What stays the same from one revision to the next.
+#[derive(Clone)]
+pub struct Settings {
+    /// How to render. The revision is raised to follow the installed one, if it does not already.
+    pub options: Options,
+    /// The clock and the randomness.
+    pub chance: Chance,
+    /// With `None` it follows the record or the live `managedFields`, or else the Helm version.
+    pub merge: Option<Merge>,
+    /// The flags that affect merging.
+    pub flags: Flags,
+    /// `--no-hooks`.
+    pub no_hooks: bool,
+    /// Whether to leave Secret data unmasked.
+    pub show_secrets: bool,
+    /// Whether to give `after` even for objects that nothing touches, which means parsing every document.
+    pub describes_untouched: bool,
+}
+
+impl Settings {
+    /// No flags.
+    pub fn new(options: Options, chance: Chance) -> Self {
+        let flags = Flags::default();
+        Self { options, chance, merge: None, flags, no_hooks: false, show_secrets: false, describes_untouched: false }
+    }
+}
+
+/// The clock and the randomness of a render.
+#[derive(Clone)]
+pub struct Chance {
+    /// Secret, and fresh from the operating system whenever the output may reach a cluster.
+    pub seed: [u8; 32],
+    /// The time.
+    pub now: Timestamp,
+    /// The IANA name of the local time zone.
+    pub time_zone: String,
+}
+
+impl Chance {
+    /// Other randomness, `days` away and at another time of day.
+    pub(crate) fn shifted(&self, days: i16) -> Self {
+        let mut other = self.clone();
+        let counter = i32::from_le_bytes(std::array::from_fn(|index| self.seed[index]));
+        other.seed[..4].copy_from_slice(&counter.wrapping_add(days.into()).to_le_bytes());
+        other.now.seconds += i64::from(days) * 86_400 + i64::from(days.signum()) * 3661;
+        other
+    }
+}
+
+/// Why there is no plan. Helm would write no revision.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct Failure {
+    /// In Helm's words where it has any, and masked.
+    pub message: String,
+    /// The causes, masked.
+    pub findings: Vec<Finding>,
+    /// What stopped a render, if that is what happened. It is not masked.
+    pub error: Option<Box<Error>>,
+}
+
+impl Failure {
+    pub(crate) fn new(kind: FindingKind, message: impl ToString) -> Self {
+        let message = message.to_string();
+        Self { findings: vec![Finding::new(kind, Severity::Error, &message)], message, error: None }
+    }
+
+    pub(crate) fn manifest(template: &str, cause: impl std::fmt::Display) -> Self {
+        Self::new(FindingKind::InvalidManifest, format!("{template}: {cause}"))
+    }
+
+    /// Says that it is the installed side that failed.
+    pub(crate) fn of_installed(mut self) -> Self {
+        let messages = self.findings.iter_mut().map(|finding| &mut finding.message);
+        messages.chain([&mut self.message]).for_each(|message| message.insert_str(0, "on the installed side: "));
+        self
+    }
+}

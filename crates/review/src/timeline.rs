@@ -1,0 +1,147 @@
+//! A release's history, simulated: installs, upgrades and rollbacks with no cluster.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use chartroom_chart::{Chart, Options, Render, UserValues, ValuePath};
+use chartroom_explain::leaves;
+use chartroom_model::{ComparedValue, Comparison, FindingKind, Outcome, Provenance, Revision, Strategy};
+use chartroom_value::Map;
+
+use crate::values::{differences, value_at};
+use crate::{Failure, Installed, Plan, Record, Request, Settings, plan};
+
+/// The revisions so far. The last is the deployed one.
+pub struct Timeline {
+    settings: Settings,
+    entries: Vec<Entry>,
+}
+
+#[derive(Clone)]
+struct Entry {
+    chart: Rc<Chart>,
+    record: Record,
+    revision: Revision,
+}
+
+impl Timeline {
+    /// A release that is yet to be installed.
+    pub fn new(settings: Settings) -> Self {
+        Self { settings, entries: Vec::new() }
+    }
+
+    /// Oldest first.
+    pub fn revisions(&self) -> impl Iterator<Item = &Revision> {
+        self.entries.iter().map(|entry| &entry.revision)
+    }
+
+    /// What Helm has stored of the deployed revision.
+    pub fn deployed(&self) -> Option<&Record> {
+        self.entries.last().map(|entry| &entry.record)
+    }
+
+    /// The installed side of the next upgrade.
+    pub fn installed(&self) -> Installed<'_> {
+        let last = self.entries.last();
+        last.map_or(Installed::Nothing, |entry| Installed::Record { record: &entry.record, chart: Some(&entry.chart) })
+    }
+
+    /// Reviews the next upgrade without making it.
+    pub fn preview(&self, chart: &Chart, values: UserValues, strategy: Strategy) -> Result<Plan, Failure> {
+        // Each revision draws its own passwords, a day after the one before.
+        let days = i16::try_from(self.entries.len()).unwrap_or(i16::MAX);
+        let settings = &Settings { chance: self.settings.chance.shifted(days), ..self.settings.clone() };
+        plan(&Request { installed: self.installed(), chart, values, strategy, live: &[], cluster: None, settings })
+    }
+
+    /// Does `helm upgrade --install`. A failure to render leaves no revision.
+    pub fn upgrade(&mut self, chart: Rc<Chart>, values: UserValues, strategy: Strategy) -> Result<Plan, Failure> {
+        let given = values.values.clone();
+        let plan = self.preview(&chart, values, strategy)?;
+        let is_upgrade = !self.entries.is_empty();
+        let revision = Revision {
+            number: plan.review.revision,
+            description: if is_upgrade { "Upgrade complete" } else { "Install complete" }.into(),
+            chart: plan.review.new_chart.clone(),
+            strategy: is_upgrade.then_some(strategy),
+            user_values: plan.review.user_values.clone(),
+            computed_values: plan.review.computed_values.clone(),
+            provenance: self.provenance(&chart, &plan, &given),
+        };
+        self.entries.push(Entry { record: plan.record(&chart), chart, revision });
+        Ok(plan)
+    }
+
+    /// Does `helm rollback`, which copies a revision without rendering it again.
+    pub fn roll_back(&mut self, number: u32) -> Result<(), Failure> {
+        let missing = || Failure::new(FindingKind::RenderError, format!("release has no {number} version"));
+        let mut entry = self.entries.iter().find(|entry| entry.revision.number == number).ok_or_else(missing)?.clone();
+        let next = self.deployed().map_or(1, |record| record.revision + 1);
+        (entry.record.revision, entry.revision.number, entry.revision.strategy) = (next, next, None);
+        entry.revision.description = format!("Rollback to {number}");
+        self.entries.push(entry);
+        Ok(())
+    }
+
+    /// The next upgrade under each strategy.
+    pub fn compare(&self, chart: &Chart, values: &UserValues) -> Comparison {
+        Plan::compare(|strategy| self.preview(chart, values.clone(), strategy))
+    }
+
+    fn provenance(&self, chart: &Chart, plan: &Plan, given: &Map) -> Vec<Provenance> {
+        let (number, user) = (plan.review.revision, &plan.render.user_values);
+        let last = self.entries.last().map(|entry| &entry.revision);
+        let earlier: BTreeMap<_, _> = last.iter().flat_map(|it| &it.provenance).map(|it| (&it.path, it)).collect();
+        let carried = |path: &ValuePath, supplied| {
+            let path = path.to_string();
+            let known = earlier.get(&path).map(|known| (*known).clone());
+            known.unwrap_or(Provenance { path, revision: last.map_or(number, |last| last.number), supplied })
+        };
+        let supplied = leaves(user).into_iter().map(|(path, _)| match value_at(given, &path) {
+            Some(_) => Provenance { path: path.to_string(), revision: number, supplied: true },
+            None => carried(&path, true),
+        });
+        let mut all: Vec<_> = supplied.collect();
+        if plan.review.strategy == Strategy::ReuseValues && last.is_some() {
+            let user = UserValues { values: user.clone(), ..UserValues::default() };
+            let options = Options { defaults: None, ..self.settings.options.clone() };
+            let fresh = Render::of_values(chart, user, &options).computed_values;
+            let stale = plan.render.computed_values.iter().zip(&fresh).flat_map(|(own, fresh)| differences(own, fresh));
+            all.extend(stale.filter(|it| it.old.is_some()).map(|it| carried(&it.path, false)));
+        }
+        all
+    }
+}
+
+impl Plan {
+    /// Sets side by side what `plan` gives for each strategy.
+    pub fn compare(plan: impl FnMut(Strategy) -> Result<Self, Failure>) -> Comparison {
+        let plans = Strategy::ALL.map(plan);
+        let computed = plans.each_ref().map(|plan| plan.as_ref().ok()?.render.computed_values.as_ref());
+        let succeeded: Vec<_> = computed.iter().flatten().collect();
+        let disputed = succeeded.windows(2).flat_map(|pair| differences(pair[0], pair[1]));
+        let paths: BTreeSet<_> = disputed.map(|difference| difference.path).collect();
+        let row = |path: ValuePath| {
+            let cell = |values: &Option<&Map>| {
+                let value = value_at((*values)?, &path)?;
+                // A value is hidden in every column if any strategy makes a secret of it.
+                let masks = plans.iter().flatten().map(|plan| plan.mask.value(&path, &value));
+                let plain = serde_json::json!(value);
+                Some(masks.into_iter().find(|masked| *masked != plain).unwrap_or(plain).to_string())
+            };
+            ComparedValue { path: path.to_string(), values: computed.iter().map(cell).collect() }
+        };
+        let differences = paths.into_iter().map(row).collect();
+        let outcome = |(strategy, plan): (_, Result<Self, Failure>)| match plan {
+            Ok(Self { mut review, .. }) => {
+                review.findings.retain(|it| matches!(it.kind, FindingKind::DroppedValue | FindingKind::StaleDefault));
+                let (findings, value_changes) = (review.findings, review.value_changes);
+                Outcome { strategy, user_values: Some(review.user_values), value_changes, findings }
+            }
+            Err(Failure { findings, .. }) => {
+                Outcome { strategy, user_values: None, value_changes: Vec::new(), findings }
+            }
+        };
+        Comparison { outcomes: Strategy::ALL.into_iter().zip(plans).map(outcome).collect(), differences }
+    }
+}

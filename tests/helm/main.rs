@@ -3,4 +3,7 @@
 mod cases;
 mod commands;
 mod explanations;
+mod registries;
+mod repositories;
+mod server;
 mod tools;

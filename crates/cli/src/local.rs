@@ -6,6 +6,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use chartroom_chart::{File, Ignore, SizeLimits, unpack};
+use chartroom_remote::Client;
+
+use crate::report;
 
 /// The files of the chart folder or archive that `name` points to.
 pub fn chart_files(name: &str, limits: SizeLimits) -> Result<Vec<File>> {
@@ -14,13 +17,13 @@ pub fn chart_files(name: &str, limits: SizeLimits) -> Result<Vec<File>> {
         return Walk::folder(path, limits);
     }
     if !path.exists() {
-        bail!("path {name:?} not found; chartroom reads charts from local folders and archives");
+        bail!("path {name:?} not found");
     }
     let archive = read(path)?;
     unpack(&archive, limits).with_context(|| format!("file '{name}'"))
 }
 
-/// The contents of a file that a flag names, where `-` is standard input.
+/// The contents of a file or URL that a flag names, where `-` is standard input.
 pub fn input(name: &str) -> Result<Vec<u8>> {
     if name.trim() == "-" {
         let mut text = Vec::new();
@@ -28,7 +31,7 @@ pub fn input(name: &str) -> Result<Vec<u8>> {
         return Ok(text);
     }
     if ["http://", "https://", "oci://"].iter().any(|scheme| name.starts_with(scheme)) {
-        bail!("cannot read {name}: chartroom reads values from local files; download it first");
+        return Client { progress: report::downloads(), ..Client::default() }.file(name);
     }
     read(Path::new(name))
 }

@@ -67,6 +67,13 @@ impl Chart {
         &self.root.metadata
     }
 
+    /// The dependencies that the top chart declares, but does not have in `charts/`.
+    pub fn missing_dependencies(&self) -> Vec<&str> {
+        let is_present = |name: &str| self.root.subcharts.iter().any(|subchart| subchart.metadata.name == name);
+        let declared = self.metadata().dependencies.iter().flatten().map(|dependency| &*dependency.name);
+        declared.filter(|name| !is_present(name)).collect()
+    }
+
     /// A copy of the top chart's `values.yaml`.
     pub fn defaults(&self) -> Map {
         self.root.defaults.deep_copy()

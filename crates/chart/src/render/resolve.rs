@@ -78,9 +78,7 @@ pub fn resolve(chart: &Chart, user: &Map, options: &Options, history: &mut Histo
 
 /// Only the top chart is checked, and even its disabled dependencies must be there.
 fn check_present(chart: &Chart) -> Result<()> {
-    let is_present = |name: &str| chart.root.subcharts.iter().any(|subchart| subchart.metadata.name == name);
-    let declared = chart.metadata().dependencies.iter().flatten().map(|dependency| &*dependency.name);
-    let missing: Vec<_> = declared.filter(|name| !is_present(name)).collect();
+    let missing = chart.missing_dependencies();
     if missing.is_empty() {
         return Ok(());
     }

@@ -1,6 +1,8 @@
 //! The commands, a file to each.
 
 mod check;
+mod dependency;
+mod pull;
 mod template;
 mod values;
 
@@ -19,6 +21,11 @@ pub enum Command {
     Values(values::Values),
     /// Report errors at their cause, and values that do nothing or are misread
     Check(check::Check),
+    /// Download a chart from a repository, a registry or a URL
+    Pull(pull::Pull),
+    /// Fetch a chart's dependencies into its charts/ folder
+    #[command(subcommand, aliases = ["dep", "dependencies"])]
+    Dependency(dependency::Dependency),
 }
 
 impl Command {
@@ -26,6 +33,8 @@ impl Command {
         match self {
             Self::Template(command) => command.run(global)?,
             Self::Values(command) => command.run(global)?,
+            Self::Pull(command) => command.run(global)?,
+            Self::Dependency(command) => command.run(global)?,
             Self::Check(command) => return command.run(global),
         }
         Ok(ExitCode::SUCCESS)

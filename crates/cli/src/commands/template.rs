@@ -57,9 +57,6 @@ impl Template {
                         report::output(&self.narrow(unchecked(&render.outputs), global.helm)?)?;
                     }
                     ErrorKind::Template(_) if global.debug => report::output(b"\n")?,
-                    ErrorKind::MissingDependencies if self.offline.dependency_update => {
-                        bail!("chartroom does not support Helm's flag --dependency-update: {error}");
-                    }
                     _ => {}
                 }
                 return Err(job.diagnose(error, &render).into());

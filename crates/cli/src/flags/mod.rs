@@ -1,5 +1,6 @@
 //! Flags that several commands share.
 
+mod chart;
 mod limits;
 mod offline;
 mod render;
@@ -7,6 +8,7 @@ mod values;
 
 use std::path::PathBuf;
 
+pub use chart::{AccessFlags, ChartFlags, SourceFlags};
 use chartroom_value::HelmVersion;
 use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Arg, ArgAction, Args, Command};

@@ -1,24 +1,20 @@
-//! The flags of `helm template` that are about clusters and repositories. Scripts pass them, so those that cannot
+//! The flags of `helm template` that are about clusters. Scripts pass them, so those that cannot
 //! change the output are accepted, and the others are refused by name.
 
 use anyhow::{Result, bail};
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 
-const IDLE_SWITCHES: &str = "atomic create-namespace devel disable-openapi-validation force force-conflicts \
-    force-replace hide-notes insecure-skip-tls-verify kube-insecure-skip-tls-verify pass-credentials plain-http \
-    render-subchart-notes replace rollback-on-failure server-side skip-crds take-ownership wait wait-for-jobs";
-const IDLE_OPTIONS: &str = "burst-limit ca-file cert-file color colour content-cache description key-file keyring \
-    kube-apiserver kube-as-group kube-as-user kube-ca-file kube-tls-server-name kube-token password \
-    post-renderer-args qps registry-config repository-cache repository-config timeout username version";
+const IDLE_SWITCHES: &str = "atomic create-namespace disable-openapi-validation force force-conflicts force-replace \
+    hide-notes kube-insecure-skip-tls-verify render-subchart-notes replace rollback-on-failure server-side skip-crds \
+    take-ownership wait wait-for-jobs";
+const IDLE_OPTIONS: &str = "burst-limit color colour description keyring kube-apiserver kube-as-group kube-as-user \
+    kube-ca-file kube-tls-server-name kube-token post-renderer-args qps timeout";
 const REFUSED_SWITCHES: &str = "enable-dns validate verify";
-const REFUSED_OPTIONS: &str = "post-renderer repo";
+const REFUSED_OPTIONS: &str = "post-renderer";
 const DRY_RUN: &str = "dry-run";
-const DEPENDENCY_UPDATE: &str = "dependency-update";
 
 pub struct OfflineFlags {
     refused: Option<String>,
-    /// It does nothing unless a dependency is missing.
-    pub dependency_update: bool,
 }
 
 impl OfflineFlags {
@@ -35,12 +31,7 @@ impl Args for OfflineFlags {
         let option = |name: &'static str| Arg::new(name).long(name).action(ArgAction::Set).hide(true);
         let switch = |name| option(name).num_args(0..=1).require_equals(true).default_missing_value("true");
         command
-            .args(
-                [IDLE_SWITCHES, REFUSED_SWITCHES, DRY_RUN, DEPENDENCY_UPDATE]
-                    .iter()
-                    .flat_map(|all| all.split(' '))
-                    .map(switch),
-            )
+            .args([IDLE_SWITCHES, REFUSED_SWITCHES, DRY_RUN].iter().flat_map(|all| all.split(' ')).map(switch))
             .args([IDLE_OPTIONS, REFUSED_OPTIONS].iter().flat_map(|all| all.split(' ')).map(option))
             .arg(option("labels").short('l'))
     }
@@ -57,7 +48,7 @@ impl FromArgMatches for OfflineFlags {
         let refused = REFUSED_SWITCHES.split(' ').chain(REFUSED_OPTIONS.split(' ')).find(|name| is_on(name));
         let dry_run = value(DRY_RUN).filter(|mode| !matches!(*mode, "client" | "true"));
         let refused = refused.map(String::from).or(dry_run.map(|mode| format!("{DRY_RUN}={mode}")));
-        Ok(Self { refused, dependency_update: is_on(DEPENDENCY_UPDATE) })
+        Ok(Self { refused })
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {

@@ -8,15 +8,15 @@ use chartroom_template::{Context, Engine, Extras, KubeVersion, SeededHost, Synta
 use chartroom_value::{HelmVersion, Map};
 use clap::Args;
 
-use super::GlobalFlags;
 use super::limits::LimitFlags;
 use super::values::ValueFlags;
-use crate::job::{Job, load_chart};
-use crate::{host, local, report};
+use super::{ChartFlags, GlobalFlags};
+use crate::job::Job;
+use crate::{host, report};
 
 #[derive(Args)]
 pub struct RenderFlags {
-    /// The release's name, if any, and then the chart's folder or archive
+    /// The release's name, if any, and then the chart: a folder, an archive, repo/name, a URL or oci://
     #[arg(value_name = "[NAME] CHART")]
     arguments: Vec<String>,
     /// The Kubernetes version in .Capabilities [default: that of the Helm version]
@@ -37,6 +37,8 @@ pub struct RenderFlags {
     /// Leave NAME out; as under helm template, the name is then release-name
     #[arg(short, long)]
     generate_name: bool,
+    #[command(flatten)]
+    chart: ChartFlags,
     #[command(flatten)]
     values: ValueFlags,
     #[command(flatten)]
@@ -78,8 +80,7 @@ impl RenderFlags {
             (all, _) => bail!("expected at most two arguments, unexpected arguments: {}", all[2..].join(", ")),
         };
         let user = self.values.read(start, helm)?;
-        let sizes = self.limits.sizes();
-        let chart = load_chart(local::chart_files(chart, sizes)?, helm, sizes)?;
+        let chart = self.chart.load(chart, helm, self.limits.sizes())?;
         if chart.metadata().deprecated {
             report::warnings(&["this chart is deprecated".into()]);
         }

@@ -1,5 +1,6 @@
 //! What goes to standard output and standard error.
 
+mod downloads;
 mod findings;
 mod origins;
 
@@ -8,6 +9,7 @@ use std::io::{self, Write};
 use anyhow::{Context, Result};
 use chartroom_chart::Error;
 use chartroom_model::{Finding, FindingKind, SourceKind};
+pub use downloads::downloads;
 pub use findings::{findings, printable, tally};
 pub use origins::origins;
 use serde::Serialize;

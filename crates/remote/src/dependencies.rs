@@ -1,0 +1,171 @@
+//! Fills a chart's `charts/` folder, as `helm dependency update` and `helm dependency build` do.
+
+use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use chartroom_chart::{Chart, Dependency, File, Metadata, choose_version, pack, unpack};
+
+use crate::cache::save;
+use crate::config::Known;
+use crate::lock::{Lock, pin};
+use crate::repository::Repository;
+use crate::{Access, Archive, Client, OCI_SCHEME, oci};
+
+/// Which versions of its dependencies a chart gets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Versions {
+    /// The newest that `Chart.yaml` allows, which are then written to the lock file.
+    Newest,
+    /// Those in the lock file, or the newest if there is none.
+    Locked,
+}
+
+type ReadFolder<'a> = &'a dyn Fn(&Path) -> Result<Vec<File>>;
+
+impl Client {
+    /// Fetches the dependencies of the chart in `folder`, and removes the archives that they replace. Nothing is
+    /// written until all have arrived. `read` gives the files of a chart's folder.
+    pub fn fetch_dependencies(&self, folder: &Path, versions: Versions, read: ReadFolder<'_>) -> Result<()> {
+        ensure!(folder.is_dir(), "only unpacked charts can be updated, and {} is no folder", folder.display());
+        let metadata = self.metadata(read(folder)?)?;
+        let Some(mut wanted) = metadata.dependencies else { return Ok(()) };
+        let known = self.paths.repositories()?;
+        wanted.iter_mut().try_for_each(|dependency| expand_alias(dependency, &known))?;
+
+        let lock_path = folder.join(if metadata.api_version == "v1" { "requirements.lock" } else { "Chart.lock" });
+        let old_lock = Lock::read(&lock_path)?;
+        let locked = old_lock.as_ref().filter(|_| versions == Versions::Locked);
+        if let Some(lock) = locked {
+            let stale = "is out of sync with the chart's dependencies. Please update the dependencies";
+            ensure!(lock.belongs_to(&wanted)?, "the lock file ({}) {stale}", lock_path.display());
+        }
+
+        let registry_access = self.registry_access(&wanted);
+        let mut fetcher = Fetcher { client: self, folder, read, known, registry_access, repositories: BTreeMap::new() };
+        let (mut pins, mut archives) = (Vec::new(), BTreeMap::new());
+        for dependency in locked.map_or(&wanted, |lock| &lock.pins) {
+            let Dependency { name, repository, .. } = dependency;
+            let (version, archive) = fetcher.fetch(dependency).with_context(|| format!("dependency {name:?}"))?;
+            pins.push(pin(name, repository, &version));
+            archives.extend(archive.map(|archive| (archive.file_name, archive.data)));
+        }
+        self.replace_archives(&folder.join("charts"), &archives, &wanted)?;
+
+        let lock = Lock::new(&wanted, pins)?;
+        if locked.is_none() && old_lock.as_ref().is_none_or(|old| old.digest != lock.digest) {
+            lock.write(&lock_path)?;
+        }
+        Ok(())
+    }
+
+    /// With several registries, nothing says which of them the flags' credentials are for.
+    fn registry_access(&self, wanted: &[Dependency]) -> Access {
+        let hosts = wanted.iter().filter_map(|wanted| wanted.repository.strip_prefix(OCI_SCHEME)?.split('/').next());
+        let is_clear = self.access.pass_credentials || hosts.collect::<BTreeSet<_>>().len() == 1;
+        if is_clear { self.access.clone() } else { self.access.anonymous() }
+    }
+
+    fn replace_archives(&self, charts: &Path, new: &BTreeMap<String, Vec<u8>>, wanted: &[Dependency]) -> Result<()> {
+        new.iter().try_for_each(|(name, data)| save(&charts.join(name), data))?;
+        let is_vendored = |name: &str| wanted.iter().any(|wanted| wanted.repository.is_empty() && wanted.name == name);
+        for entry in fs::read_dir(charts).into_iter().flatten() {
+            let entry = entry?;
+            let path = entry.path();
+            if !new.contains_key(&*entry.file_name().to_string_lossy())
+                && let Ok(data) = fs::read(&path)
+                && self.archive_metadata(&data).is_ok_and(|chart| !is_vendored(&chart.name))
+            {
+                self.note(&format!("Deleting outdated chart {}", path.display()));
+                fs::remove_file(&path).with_context(|| format!("cannot delete {}", path.display()))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn archive_metadata(&self, archive: &[u8]) -> Result<Metadata> {
+        self.metadata(unpack(archive, self.sizes)?)
+    }
+
+    fn metadata(&self, files: Vec<File>) -> Result<Metadata> {
+        Ok(Chart::load(files, self.helm, self.sizes)?.metadata().clone())
+    }
+}
+
+/// Turns `@name` and `alias:name` into the URL, which is what the lock file holds.
+fn expand_alias(dependency: &mut Dependency, known: &[Known]) -> Result<()> {
+    let repository = &dependency.repository;
+    if !repository.is_empty() && !repository.contains("://") {
+        let alias = repository.strip_prefix('@').or_else(|| repository.strip_prefix("alias:"));
+        let found = known.iter().find(|known| Some(&*known.name) == alias).with_context(|| {
+            format!("no repository definition for {repository}; give a URL, or the @name of one from 'helm repo add'")
+        })?;
+        dependency.repository = found.url.clone();
+    }
+    Ok(())
+}
+
+struct Fetcher<'a> {
+    client: &'a Client,
+    folder: &'a Path,
+    read: ReadFolder<'a>,
+    known: Vec<Known>,
+    registry_access: Access,
+    /// By URL, so that each index is downloaded once.
+    repositories: BTreeMap<String, Repository<'a>>,
+}
+
+impl Fetcher<'_> {
+    /// The version to lock, and the archive unless the chart is a folder in `charts/`.
+    fn fetch(&mut self, dependency: &Dependency) -> Result<(String, Option<Archive>)> {
+        let Dependency { name, version: wanted, repository, .. } = dependency;
+        let client = self.client;
+        ensure!(!wanted.is_empty(), "it has no version; \"*\" allows any");
+        if repository.is_empty() {
+            self.local(&self.folder.join("charts").join(name), wanted)?;
+            return Ok((wanted.clone(), None));
+        }
+        if let Some(path) = repository.strip_prefix("file://") {
+            let (Metadata { name, version, .. }, files) = self.local(&self.folder.join(path), wanted)?;
+            let archive = Archive { file_name: format!("{name}-{version}.tgz"), data: pack(&name, &files)? };
+            return Ok((version, Some(archive)));
+        }
+        let (version, archive) = if repository.starts_with(OCI_SCHEME) {
+            let reference = format!("{}/{name}", repository.trim_end_matches('/'));
+            let version = oci::resolve(client, &reference, wanted, &self.registry_access)?;
+            let archive = oci::pull(client, &reference, &version, &self.registry_access)?;
+            (version, archive)
+        } else {
+            let repository = self.repository(repository)?;
+            let entry = repository.choose(name, wanted)?;
+            client.note(&format!("Downloading {name} {}", entry.version));
+            let archive = repository.download(&entry)?;
+            (entry.version, archive)
+        };
+        client.archive_metadata(&archive.data).with_context(|| format!("{} is no chart", archive.file_name))?;
+        Ok((version, Some(archive)))
+    }
+
+    fn local(&self, folder: &Path, wanted: &str) -> Result<(Metadata, Vec<File>)> {
+        ensure!(folder.is_dir(), "directory {} not found", folder.display());
+        let files = (self.read)(folder)?;
+        let metadata = self.client.metadata(files.clone())?;
+        let fits = choose_version(&[&metadata.version], wanted, self.client.helm)?.is_some();
+        ensure!(fits, "version {} in {} does not satisfy the constraint {wanted}", metadata.version, folder.display());
+        Ok((metadata, files))
+    }
+
+    fn repository(&mut self, url: &str) -> Result<&Repository<'_>> {
+        let flags = self.client.access.anonymous();
+        let known = self.known.iter().find(|known| known.url.trim_end_matches('/') == url.trim_end_matches('/'));
+        Ok(match self.repositories.entry(url.into()) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => {
+                let access = known.map(|known| known.over(&flags)).unwrap_or(flags);
+                entry.insert(Repository::at(self.client, url, access)?)
+            }
+        })
+    }
+}

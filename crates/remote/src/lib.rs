@@ -1,0 +1,154 @@
+//! Fetches charts from Helm repositories, OCI registries and URLs.
+//!
+//! Every call blocks, and needs no runtime. A [`Client`] is `Send` and `Sync`, so async code calls it from
+//! `spawn_blocking`. Making one reads no file and opens no connection.
+
+mod cache;
+mod config;
+mod dependencies;
+mod http;
+mod lock;
+mod oci;
+mod repository;
+mod tls;
+
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+pub use cache::save;
+use chartroom_chart::SizeLimits;
+use chartroom_value::HelmVersion;
+pub use config::{Access, Paths};
+pub use dependencies::Versions;
+pub use tls::Tls;
+
+use crate::http::{Get, Http};
+use crate::repository::Repository;
+
+const OCI_SCHEME: &str = "oci://";
+
+/// What a [`Client`] is doing.
+#[derive(Clone, Copy, Debug)]
+pub enum Progress<'a> {
+    /// Part of a file has arrived.
+    Receiving {
+        /// The file's name.
+        name: &'a str,
+        /// The bytes so far.
+        received: u64,
+        /// The bytes in all, if the server says.
+        total: Option<u64>,
+    },
+    /// The transfer is over, whether or not it succeeded.
+    Ended,
+    /// A line for the user.
+    Note(&'a str),
+}
+
+/// A chart as the command line names it.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Reference<'a> {
+    /// `repo/name`, a URL, an `oci://` reference, or a name in `repo`.
+    pub chart: &'a str,
+    /// A repository's URL, or nothing.
+    pub repo: &'a str,
+    /// A version or a constraint, or nothing for the newest that is no prerelease.
+    pub version: &'a str,
+}
+
+impl Reference<'_> {
+    /// Whether Helm takes this for a path on this machine.
+    pub fn is_local(&self) -> bool {
+        let name = self.chart.trim();
+        let path = Path::new(name);
+        self.repo.is_empty() && (path.exists() || path.is_absolute() || name.starts_with('.'))
+    }
+}
+
+/// A chart's archive, which matches every digest that its source gave.
+#[derive(Clone, Debug)]
+pub struct Archive {
+    /// The name that `helm pull` saves it under. It is never a path.
+    pub file_name: String,
+    /// The `.tgz` file.
+    pub data: Vec<u8>,
+}
+
+/// Fetches charts with one user's configuration.
+pub struct Client {
+    /// Whose rules for versions apply.
+    pub helm: HelmVersion,
+    /// The limit on a chart also bounds its download.
+    pub sizes: SizeLimits,
+    /// Where Helm keeps its configuration and caches.
+    pub paths: Paths,
+    /// How to reach what a [`Reference`] names.
+    pub access: Access,
+    /// Hears of progress, on the thread that made the call.
+    pub progress: Box<dyn Fn(Progress<'_>) + Send + Sync>,
+}
+
+impl Default for Client {
+    fn default() -> Self {
+        Self {
+            helm: HelmVersion::default(),
+            sizes: SizeLimits::default(),
+            paths: Paths::from_environment(),
+            access: Access::default(),
+            progress: Box::new(|_| ()),
+        }
+    }
+}
+
+impl Client {
+    /// Finds and downloads a chart. This never reads a chart from a path, whatever the reference says.
+    pub fn chart(&self, reference: Reference<'_>) -> Result<Archive> {
+        let (chart, version) = (reference.chart.trim(), reference.version.trim());
+        if reference.repo.is_empty() {
+            if chart.starts_with(OCI_SCHEME) {
+                return oci::pull(self, chart, version, &self.access);
+            }
+            if chart.contains("://") {
+                return repository::archive_at(self, chart);
+            }
+        }
+        let (repository, name) = self.repository(chart, reference.repo)?;
+        repository.download(&repository.choose(name, version)?)
+    }
+
+    /// The versions of a chart in a repository or a registry, newest first.
+    pub fn versions(&self, chart: &str, repo: &str) -> Result<Vec<String>> {
+        if repo.is_empty() && chart.starts_with(OCI_SCHEME) {
+            return oci::versions(self, chart, &self.access);
+        }
+        let (repository, name) = self.repository(chart, repo)?;
+        Ok(repository.entries(name)?.into_iter().map(|entry| entry.version).collect())
+    }
+
+    /// Downloads a values file. As in Helm, credentials and certificates that are meant for the chart are not used.
+    pub fn file(&self, url: &str) -> Result<Vec<u8>> {
+        let (url, login) = http::parse_url(url)?;
+        let authorization = login.map(|login| login.header());
+        let get = Get { authorization: authorization.as_deref(), ..Get::new(&url, self.sizes.chart) };
+        Http::new(self, &Tls::default())?.body(&get)
+    }
+
+    fn repository<'a>(&self, chart: &'a str, repo: &str) -> Result<(Repository<'_>, &'a str)> {
+        if repo.starts_with(OCI_SCHEME) {
+            bail!("--repo takes a chart repository; for a registry, name the chart as {OCI_SCHEME}HOST/PATH/{chart}");
+        }
+        if !repo.is_empty() {
+            return Ok((Repository::at(self, repo, self.access.clone())?, chart));
+        }
+        let (alias, name) = chart.split_once('/').with_context(|| {
+            format!("path {chart:?} not found, and non-absolute URLs should be in form of repo_name/path_to_chart")
+        })?;
+        let known = self.paths.repositories()?.into_iter().find(|known| known.name == alias);
+        let known = known.with_context(|| format!("repo {alias} not found, and neither is the path {chart:?}"))?;
+        Ok((Repository::known(self, &known)?.with_cached_index(alias), name))
+    }
+
+    fn note(&self, line: &str) {
+        (self.progress)(Progress::Note(line));
+    }
+}

@@ -37,7 +37,7 @@ pub(crate) fn templated(fates: &[Fate]) -> Result<Vec<CrdChange>, Failure> {
 
 /// The CRDs in `crds/` that differ. `files` are the new chart's, and `new` the objects in them.
 pub(crate) fn untemplated(old: &Old, files: &[File], new: &[Object]) -> Result<Vec<CrdChange>, Failure> {
-    if old.crds.iter().map(|file| &file.data).eq(files.iter().map(|file| &file.data)) {
+    if old.is_manifest_only || old.crds.iter().map(|file| &file.data).eq(files.iter().map(|file| &file.data)) {
         return Ok(Vec::new());
     }
     let (before, is_install) = (in_files(&old.crds), old.chart.is_none());

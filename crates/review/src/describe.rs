@@ -115,7 +115,11 @@ pub(crate) fn hooks(old: &Old, new: &[Object], mask: &Mask) -> Result<Vec<HookRu
 pub(crate) fn assumptions(old: &Old, fates: &[Fate], strays: &[Identity], is_offline: bool) -> Vec<Assumption> {
     let mut all = Vec::new();
     let mut assume = |why: &str, objects: Vec<String>| all.push(Assumption { why: why.into(), objects });
-    if old.chart.is_some() && old.unused.is_none() {
+    if old.is_manifest_only {
+        let why = "The installed chart was not given. With it, `dropped-value` is certain and covers every key, and \
+                   hooks, notes and `crds/` are compared.";
+        assume(why, Vec::new());
+    } else if old.chart.is_some() && old.unused.is_none() {
         let why = "A release record holds no subcharts, so the installed chart could not be rendered. With that chart, \
                    `dropped-value` is certain and covers every key, and the subcharts' `crds/` are compared.";
         assume(why, Vec::new());

@@ -3,14 +3,14 @@
 use chartroom_chart::{Chart, File, Manifest, Options, Render, UserValues, ValuePath};
 use chartroom_explain::Explainer;
 use chartroom_merge::Merge;
-use chartroom_model::{ChartName, Strategy};
+use chartroom_model::{ChartName, FindingKind, Strategy};
 use chartroom_value::Map;
 use rustc_hash::FxHashSet;
 
 use crate::cluster::Cluster;
 use crate::mask::Secrets;
-use crate::object::Object;
-use crate::record::{name_of, notes_of};
+use crate::object::{Object, text};
+use crate::record::{are_alike, name_of, notes_of};
 use crate::stage::Stage;
 use crate::{Failure, Installed, Record, Request, StoredValues, carry, unstable};
 
@@ -29,6 +29,8 @@ pub(crate) struct Old {
     pub notes: String,
     /// The files under `crds/`.
     pub crds: Vec<File>,
+    /// Whether those and the hooks are unknown.
+    pub is_manifest_only: bool,
     /// Whether those of subcharts are among them.
     pub has_all_crds: bool,
     pub merge: Option<Merge>,
@@ -53,6 +55,7 @@ impl Old {
             Installed::Chart { chart, values, manifest } => {
                 Self::rendered(&stage(*chart, values.clone(), None), *manifest, request, secrets)?
             }
+            Installed::Manifest { manifest, values } => Self::printed(manifest, values, request)?,
             Installed::Record { record, chart } => {
                 let helm = request.chart.helm();
                 let mut old = Self::stored(record, request.chart)?;
@@ -83,7 +86,7 @@ impl Old {
             chart: Some(name_of(stage.chart)),
             revision: 1,
             values: StoredValues { sources: stage.user.sources.clone(), ..StoredValues::of(&render) },
-            is_same_chart: stage.chart.files() == request.chart.files(),
+            is_same_chart: are_alike(stage.chart, request.chart),
             is_stored: stored.is_some(),
             ..Self::default()
         };
@@ -112,6 +115,36 @@ impl Old {
             crds: record.crd_files().cloned().collect(),
             merge: record.merge,
             is_same_chart: record.has_chart(new_chart),
+            is_stored: true,
+            ..Self::default()
+        })
+    }
+
+    /// The chart is known only by what its documents say of it.
+    fn printed(manifest: &str, values: &UserValues, request: &Request) -> Result<Self, Failure> {
+        if request.strategy == Strategy::ReuseValues {
+            let cause = "--reuse-values needs the installed chart's defaults, so give that chart or a release Secret";
+            return Err(Failure::new(FindingKind::RenderError, cause));
+        }
+        let objects = Object::stored("the manifest", manifest.as_bytes())?;
+        let new = name_of(request.chart);
+        let name = objects.iter().find_map(|it| it.template.split_once('/')).map_or(&*new.name, |(name, _)| name);
+        let version = objects.iter().find_map(|object| {
+            let labels = &object.json().ok()?["metadata"]["labels"];
+            let label = text(labels.get("helm.sh/chart").unwrap_or(&labels["chart"]));
+            Some(label.strip_prefix(name)?.strip_prefix('-')?.replace('_', "+"))
+                .filter(|version| version.trim_start_matches('v').starts_with(|it: char| it.is_ascii_digit()))
+        });
+        let is_same_chart = name == new.name && version.as_ref().is_none_or(|version| *version == new.version);
+        let chart = ChartName { name: name.into(), version: version.unwrap_or_default(), app_version: String::new() };
+        Ok(Self {
+            chart: Some(if is_same_chart && !chart.version.is_empty() { new } else { chart }),
+            revision: 1,
+            values: StoredValues { user: values.values.clone(), defaults: Map::new(), sources: values.sources.clone() },
+            computed: values.values.clone(),
+            objects,
+            is_manifest_only: true,
+            is_same_chart,
             is_stored: true,
             ..Self::default()
         })

@@ -17,6 +17,7 @@ mod mask;
 mod object;
 mod plan;
 mod record;
+pub mod report;
 mod request;
 mod stage;
 mod strategy;

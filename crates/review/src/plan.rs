@@ -116,7 +116,7 @@ pub fn plan(request: &Request) -> Result<Plan, Failure> {
         folded: checksums.folds(&mask),
         crds,
         hooks: describe::hooks(&old, hooks, &mask)?,
-        notes: hunks::of_texts(&old.notes, &notes_of(&manifest), &mask),
+        notes: if old.is_manifest_only { Vec::new() } else { hunks::of_texts(&old.notes, &notes_of(&manifest), &mask) },
         assumptions: describe::assumptions(&old, &fates, &strays, !cluster.is_reachable()),
     };
     let (merge, predictions) = (upgrade.merge, fates.into_iter().map(|fate| fate.prediction).collect());
@@ -174,7 +174,7 @@ fn upgrade<'a>(request: &Request<'a>, old: &Old, catalog: &'a Catalog<'a>) -> Re
 /// A record has its chart's `values.yaml` only as data, and after `--reuse-values` not even that.
 fn has_same_defaults(old: &Old, render: &Render, request: &Request) -> bool {
     let helm = request.chart.helm();
-    matches!(request.installed, crate::Installed::Chart { .. })
+    !matches!(request.installed, crate::Installed::Record { .. })
         || differences(&old.values.computed(helm), &StoredValues::of(render).computed(helm)).is_empty()
 }
 

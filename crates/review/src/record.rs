@@ -5,7 +5,7 @@ use chartroom_chart::{Chart, File, Manifest, Render, SizeLimits, Sources, write_
 use chartroom_merge::Merge;
 use chartroom_model::ChartName;
 use chartroom_release::{Json, Release};
-use chartroom_value::{HelmVersion, Map, Value};
+use chartroom_value::{HelmVersion, Map, Origin, Value, yaml};
 use serde_json::json;
 
 use crate::StoredValues;
@@ -105,6 +105,22 @@ impl StoredValues {
         let defaults = render.resolved.as_ref().map(|chart| chart.defaults()).unwrap_or_default();
         Self { user: render.user_values.clone(), defaults, sources: Sources::default() }
     }
+}
+
+/// Whether two charts are one, even if one is packaged: that reorders the files and rewrites each `Chart.yaml`.
+pub(crate) fn are_alike(first: &Chart, second: &Chart) -> bool {
+    let [ours, theirs] = [first, second].map(|chart| {
+        let mut files: Vec<_> = chart.files().iter().collect();
+        files.sort_by_key(|file| &file.path);
+        files
+    });
+    let data = |file: &File| {
+        let is_rewritten = file.path.ends_with("Chart.yaml") || file.path.ends_with("Chart.lock");
+        is_rewritten.then(|| Some(json!(yaml::parse_loose(&file.data, Origin::NONE).ok()?))).flatten()
+    };
+    let is_same =
+        |(a, b): (&&File, &&File)| a == b || a.path == b.path && data(a).is_some_and(|it| Some(it) == data(b));
+    ours.len() == theirs.len() && ours.iter().zip(&theirs).all(is_same)
 }
 
 fn comparable(files: &[File]) -> Vec<&File> {

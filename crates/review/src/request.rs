@@ -44,6 +44,13 @@ pub enum Installed<'a> {
         /// What `helm get manifest` prints, which then stands in for the chart's own output.
         manifest: Option<&'a str>,
     },
+    /// What `helm get manifest` and `helm get values` print, with no chart.
+    Manifest {
+        /// The documents.
+        manifest: &'a str,
+        /// The user-supplied values.
+        values: UserValues,
+    },
     /// A stored revision: the last deployed one.
     Record {
         /// The revision.

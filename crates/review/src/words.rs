@@ -30,10 +30,19 @@ pub(crate) fn names(names: impl IntoIterator<Item = impl Display>) -> String {
 
 /// A value that has been masked already, on one short line between backticks.
 pub(crate) fn quote(value: &Value) -> String {
-    let is_plain = |text: &&str| !text.is_empty() && text.trim() == *text && !text.contains(char::is_control);
-    let mut text = value.as_str().filter(is_plain).map_or_else(|| value.to_string(), str::to_owned).replace('`', "'");
-    if let Some((end, _)) = text.char_indices().nth(MAX_QUOTED_CHARACTERS) {
-        text.replace_range(end.., "…");
-    }
-    format!("`{text}`")
+    format!("`{}`", cut(&one_line(value), MAX_QUOTED_CHARACTERS).replace('`', "'"))
+}
+
+/// JSON, but with no quotes around a string that cannot be taken for anything else.
+pub(crate) fn one_line(value: &Value) -> String {
+    let is_plain = |text: &&str| {
+        let is_visible = !text.is_empty() && text.trim() == *text && !text.contains(char::is_control);
+        is_visible && !matches!(*text, "true" | "false" | "null") && text.parse::<f64>().is_err()
+    };
+    value.as_str().filter(is_plain).map_or_else(|| value.to_string(), str::to_owned)
+}
+
+/// At most `limit` characters of `text`, and an ellipsis if there are more.
+pub(crate) fn cut(text: &str, limit: usize) -> String {
+    text.char_indices().nth(limit).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
 }

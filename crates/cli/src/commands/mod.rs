@@ -2,6 +2,7 @@
 
 mod check;
 mod dependency;
+mod diff;
 mod pull;
 mod template;
 mod values;
@@ -21,6 +22,8 @@ pub enum Command {
     Values(values::Values),
     /// Report errors at their cause, and values that do nothing or are misread
     Check(check::Check),
+    /// Review an upgrade offline: what changes, what that does to the cluster, and why
+    Diff(diff::Diff),
     /// Download a chart from a repository, a registry or a URL
     Pull(pull::Pull),
     /// Fetch a chart's dependencies into its charts/ folder
@@ -36,6 +39,7 @@ impl Command {
             Self::Pull(command) => command.run(global)?,
             Self::Dependency(command) => command.run(global)?,
             Self::Check(command) => return command.run(global),
+            Self::Diff(command) => return command.run(global),
         }
         Ok(ExitCode::SUCCESS)
     }

@@ -4,6 +4,7 @@ mod chart;
 mod limits;
 mod offline;
 mod render;
+mod review;
 mod values;
 
 use std::path::PathBuf;
@@ -14,6 +15,8 @@ use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Arg, ArgAction, Args, Command};
 pub use offline::OfflineFlags;
 pub use render::RenderFlags;
+pub use review::{MergeFlags, ReportFlags, StrategyFlags};
+pub use values::{merge_values, values_files};
 
 use crate::kubeconfig;
 
@@ -39,6 +42,10 @@ pub struct GlobalFlags {
 }
 
 impl GlobalFlags {
+    pub fn names_namespace(&self) -> bool {
+        self.namespace.as_ref().is_some_and(|name| !name.is_empty())
+    }
+
     fn namespace(&self) -> Option<String> {
         let given = self.namespace.clone().filter(|name| !name.is_empty());
         given.or_else(|| kubeconfig::namespace(self.kubeconfig.as_deref(), self.kube_context.as_deref()))

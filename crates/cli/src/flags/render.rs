@@ -38,11 +38,11 @@ pub struct RenderFlags {
     #[arg(short, long)]
     generate_name: bool,
     #[command(flatten)]
-    chart: ChartFlags,
+    pub chart: ChartFlags,
     #[command(flatten)]
-    values: ValueFlags,
+    pub values: ValueFlags,
     #[command(flatten)]
-    limits: LimitFlags,
+    pub limits: LimitFlags,
 }
 
 impl RenderFlags {
@@ -56,6 +56,18 @@ impl RenderFlags {
         if is_chart {
             self.arguments.push(std::mem::take(word));
         }
+    }
+
+    /// Takes the first chart out of `[NAME] OLD_CHART NEW_CHART`.
+    pub fn take_old_chart(&mut self) -> Result<String> {
+        match self.arguments.len() {
+            count @ (2 | 3) => Ok(self.arguments.remove(count - 2)),
+            count => bail!("expected [NAME] OLD_CHART NEW_CHART, so two or three arguments, and got {count}"),
+        }
+    }
+
+    pub fn names_release(&self) -> bool {
+        self.arguments.len() > 1 || self.name_template.is_some()
     }
 
     /// Reads the chart, and lays the value flags over `start`.

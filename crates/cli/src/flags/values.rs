@@ -1,8 +1,9 @@
 //! Helm's value flags.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use chartroom_chart::{SetKind, Setting, UserValues, ValuesFile};
 use chartroom_model::SourceKind;
+use chartroom_review::input;
 use chartroom_value::HelmVersion;
 use clap::Args;
 
@@ -30,12 +31,14 @@ pub struct ValueFlags {
     /// Set one string, commas and backslashes included
     #[arg(long, value_name = "KEY=VALUE")]
     set_literal: Vec<String>,
+    /// Whether a file may start with the title that `helm get values` prints, which Helm would take for a key.
+    #[arg(skip)]
+    pub skips_titles: bool,
 }
 
 impl ValueFlags {
     pub fn read(&self, start: UserValues, helm: HelmVersion) -> Result<UserValues> {
-        let read = |name: &String| Ok(ValuesFile { name: name.clone(), text: local::input(name)?.into() });
-        let files = self.files.iter().filter(|name| !name.is_empty()).map(read).collect::<Result<Vec<_>>>()?;
+        let files = values_files(&self.files, self.skips_titles)?;
         let flags = [
             (SetKind::Typed, &self.set),
             (SetKind::String, &self.set_string),
@@ -47,9 +50,27 @@ impl ValueFlags {
             .into_iter()
             .flat_map(|(kind, texts)| texts.iter().map(move |text| Setting { kind, text: text.clone() }))
             .collect();
-        let read_file = &mut |name: &str| local::input(name).map_err(|error| format!("{error:#}"));
-        let text_of = |name: &str| files.iter().find(|file| file.name == name).map(|file| &file.text);
-        let merged = start.merge(&files, &settings, helm, read_file);
-        Ok(merged.map_err(|error| Diagnosed::unreadable(error, SourceKind::Values, text_of))?)
+        merge_values(start, &files, &settings, helm)
     }
+}
+
+pub fn values_files(names: &[String], skips_titles: bool) -> Result<Vec<ValuesFile>> {
+    let read = |name: &String| {
+        let text = local::input(name)?;
+        let text = if skips_titles { input::values(&text).context(name.clone())? } else { text };
+        Ok(ValuesFile { name: name.clone(), text: text.into() })
+    };
+    names.iter().filter(|name| !name.is_empty()).map(read).collect()
+}
+
+pub fn merge_values(
+    start: UserValues,
+    files: &[ValuesFile],
+    settings: &[Setting],
+    helm: HelmVersion,
+) -> Result<UserValues> {
+    let read_file = &mut |name: &str| local::input(name).map_err(|error| format!("{error:#}"));
+    let text_of = |name: &str| files.iter().find(|file| file.name == name).map(|file| &file.text);
+    let merged = start.merge(files, settings, helm, read_file);
+    Ok(merged.map_err(|error| Diagnosed::unreadable(error, SourceKind::Values, text_of))?)
 }

@@ -3,15 +3,18 @@
 mod downloads;
 mod findings;
 mod origins;
+mod review;
 
 use std::io::{self, Write};
 
 use anyhow::{Context, Result};
 use chartroom_chart::Error;
 use chartroom_model::{Finding, FindingKind, SourceKind};
+use chartroom_review::Failure;
 pub use downloads::downloads;
 pub use findings::{findings, printable, tally};
 pub use origins::origins;
+pub use review::review;
 use serde::Serialize;
 
 /// An error in Helm's words, with findings that place its cause.
@@ -55,8 +58,11 @@ pub fn warnings(warnings: &[String]) {
 pub fn error(error: &anyhow::Error) {
     let wording = format!("{error:#}");
     let mut text = format!("Error: {}\n", wording.trim_end());
-    for finding in error.downcast_ref::<Diagnosed>().iter().flat_map(|diagnosed| &diagnosed.findings) {
-        if finding.kind != FindingKind::RenderError || !wording.contains(&finding.message) {
+    let diagnosed = error.downcast_ref::<Diagnosed>().map(|diagnosed| &diagnosed.findings);
+    for finding in diagnosed.or(error.downcast_ref::<Failure>().map(|failure| &failure.findings)).into_iter().flatten()
+    {
+        let is_repeated = finding.kind == FindingKind::RenderError || finding.message == wording;
+        if !is_repeated || !wording.contains(&finding.message) {
             text += &format!("\nCause: {}\n", finding.message);
         }
         text += &findings::details(finding);

@@ -1,0 +1,136 @@
+//! The flags of every command that reviews an upgrade.
+
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, bail, ensure};
+use chartroom_chart::Options;
+use chartroom_merge::{Flags, Merge};
+use chartroom_model::{Review, Strategy};
+use chartroom_review::report::{self as templated, Format as Templated};
+use chartroom_review::{Chance, Settings};
+use chartroom_value::HelmVersion;
+use clap::{Args, ValueEnum};
+
+use crate::{local, report};
+
+const EXIT_ON_CHANGES: u8 = 2;
+
+/// What to do with the installed values.
+#[derive(Args)]
+#[command(next_help_heading = "Values")]
+pub struct StrategyFlags {
+    /// Lay the new values over the installed ones, and keep the installed chart's defaults
+    #[arg(long)]
+    reuse_values: bool,
+    /// Forget the installed values
+    #[arg(long)]
+    reset_values: bool,
+    /// Lay the new values over the installed ones, and take the new chart's defaults
+    #[arg(long)]
+    reset_then_reuse_values: bool,
+}
+
+impl StrategyFlags {
+    pub fn strategy(&self) -> Strategy {
+        Strategy::of_flags(self.reset_values, self.reuse_values, self.reset_then_reuse_values)
+    }
+}
+
+/// How objects are written.
+#[derive(Args)]
+#[command(next_help_heading = "Merging")]
+pub struct MergeFlags {
+    /// Whether to apply server-side; auto follows the installed release
+    #[arg(long, value_name = "WHEN", default_value = "auto")]
+    server_side: ServerSide,
+    /// Take over the fields that other managers own
+    #[arg(long)]
+    force_conflicts: bool,
+    /// Replace objects instead of patching them
+    #[arg(long, visible_alias = "force", conflicts_with = "force_conflicts")]
+    force_replace: bool,
+    /// Adopt existing objects that are not the release's
+    #[arg(long)]
+    take_ownership: bool,
+    /// Run no hooks
+    #[arg(long)]
+    no_hooks: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum ServerSide {
+    Auto,
+    True,
+    False,
+}
+
+impl MergeFlags {
+    pub fn settings(&self, options: Options, chance: Chance, helm: HelmVersion) -> Result<Settings> {
+        let merge = match self.server_side {
+            ServerSide::Auto => None,
+            ServerSide::True if !helm.applies_server_side() => bail!("--server-side=true needs --helm-version 4"),
+            ServerSide::True => Some(Merge::ServerSide),
+            ServerSide::False => Some(Merge::ClientSide),
+        };
+        let Self { force_conflicts, force_replace, take_ownership, no_hooks, .. } = *self;
+        let flags = Flags { force_conflicts, force_replace, take_ownership };
+        Ok(Settings { merge, flags, no_hooks, ..Settings::new(options, chance) })
+    }
+}
+
+/// How a review is printed.
+#[derive(Args)]
+#[command(next_help_heading = "Report")]
+pub struct ReportFlags {
+    /// The format to print
+    #[arg(short, long, value_name = "FORMAT", default_value = "text")]
+    output: Format,
+    /// Print text diffs in two columns
+    #[arg(long)]
+    side_by_side: bool,
+    /// A minijinja template for -o markdown or -o html, instead of the built-in one
+    #[arg(long, value_name = "FILE")]
+    report_template: Option<String>,
+    /// Print Secret data, and the values that flow into it
+    #[arg(long)]
+    show_secrets: bool,
+    /// Exit with 2 if the upgrade changes anything
+    #[arg(long)]
+    detailed_exitcode: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    Markdown,
+    Html,
+}
+
+impl ReportFlags {
+    /// Asks the review for what this report needs.
+    pub fn configure(&self, settings: &mut Settings) {
+        settings.show_secrets = self.show_secrets;
+        settings.describes_untouched = self.output == Format::Json || self.report_template.is_some();
+    }
+
+    /// Prints `review`, and gives the exit status.
+    pub fn print(&self, review: &Review) -> Result<ExitCode> {
+        let is_templated = matches!(self.output, Format::Markdown | Format::Html);
+        ensure!(is_templated || self.report_template.is_none(), "--report-template needs -o markdown or -o html");
+        match self.output {
+            Format::Text => report::output(report::review(review, self.side_by_side).as_bytes())?,
+            Format::Json => report::json(review)?,
+            Format::Markdown => self.fill(review, Templated::Markdown)?,
+            Format::Html => self.fill(review, Templated::Html)?,
+        }
+        Ok(if self.detailed_exitcode && review.changed { EXIT_ON_CHANGES.into() } else { ExitCode::SUCCESS })
+    }
+
+    fn fill(&self, review: &Review, format: Templated) -> Result<()> {
+        let file = self.report_template.as_deref();
+        let name = || file.unwrap_or("the report").to_owned();
+        let template = file.map(local::input).transpose()?.map(String::from_utf8).transpose().with_context(name)?;
+        report::output(templated::render(review, format, template.as_deref()).with_context(name)?.as_bytes())
+    }
+}

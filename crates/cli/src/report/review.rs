@@ -1,0 +1,182 @@
+//! A review for a terminal.
+
+use std::env;
+use std::io::{self, IsTerminal};
+
+use chartroom_model::{Action, DiffLine, FieldChange, Hunk, LineChange, ObjectReview, Review};
+use chartroom_review::report::{Outline, notable_fields, short};
+
+use super::{findings, printable};
+
+/// The width of two columns when they do not go to a terminal.
+const DEFAULT_WIDTH: usize = 160;
+const MIN_COLUMN: usize = 20;
+/// Longer lists of objects or of a CRD's fields end in a count.
+const MAX_LISTED: usize = 6;
+
+/// Each is its code for a terminal.
+#[derive(Clone, Copy)]
+enum Style {
+    Plain = 0,
+    Strong = 1,
+    Quiet = 2,
+    Red = 31,
+    Green = 32,
+    Yellow = 33,
+}
+
+struct Page {
+    text: String,
+    has_colour: bool,
+    /// The width of each side, if diffs have two.
+    column: Option<usize>,
+}
+
+/// The findings, the changes, and last the verdict, which is what stays on the screen.
+pub fn review(review: &Review, side_by_side: bool) -> String {
+    let is_set = |name| env::var_os(name).is_some_and(|value| !value.is_empty());
+    let has_colour = !is_set("NO_COLOR") && (io::stdout().is_terminal() || is_set("CLICOLOR_FORCE"));
+    let column = side_by_side.then(|| (width().saturating_sub(9) / 2).max(MIN_COLUMN));
+    let (mut page, outline) = (Page { text: String::new(), has_colour, column }, Outline::of(review));
+    page.line(Style::Strong, &outline.title);
+    if !review.findings.is_empty() {
+        page.text.push('\n');
+        findings(&review.findings).trim_end().lines().for_each(|line| page.finding_line(line));
+    }
+    page.section("Values", &review.value_changes, |page, change| {
+        let [old, new] = [&change.old, &change.new].map(|value| short(value.as_ref()));
+        page.line(Style::Plain, &format!("  {}: {old} -> {new}", change.path));
+    });
+    page.section("Changes", &outline.changes, |page, object| page.object(object));
+    page.section("Different on every upgrade", &outline.unstable, |page, object| page.object(object));
+    page.section("Folded", &review.folded, |page, fold| page.line(Style::Plain, &format!("  {}", fold.summary)));
+    page.section("Custom resource definitions", &review.crds, |page, crd| {
+        page.line(Style::Plain, &format!("  {}: {}", crd.name, crd.summary));
+        page.list(Style::Red, "- ", &crd.removed_fields);
+        page.list(Style::Green, "+ ", &crd.added_fields);
+    });
+    page.section("Hooks that will run", &review.hooks, |page, hook| {
+        page.line(Style::Plain, &format!("  {}: {} (weight {})", hook.event, hook.object, hook.weight));
+        hook.hunks.iter().for_each(|hunk| page.hunk(hunk));
+    });
+    page.section("NOTES.txt", &review.notes, Page::hunk);
+    page.section("Not known", &review.assumptions, |page, assumption| {
+        page.line(Style::Plain, &format!("  {}", assumption.why));
+        page.list(Style::Quiet, "", &assumption.objects);
+    });
+    page.text.push('\n');
+    page.line(Style::Strong, &outline.verdict);
+    page.text
+}
+
+fn width() -> usize {
+    let of_terminal = || terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| width.0);
+    env::var("COLUMNS").ok().and_then(|it| it.parse().ok()).or_else(of_terminal).map_or(DEFAULT_WIDTH, usize::from)
+}
+
+impl Page {
+    fn paint(&self, style: Style, text: &str) -> String {
+        let text = printable(text).replace('\n', " ");
+        match style {
+            Style::Plain => text,
+            _ if !self.has_colour => text,
+            _ => format!("\x1b[{}m{text}\x1b[0m", style as u8),
+        }
+    }
+
+    fn line(&mut self, style: Style, text: &str) {
+        self.text += &self.paint(style, text.trim_end());
+        self.text.push('\n');
+    }
+
+    fn finding_line(&mut self, line: &str) {
+        let styles = [("error[", Style::Red), ("warning[", Style::Yellow), ("info[", Style::Quiet)];
+        let style = styles.into_iter().find(|(start, _)| line.starts_with(start));
+        let (style, end) = style.zip(line.find(']')).map_or((Style::Plain, 0), |((_, style), end)| (style, end + 1));
+        self.text += &self.paint(style, &line[..end]);
+        self.line(Style::Plain, &line[end..]);
+    }
+
+    fn section<T>(&mut self, title: &str, items: &[T], write: impl Fn(&mut Self, &T)) {
+        if !items.is_empty() {
+            self.text.push('\n');
+            self.line(Style::Strong, title);
+            items.iter().for_each(|item| write(self, item));
+        }
+    }
+
+    fn list(&mut self, style: Style, sign: &str, items: &[String]) {
+        items.iter().take(MAX_LISTED).for_each(|item| self.line(style, &format!("    {sign}{item}")));
+        if items.len() > MAX_LISTED {
+            self.line(Style::Quiet, &format!("    and {} more", items.len() - MAX_LISTED));
+        }
+    }
+
+    fn object(&mut self, object: &ObjectReview) {
+        let (style, action) = match object.action {
+            Action::Create => (Style::Green, "create"),
+            Action::Delete => (Style::Red, "delete"),
+            Action::None if !object.fields.is_empty() => (Style::Yellow, "drift"),
+            other => (Style::Yellow, other.name()),
+        };
+        let outcome = if object.refused { ", which fails" } else { "" };
+        self.text += &format!("\n{} ", self.paint(style, &format!("{action} {}{outcome}", object.object)));
+        self.line(Style::Quiet, &format!("({})", object.template));
+        let is_bare = object.hunks.is_empty() && notable_fields(object).next().is_none();
+        if is_bare || object.refused || matches!(object.action, Action::Delete | Action::Keep) {
+            self.line(Style::Plain, &format!("  {}", object.why));
+        }
+        object.hunks.iter().for_each(|hunk| self.hunk(hunk));
+        notable_fields(object).for_each(|field| self.field(field));
+    }
+
+    fn field(&mut self, field: &FieldChange) {
+        let path = if field.path.is_empty() { "the whole object" } else { &field.path };
+        self.line(Style::Plain, &format!("  * {path}: {}", field.why));
+        let sides = [
+            ("old manifest", &field.old),
+            ("live", &field.live),
+            ("new manifest", &field.new),
+            ("result", &field.result),
+        ];
+        for (side, value) in sides {
+            self.text += &self.paint(Style::Quiet, &format!("      {side:14}"));
+            self.line(Style::Plain, &short(value.as_ref()));
+        }
+    }
+
+    fn hunk(&mut self, hunk: &Hunk) {
+        self.line(Style::Quiet, &format!("  @@ {}", hunk.heading));
+        let Some(column) = self.column else {
+            for line in &hunk.lines {
+                let (style, sign) = look(line);
+                self.line(style, &format!("  {sign} {}", line.text));
+            }
+            return;
+        };
+        for row in hunk.side_by_side() {
+            let sides = row.map(|line| line.map(|line| (look(line), line.text.chars().collect::<Vec<_>>())));
+            let length = sides.iter().flatten().map(|(_, text)| text.len()).max().unwrap_or_default();
+            for start in (0..length.max(1)).step_by(column) {
+                let [left, right] = [(&sides[0], column + 2), (&sides[1], 0)].map(|(side, width)| {
+                    let Some(((style, sign), text)) = side else { return " ".repeat(width) };
+                    let part: String = text.iter().skip(start).take(column).collect();
+                    self.paint(
+                        *style,
+                        &format!("{:width$}", format!("{} {part}", if start == 0 { *sign } else { ' ' })),
+                    )
+                });
+                self.text += format!("  {left} | {right}").trim_end();
+                self.text.push('\n');
+            }
+        }
+    }
+}
+
+fn look(line: &DiffLine) -> (Style, char) {
+    match line.change {
+        LineChange::Same => (Style::Plain, ' '),
+        LineChange::Removed => (Style::Red, '-'),
+        LineChange::Added => (Style::Green, '+'),
+    }
+}

@@ -3,6 +3,8 @@
 mod cases;
 mod commands;
 mod explanations;
+mod generated;
+mod limits;
 mod registries;
 mod repositories;
 mod server;

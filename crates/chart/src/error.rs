@@ -69,7 +69,9 @@ impl Error {
     }
 
     pub(crate) fn syntax(kind: ErrorKind, file: &str, error: &SyntaxError) -> Self {
-        Self::new(kind, error).at(file, error.line as usize, error.column as usize)
+        // Go's words do not say which limit was passed.
+        let cause = if error.limit.is_some() { error.message.clone() } else { error.to_string() };
+        Self::new(kind, cause).at(file, error.line as usize, error.column as usize)
     }
 
     pub(crate) fn at(self, file: &str, line: usize, column: usize) -> Self {

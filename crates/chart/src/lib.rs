@@ -20,7 +20,7 @@ pub use render::{
     Document, Execution, Hook, HookEvent, Manifest, Options, Output, Release, Render, Resolved, Selection, execute,
     render, resolve, split_documents, write_document,
 };
-pub use schema::{Violation, validate};
+pub use schema::{Validator, Violation, validate};
 pub use values::{
     Change, Event, History, Location, Reading, SetKind, Setting, Source, SourceKind, Sources, Step, Switch, UserValues,
     ValuePath, ValuesFile, coalesce, coalesce_stored, coalesce_tables,

@@ -82,9 +82,7 @@ impl Render {
     fn run(&mut self, chart: &Chart, options: &Options, host: &mut dyn Host) -> Result<Manifest> {
         options.check_installable(chart)?;
         let (resolved, values) = &self.compute_values(chart, options)?;
-        if !options.skip_schema_validation {
-            validate(resolved, values).map_err(|error| blame_value(error, &self.sources))?;
-        }
+        validate(resolved, values, options).map_err(|error| blame_value(error, &self.sources))?;
         options.check_kube_version(chart)?;
         let Execution { outputs, trace, error } = execute(resolved, values, options, host);
         (self.outputs, self.trace) = (outputs, trace);

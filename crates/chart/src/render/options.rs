@@ -5,6 +5,7 @@ use chartroom_template::{Capabilities, Extras, Limits};
 use chartroom_value::{HelmVersion, Map};
 
 use crate::files::quote;
+use crate::schema::Validator;
 use crate::{Chart, Error, ErrorKind, Result};
 
 const MAX_NAME_LENGTH: usize = 53;
@@ -47,11 +48,18 @@ pub struct Options {
     pub limits: Limits,
     /// The heavy parts that this build has.
     pub extras: Extras,
+    /// Likewise.
+    pub validator: Validator,
 }
 
 impl Options {
     /// The defaults of `helm template`.
     pub fn new(helm: HelmVersion, extras: Extras) -> Self {
+        Self { extras, validator: Validator::LINKED, ..Self::lean(helm) }
+    }
+
+    /// The same for a small download: a render that needs a heavy part fails.
+    pub fn lean(helm: HelmVersion) -> Self {
         Self {
             release: Release::default(),
             capabilities: Capabilities::offline(helm),
@@ -59,7 +67,8 @@ impl Options {
             skip_schema_validation: false,
             trace: false,
             limits: Limits::default(),
-            extras,
+            extras: Extras::NONE,
+            validator: Validator::MISSING,
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod dialect;
 mod patterns;
+mod quick;
 mod references;
 mod wording;
 
@@ -12,8 +13,9 @@ use boon::{CompileError, Compiler, SchemaIndex, Schemas, UrlLoader};
 use chartroom_value::{HelmVersion, Map, Origin, Str, Value};
 
 use self::patterns::Patterns;
+use self::quick::Quick;
 use crate::files::quote;
-use crate::{Error, ErrorKind, Resolved, Result, Step, ValuePath};
+use crate::{Error, ErrorKind, Options, Resolved, Result, Step, ValuePath};
 
 const URL: &str = "file:///values.schema.json";
 
@@ -32,10 +34,22 @@ pub struct Violation {
     pub causes: Vec<Violation>,
 }
 
-/// Checks coalesced values against the schema of every enabled chart.
-pub fn validate(chart: &Resolved, values: &Map) -> Result<()> {
+/// The whole of JSON Schema. It is reached only through this, so that the linker can leave it out.
+#[derive(Clone, Copy)]
+pub struct Validator(fn(&Schema, &Subject) -> Result<Vec<Violation>, Unusable>);
+
+impl Validator {
+    pub(crate) const LINKED: Self = Self(Schema::violations);
+    pub(crate) const MISSING: Self =
+        Self(|_, _| Err(Unusable { message: "this build has no validator".into(), line: 0, column: 0 }));
+}
+
+/// Checks coalesced values against the schema of every enabled chart, unless `options` say not to.
+pub fn validate(chart: &Resolved, values: &Map, options: &Options) -> Result<()> {
     let mut report = Report::default();
-    report.check(chart, values, &ValuePath::default());
+    if !options.skip_schema_validation {
+        report.check(chart, values, &ValuePath::default(), options.validator);
+    }
     if report.text.is_empty() {
         return Ok(());
     }
@@ -56,10 +70,10 @@ struct Report {
 }
 
 impl Report {
-    fn check(&mut self, chart: &Resolved, values: &Map, path: &ValuePath) {
-        if let Some(schema) = &chart.package.schema {
+    fn check(&mut self, chart: &Resolved, values: &Map, path: &ValuePath, validator: Validator) {
+        if let Some(schema) = chart.package.schema.as_ref().filter(|schema| !schema.plainly_accepts(values)) {
             let file = format!("{}values.schema.json", chart.package.folder);
-            match schema.violations(&Subject { values, path, file: &file }) {
+            match validator.0(schema, &Subject { values, path, file: &file }) {
                 Ok(violations) if violations.is_empty() => {}
                 Ok(violations) => {
                     let _ = writeln!(self.text, "{}:", chart.name);
@@ -74,7 +88,7 @@ impl Report {
         }
         for subchart in &chart.subcharts {
             if let Some(Value::Map(section)) = values.get(&subchart.name) {
-                self.check(subchart, &section, &path.join([&*subchart.name]));
+                self.check(subchart, &section, &path.join([&*subchart.name]), validator);
             }
         }
     }
@@ -84,6 +98,7 @@ impl Report {
 pub(crate) struct Schema {
     text: Str,
     helm: HelmVersion,
+    quick: OnceCell<Option<Quick>>,
     compiled: OnceCell<Result<Compiled, Unusable>>,
 }
 
@@ -118,7 +133,11 @@ impl From<CompileError> for Unusable {
 
 impl Schema {
     pub fn new(text: Str, helm: HelmVersion) -> Self {
-        Self { text, helm, compiled: OnceCell::new() }
+        Self { text, helm, quick: OnceCell::new(), compiled: OnceCell::new() }
+    }
+
+    fn plainly_accepts(&self, values: &Map) -> bool {
+        self.quick.get_or_init(|| Quick::read(&self.text)).as_ref().is_some_and(|quick| quick.accepts(values))
     }
 
     fn compile(&self) -> Result<Compiled, Unusable> {

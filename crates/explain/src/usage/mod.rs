@@ -126,9 +126,7 @@ impl Explainer<'_> {
         let options = Options { trace: false, ..replay.options.clone() };
         let resolved = resolve(self.chart, &user, &options, history).ok()?;
         let values = coalesce(&resolved, &user, history).ok()?;
-        if !options.skip_schema_validation {
-            validate(&resolved, &values).ok()?;
-        }
+        validate(&resolved, &values, &options).ok()?;
         let again = execute(&resolved, &values, &options, &mut *(replay.host)());
         let [before, after] =
             [&self.render.outputs, &again.outputs].map(|all| all.iter().map(|it| (&it.template, &it.text)));

@@ -8,6 +8,8 @@ mod replacement;
 pub(crate) use program::Regex;
 pub(crate) use replacement::Replacement;
 
+use crate::Budget;
+
 /// Why Go would refuse a pattern, in Go's words.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("error parsing regexp: {problem}: `{excerpt}`")]
@@ -30,6 +32,17 @@ impl SyntaxError {
 /// names.
 pub fn translate(pattern: &str) -> Result<String, SyntaxError> {
     Ok(parser::parse(pattern)?.tree.to_string())
+}
+
+/// Whether `pattern` matches somewhere in `text`. `None` if Go would refuse it, or if the budget runs out.
+pub fn is_match(pattern: &str, text: &[u8], budget: &mut Budget) -> Option<bool> {
+    let mut found = false;
+    let regex = Regex::compile(&pattern.into(), budget).ok()?.ok()?;
+    let note = |_: &program::Match<'_>, _: &mut Budget| {
+        found = true;
+        Ok(())
+    };
+    regex.for_each_match(text, 1, budget, note).ok().map(|()| found)
 }
 
 /// What was read between two positions, each given as the text that remained.

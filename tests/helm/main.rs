@@ -7,5 +7,6 @@ mod generated;
 mod limits;
 mod registries;
 mod repositories;
+mod serve;
 mod server;
 mod tools;

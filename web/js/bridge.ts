@@ -1,5 +1,6 @@
 // What the Yew app calls: the editor, the worker, and browser services that are awkward from Rust.
 // web/src/bridge.rs declares the same names.
+import { askAgent, hasAgent } from "./agent.js";
 import { loadDraft, saveDraft } from "./drafts.js";
 import { Editor } from "./editor/editor.js";
 import { Engine } from "./engine.js";
@@ -14,9 +15,11 @@ Object.assign(globalThis, {
   chartroomBridge: {
     Editor,
     Engine,
+    askAgent,
     copyText,
     examples,
     fetchFile,
+    hasAgent,
     loadDraft,
     moveFocus,
     readDrop,

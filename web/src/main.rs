@@ -2,6 +2,7 @@
 //!
 //! `state` is plain data and its reducers, `effects` is what happens over time, and `ui` draws.
 
+mod agent;
 mod bridge;
 mod effects;
 mod engine;

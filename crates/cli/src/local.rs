@@ -1,6 +1,6 @@
 //! Reads charts and values files from this machine.
 
-use std::fs;
+use std::fs::{self, Metadata};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
@@ -14,13 +14,36 @@ use crate::report;
 pub fn chart_files(name: &str, limits: SizeLimits) -> Result<Vec<File>> {
     let path = Path::new(name.trim());
     if path.is_dir() {
-        return Walk::folder(path, limits);
+        let load = |Listed { path, on_disk, metadata }| {
+            limits.check_file(&path, metadata.len())?;
+            Ok(File::new(path, &read(&on_disk)?))
+        };
+        return listing(path)?.into_iter().map(load).collect();
     }
     if !path.exists() {
         bail!("path {name:?} not found");
     }
     let archive = read(path)?;
     unpack(&archive, limits).with_context(|| format!("file '{name}'"))
+}
+
+/// A file of a chart's folder, unread.
+pub struct Listed {
+    /// Within the chart.
+    pub path: String,
+    on_disk: PathBuf,
+    pub metadata: Metadata,
+}
+
+pub fn listing(root: &Path) -> Result<Vec<Listed>> {
+    if !root.join("Chart.yaml").exists() {
+        bail!("unable to detect chart at {}: Chart.yaml file is missing", root.display());
+    }
+    let rules = root.join(Ignore::FILE_NAME);
+    let ignore = Ignore::parse(&if rules.exists() { read(&rules)? } else { Vec::new() })?;
+    let mut walk = Walk { ignore, files: Vec::new(), open: Vec::new() };
+    walk.visit(root, "")?;
+    Ok(walk.files)
 }
 
 /// The contents of a file or URL that a flag names, where `-` is standard input.
@@ -43,24 +66,12 @@ fn read(path: &Path) -> Result<Vec<u8>> {
 /// Visits a folder as Helm does: by name, through symbolic links, and past what `.helmignore` names.
 struct Walk {
     ignore: Ignore,
-    limits: SizeLimits,
-    files: Vec<File>,
+    files: Vec<Listed>,
     /// The real paths of the folders that are being visited.
     open: Vec<PathBuf>,
 }
 
 impl Walk {
-    fn folder(root: &Path, limits: SizeLimits) -> Result<Vec<File>> {
-        if !root.join("Chart.yaml").exists() {
-            bail!("unable to detect chart at {}: Chart.yaml file is missing", root.display());
-        }
-        let rules = root.join(Ignore::FILE_NAME);
-        let ignore = Ignore::parse(&if rules.exists() { read(&rules)? } else { Vec::new() })?;
-        let mut walk = Self { ignore, limits, files: Vec::new(), open: Vec::new() };
-        walk.visit(root, "")?;
-        Ok(walk.files)
-    }
-
     fn visit(&mut self, folder: &Path, prefix: &str) -> Result<()> {
         let unreadable = || format!("open {}", folder.display());
         let real = folder.canonicalize().with_context(unreadable)?;
@@ -81,8 +92,7 @@ impl Walk {
             if metadata.is_dir() {
                 self.visit(&on_disk, &format!("{path}/"))?;
             } else if metadata.is_file() {
-                self.limits.check_file(&path, metadata.len())?;
-                self.files.push(File::new(path, &read(&on_disk)?));
+                self.files.push(Listed { path, on_disk, metadata });
             } else {
                 bail!("cannot load irregular file {} as it has file mode type bits set", on_disk.display());
             }

@@ -7,6 +7,7 @@ mod job;
 mod kubeconfig;
 mod local;
 mod report;
+mod serve;
 
 use std::process::ExitCode;
 

@@ -6,12 +6,14 @@ mod assist;
 mod files;
 mod problem;
 mod render;
+mod served;
 
 pub use assist::{FunctionDoc, ValueDoc, ValueKey};
 pub use files::{Content, Edit, Files};
 pub use problem::{Location, Problem, Source};
 pub use render::{ChartName, Inputs, Object, Rendered, Settings, ValuesFile};
 use serde::{Deserialize, Serialize};
+pub use served::Served;
 
 /// All that a session knows of the world. It holds still, so that only an edit changes the output.
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -10,7 +10,7 @@ use gloo::timers::callback::Timeout;
 use serde::Deserialize;
 use yew::prelude::*;
 
-use super::{open, task};
+use super::{follow, open, task};
 use crate::bridge::{self, from_js, settled};
 use crate::state::{Action, Draft, Example, Notice, WorkAction, Workspace};
 use crate::store::Store;
@@ -59,6 +59,12 @@ pub fn start(store: &Store) {
     task(store, "Opening the chart", async |store| {
         let link = Link::of_page();
         let key = link.draft_key();
+        if key.is_empty()
+            && let Some(served) = follow::begin(store).await
+        {
+            follow::open(store, &served, restore(store, &served.draft_key).await);
+            return Ok(());
+        }
         let draft = restore(store, &key).await;
         if let Some(draft) = &draft {
             store.send(Action::Start(draft.clone()));
@@ -98,7 +104,8 @@ async fn restore(store: &Store, key: &str) -> Option<Workspace> {
 
 fn save(store: &Store, unsaved: &RefCell<Option<Workspace>>) {
     let Some(work) = unsaved.take() else { return };
-    let saving = bridge::save_draft(&Link::of_page().draft_key(), Draft::write(work));
+    let key = follow::draft_key().unwrap_or_else(|| Link::of_page().draft_key());
+    let saving = bridge::save_draft(&key, Draft::write(work));
     let store = store.clone();
     wasm_bindgen_futures::spawn_local(async move {
         if let Err(cause) = settled(saving).await {

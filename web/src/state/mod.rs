@@ -2,14 +2,17 @@
 
 mod draft;
 mod examples;
+mod follow;
 mod outcome;
 mod view;
 mod workspace;
 
 use std::rc::Rc;
 
+use chartroom_protocol::Served;
 pub use draft::Draft;
 pub use examples::Example;
+pub use follow::{Disk, source_name};
 pub use outcome::{Outcome, OutcomeAction};
 pub use view::{Download, Notice, Pane, Tab, View, ViewAction};
 pub use workspace::{WorkAction, Workspace};
@@ -24,6 +27,7 @@ pub struct State {
     pub generation: u32,
     /// Whether `work` is the user's own doing, and so belongs in the draft.
     pub touched: bool,
+    pub disk: Disk,
 }
 
 #[derive(Clone, PartialEq)]
@@ -33,6 +37,8 @@ pub enum Action {
     /// Replaces the workspace at the user's wish, and says so with an offer to undo it.
     Open(Workspace, String),
     Undo(Workspace),
+    /// The files that `chartroom serve` follows have changed, or cannot be had.
+    Served(Result<Rc<Served>, String>),
     Work(WorkAction),
     View(ViewAction),
     Outcome(OutcomeAction),
@@ -50,6 +56,7 @@ impl State {
                 self.view.notice = None;
                 self.replace(work, true);
             }
+            Action::Served(news) => self.hear(news),
             Action::Work(action) => {
                 let is_edit = !matches!(action, WorkAction::Show(_));
                 // Taking up an earlier offer, such as Undo, would lose this edit.
@@ -78,6 +85,7 @@ impl State {
         self.work = work;
         self.touched = touched;
         self.generation += 1;
+        self.catch_up();
         self.outcome = Outcome { busy: !self.work.files.is_empty(), ..Outcome::default() };
         self.view.jump = None;
     }

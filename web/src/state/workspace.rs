@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use chartroom_protocol::{Content, Files, Inputs, Settings, Source, ValuesFile};
+use chartroom_protocol::{Content, Files, Inputs, Served, Settings, Source, ValuesFile};
 use serde::{Deserialize, Serialize};
 
 /// Drafts store this, so a new field needs a default, and no field may change its name or meaning.
@@ -17,6 +17,8 @@ pub struct Workspace {
     pub shown_values: String,
     /// An example's values make no sense for the next chart, whereas the user's own are kept.
     pub is_example: bool,
+    /// The files on disk that this began as, and keeps up with.
+    pub followed: Option<Rc<Served>>,
 }
 
 #[derive(Clone, PartialEq)]
@@ -47,7 +49,7 @@ impl Workspace {
     pub fn with_chart(&self, files: Rc<Files>) -> Self {
         let first = ["values.yaml", "Chart.yaml"].into_iter().find(|path| files.contains_key(*path));
         let kept = if self.is_example { Self::default() } else { self.clone() };
-        let mut work = Self { files, shown_file: first.unwrap_or_default().into(), ..kept };
+        let mut work = Self { files, shown_file: first.unwrap_or_default().into(), followed: None, ..kept };
         work.settle_values();
         work
     }

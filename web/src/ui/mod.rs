@@ -5,6 +5,7 @@ mod code;
 mod controls;
 mod dialogs;
 mod file_tree;
+mod following;
 mod header;
 mod hunks;
 mod icon;
@@ -24,6 +25,7 @@ use yew::prelude::*;
 use self::chart_file::ChartFile;
 use self::controls::{Empty, TabButton, tab_list};
 use self::file_tree::FileTree;
+use self::following::FollowingFault;
 use self::header::Header;
 use self::output::Output;
 use self::split::Split;
@@ -51,6 +53,7 @@ pub fn App() -> Html {
             <DropTarget>
                 <Header />
                 <NoticeBar />
+                <FollowingFault />
                 if !store.work.files.is_empty() {
                     <Panes key={store.generation} />
                 } else if store.generation == 0 {

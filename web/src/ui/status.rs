@@ -3,6 +3,7 @@
 use yew::prelude::*;
 
 use super::controls::{IconButton, count};
+use super::following::Following;
 use super::icon::Icon;
 use crate::state::ViewAction;
 use crate::store::use_store;
@@ -68,6 +69,7 @@ pub fn StatusBar() -> Html {
             {summary}
             {activity}
             <span class="spacer" />
+            <Following />
             {for named.map(|(name, value)| html!(<span class="wide-only">{name}{" "}{value}</span>))}
             <span>{"Helm "}{helm}</span>
         </footer>

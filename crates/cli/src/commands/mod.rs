@@ -4,6 +4,7 @@ mod check;
 mod dependency;
 mod diff;
 mod pull;
+mod serve;
 mod template;
 mod values;
 
@@ -24,6 +25,8 @@ pub enum Command {
     Check(check::Check),
     /// Review an upgrade offline: what changes, what that does to the cluster, and why
     Diff(diff::Diff),
+    /// Open the playground on a chart, and follow its files as they are saved
+    Serve(serve::Serve),
     /// Download a chart from a repository, a registry or a URL
     Pull(pull::Pull),
     /// Fetch a chart's dependencies into its charts/ folder
@@ -36,6 +39,7 @@ impl Command {
         match self {
             Self::Template(command) => command.run(global)?,
             Self::Values(command) => command.run(global)?,
+            Self::Serve(command) => command.run(global)?,
             Self::Pull(command) => command.run(global)?,
             Self::Dependency(command) => command.run(global)?,
             Self::Check(command) => return command.run(global),

@@ -16,7 +16,7 @@ use clap::{Arg, ArgAction, Args, Command};
 pub use offline::OfflineFlags;
 pub use render::RenderFlags;
 pub use review::{MergeFlags, ReportFlags, StrategyFlags};
-pub use values::{merge_values, values_files};
+pub use values::{ValueFlags, merge_values, values_files};
 
 use crate::kubeconfig;
 
@@ -46,7 +46,7 @@ impl GlobalFlags {
         self.namespace.as_ref().is_some_and(|name| !name.is_empty())
     }
 
-    fn namespace(&self) -> Option<String> {
+    pub fn namespace(&self) -> Option<String> {
         let given = self.namespace.clone().filter(|name| !name.is_empty());
         given.or_else(|| kubeconfig::namespace(self.kubeconfig.as_deref(), self.kube_context.as_deref()))
     }

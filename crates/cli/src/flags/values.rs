@@ -37,8 +37,11 @@ pub struct ValueFlags {
 }
 
 impl ValueFlags {
-    pub fn read(&self, start: UserValues, helm: HelmVersion) -> Result<UserValues> {
-        let files = values_files(&self.files, self.skips_titles)?;
+    pub fn files(&self) -> impl Iterator<Item = &String> {
+        self.files.iter().filter(|name| !name.is_empty())
+    }
+
+    pub fn settings(&self) -> Vec<Setting> {
         let flags = [
             (SetKind::Typed, &self.set),
             (SetKind::String, &self.set_string),
@@ -46,11 +49,14 @@ impl ValueFlags {
             (SetKind::File, &self.set_file),
             (SetKind::Literal, &self.set_literal),
         ];
-        let settings: Vec<_> = flags
+        flags
             .into_iter()
             .flat_map(|(kind, texts)| texts.iter().map(move |text| Setting { kind, text: text.clone() }))
-            .collect();
-        merge_values(start, &files, &settings, helm)
+            .collect()
+    }
+
+    pub fn read(&self, start: UserValues, helm: HelmVersion) -> Result<UserValues> {
+        merge_values(start, &values_files(&self.files, self.skips_titles)?, &self.settings(), helm)
     }
 }
 

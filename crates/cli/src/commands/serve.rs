@@ -1,0 +1,104 @@
+//! `chartroom serve`
+
+use std::io::{self, IsTerminal};
+use std::net::{Ipv4Addr, SocketAddr, TcpListener};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use chartroom_chart::{SetKind, SizeLimits};
+use chartroom_protocol::Settings;
+use chartroom_value::HelmVersion;
+use clap::Args;
+
+use crate::flags::{ChartFlags, GlobalFlags, ValueFlags};
+use crate::serve::{self, Followed, Guard, Input, Site};
+use crate::{local, report};
+
+/// A browser keeps drafts by port, so each run tries the same one first.
+const USUAL_PORT: u16 = 7436;
+
+#[derive(Args)]
+pub struct Serve {
+    /// The release's name, if any, and then the chart to open
+    #[arg(value_name = "[NAME] CHART")]
+    arguments: Vec<String>,
+    /// The port on 127.0.0.1, or 0 for any that is free [default: 7436, if it is free]
+    #[arg(long)]
+    port: Option<u16>,
+    /// Print the address, and open no browser
+    #[arg(long)]
+    no_open: bool,
+    /// A built playground to serve instead of the one in this program
+    #[arg(long, value_name = "FOLDER", env = "CHARTROOM_SITE")]
+    site: Option<PathBuf>,
+    /// The Kubernetes version in .Capabilities [default: that of the Helm version]
+    #[arg(long, value_name = "VERSION")]
+    kube_version: Option<String>,
+    /// API versions to add to .Capabilities
+    #[arg(short, long, value_name = "GROUP/VERSION")]
+    api_versions: Vec<String>,
+    #[command(flatten)]
+    chart: ChartFlags,
+    #[command(flatten)]
+    values: ValueFlags,
+}
+
+impl Serve {
+    pub fn run(&self, global: &GlobalFlags) -> Result<()> {
+        let site = self.site.as_deref().map_or_else(Site::embedded, Site::in_folder)?;
+        let followed = match &self.arguments[..] {
+            [] if self.values.files().next().is_none() && self.values.settings().is_empty() => None,
+            [] => bail!("name the chart that these values are for"),
+            [chart] => Some(self.followed("", chart, global)?),
+            [name, chart] => Some(self.followed(name, chart, global)?),
+            all => bail!("expected at most two arguments, unexpected arguments: {}", all[2..].join(", ")),
+        };
+        let ports = self.port.map_or(vec![USUAL_PORT, 0], |port| vec![port]);
+        let addresses: Vec<_> = ports.into_iter().map(|port| SocketAddr::from((Ipv4Addr::LOCALHOST, port))).collect();
+        let listener = TcpListener::bind(&*addresses).with_context(|| format!("cannot listen on {}", addresses[0]))?;
+        let guard = Guard::new(listener.local_addr()?.port())?;
+        report::output(format!("The playground is at {}\nPress Ctrl+C to stop.\n", guard.address()).as_bytes())?;
+        if !self.no_open && io::stdout().is_terminal() && open::that_detached(guard.address_for_launch()).is_err() {
+            report::warnings(&["no browser could be started; open the address yourself".into()]);
+        }
+        serve::run(listener, serve::router(guard, site, followed))
+    }
+
+    fn followed(&self, release_name: &str, chart: &str, global: &GlobalFlags) -> Result<Followed> {
+        let (source, sizes) = (&self.chart.source, SizeLimits::default());
+        let chart = if source.reference(chart).is_local() {
+            if self.chart.dependency_update {
+                self.chart.load(chart, global.helm, sizes)?;
+            }
+            Input::on_disk(chart)
+        } else {
+            let archive = source.access.client(global.helm, sizes).chart(source.reference(chart))?;
+            Input::fixed(&archive.file_name, archive.data)
+        };
+        let values = self.values.files().map(|name| {
+            Ok(if Path::new(name).is_file() { Input::on_disk(name) } else { Input::fixed(name, local::input(name)?) })
+        });
+        let settings = Settings {
+            release_name: release_name.into(),
+            namespace: global.namespace().unwrap_or_default(),
+            kube_version: self.kube_version.clone().unwrap_or_default(),
+            api_versions: self.api_versions.join(","),
+            helm_version: if global.helm == HelmVersion::V3 { "3" } else { "" }.into(),
+        };
+        let followed =
+            Followed { chart, values: values.collect::<Result<_>>()?, set: self.set_field()?, settings, sizes };
+        // A wrong path is better heard of here. A chart that does not render is what the page is for.
+        followed.read()?;
+        Ok(followed)
+    }
+
+    fn set_field(&self) -> Result<String> {
+        let settings = self.values.settings();
+        let fits_field = settings.iter().all(|it| it.kind != SetKind::File && !it.text.contains('\n'));
+        ensure!(
+            fits_field,
+            "the page cannot take --set-file, or a --set of several lines; put that value in a -f file"
+        );
+        Ok(shell_words::join(settings.iter().flat_map(|setting| [setting.kind.flag(), &setting.text])))
+    }
+}

@@ -1,0 +1,104 @@
+// The page under `chartroom serve`, following files as they are saved.
+import assert from "node:assert/strict";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { renameSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { createInterface } from "node:readline";
+import { configMapChart, pageTest, root } from "./harness.js";
+
+// These flags find the binary that the Rust tests have built.
+const build = ["test", "--quiet", "--workspace", "--test", "helm", "--no-run", "--message-format=json"];
+const chartroom = execFileSync("cargo", build, { cwd: root, encoding: "utf8", maxBuffer: 1 << 26 })
+  .trim()
+  .split("\n")
+  .map(JSON.parse)
+  .find(({ executable, target }) => executable && target.name === "chartroom").executable;
+
+const VALUES = "size: 1\n\n\ncolour: red\n";
+
+/** Serves a new chart with a values file, and runs `steps` with the page open on it. */
+function serveTest(name, steps) {
+  const run = async (playground, page) => {
+    const chart = configMapChart('  all: "{{ .Values.size }} {{ .Values.colour }} {{ .Values.shape }}"');
+    const path = (name) => join(dirname(chart), name);
+    // As most editors do.
+    const save = (name, text) => {
+      writeFileSync(path("saving"), text);
+      renameSync(path("saving"), path(name));
+    };
+    save("mine.yaml", VALUES);
+    let server;
+    const stop = () => server.kill() && once(server, "exit");
+    const start = async (port) => {
+      const flags = ["--site", join(root, "dist"), "--port", port, "-f", "mine.yaml", "--set", "shape=round"];
+      server = spawn(chartroom, ["serve", "demo", ...flags], { cwd: dirname(chart), stdio: ["ignore", "pipe", 2] });
+      const [line] = await once(createInterface(server.stdout), "line");
+      await page.goto(line.match(/http\S+/)[0]);
+    };
+    const renders = (pattern) => playground.shows("Manifests", pattern);
+    try {
+      await start("0");
+      await renders(/all: "1 red round"/);
+      await steps({ playground, page, path, save, renders, start, stop });
+    } finally {
+      await stop();
+    }
+  };
+  pageTest(name, run, { visit: false });
+}
+
+serveTest("follows files as they are saved, made and deleted", async ({ playground, page, path, save, renders }) => {
+  assert.equal(new URL(page.url()).hash, "");
+  save("mine.yaml", VALUES.replace("1", "2"));
+  await renders(/all: "2 red round"/);
+  save("demo/templates/more.yaml", "kind: More\n");
+  await renders(/kind: More/);
+  await playground.file("templates/more.yaml").click();
+  rmSync(path("demo/templates/more.yaml"));
+  await playground.file("templates/more.yaml").waitFor({ state: "detached" });
+
+  rmSync(path("mine.yaml"));
+  await playground.shows(playground.notice(), /not following the files: open mine.yaml/);
+  save("mine.yaml", VALUES.replace("1", "3"));
+  await renders(/all: "3 red round"/);
+  await playground.notice().waitFor({ state: "detached" });
+});
+
+serveTest("keeps what was typed through saves, clashes and reloads", async ({ playground, page, save, renders }) => {
+  await playground.write(playground.values("mine.yaml"), VALUES.replace("red", "blue"));
+  await renders(/all: "1 blue round"/);
+  save("mine.yaml", VALUES.replace("1", "2"));
+  await renders(/all: "2 blue round"/);
+  await playground.reload();
+  await renders(/all: "2 blue round"/);
+  await playground.shows(page.locator(".following"), /1 file edited here only/);
+
+  save("mine.yaml", VALUES.replace("red", "green"));
+  await playground.shows(playground.notice(), /mine.yaml changed on disk where you edited it here/);
+  await renders(/all: "2 blue round"/);
+  await playground.button("Use the saved one").click();
+  await renders(/all: "1 green round"/);
+  await playground.button("Undo").click();
+  await renders(/all: "2 blue round"/);
+  await playground.button("Drop edits").click();
+  await renders(/all: "1 green round"/);
+});
+
+serveTest("says when the server stops, and goes on with the next run", async (serving) => {
+  const { playground, page, save, renders, start, stop } = serving;
+  await playground.write(playground.values("mine.yaml"), VALUES.replace("red", "blue"));
+  await stop();
+  await playground.shows(playground.notice(), /chartroom serve has stopped/);
+  save("mine.yaml", VALUES.replace("1", "2"));
+  await start(new URL(page.url()).port);
+  await renders(/all: "2 blue round"/);
+});
+
+serveTest("leaves another chart alone, and finds the way back", async ({ playground, save, renders }) => {
+  await playground.open(configMapChart("  other: chart"));
+  await renders(/other: chart/);
+  save("mine.yaml", VALUES.replace("1", "2"));
+  await playground.button("Back to demo").click();
+  await renders(/all: "2 red round"/);
+});

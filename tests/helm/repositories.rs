@@ -112,6 +112,26 @@ fn chooses_the_version_that_helm_does() {
 }
 
 #[test]
+fn diff_takes_a_remote_chart_on_either_side() {
+    let folder = published();
+    let url = serve(&folder, |_| None).url;
+    let object = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\n";
+    folder.write("chart/templates/a.yaml", object.as_bytes());
+    helm(&folder, "package chart --version 3.0.0 -d site");
+    helm(&folder, "package chart --version 3.1.0 -d site");
+    helm(&folder, "repo index site");
+    for (charts, versions) in [
+        ("demo demo --old-version 3.0.0", ["3.0.0", "3.1.0"]),
+        ("demo ./chart", ["3.1.0", "0.1.0"]),
+        ("./chart demo --version ~3.0", ["0.1.0", "3.0.0"]),
+    ] {
+        let review = succeeds(&folder, &format!("diff {charts} --repo {url} -o json"));
+        let review: serde_json::Value = serde_json::from_str(&review).unwrap();
+        assert_eq!([&review["oldChart"]["version"], &review["newChart"]["version"]], versions);
+    }
+}
+
+#[test]
 fn reads_an_index_in_any_layout() {
     let folder = published();
     let url = serve(&folder, |_| None).url;

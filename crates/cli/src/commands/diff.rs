@@ -11,7 +11,9 @@ use chartroom_review::{Installed, Record, Request, plan};
 use clap::Args;
 use serde_json::Value;
 
-use crate::flags::{GlobalFlags, MergeFlags, RenderFlags, ReportFlags, StrategyFlags, merge_values, values_files};
+use crate::flags::{
+    ChartFlags, GlobalFlags, MergeFlags, RenderFlags, ReportFlags, StrategyFlags, merge_values, values_files,
+};
 use crate::job::{Job, load_chart};
 use crate::{host, local, report};
 
@@ -71,9 +73,16 @@ impl Diff {
     pub fn run(mut self, global: &GlobalFlags) -> Result<ExitCode> {
         let old_name = self.render.take_old_chart()?;
         self.render.values.skips_titles = true;
+        let mut old_flags = self.render.chart.clone();
+        old_flags.source.version.clone_from(&self.old.old_version);
+        // A name in a repository has no slash, so one side may come from --repo and the other from elsewhere.
+        let is_elsewhere = |name: &str| name.contains('/') || name == ".";
+        old_flags.source.repo.take_if(|_| is_elsewhere(&old_name));
+        let is_new_elsewhere = self.render.chart_argument().is_some_and(is_elsewhere);
+        self.render.chart.source.repo.take_if(|_| is_new_elsewhere);
         let job = self.render.gather(global, UserValues::recording())?;
         let name = self.render.names_release().then_some(&*job.options.release.name);
-        let old = self.read_old(&old_name, name, global)?;
+        let old = self.read_old(&old_name, &old_flags, name, global)?;
         let live = self.old.live.iter().map(|file| objects(file, &local::input(file)?)).collect::<Result<Vec<_>>>()?;
         let live: Vec<_> = live.into_iter().flatten().collect();
 
@@ -116,7 +125,7 @@ impl Diff {
         self.report.print(&plan.review)
     }
 
-    fn read_old(&self, argument: &str, release: Option<&str>, global: &GlobalFlags) -> Result<Old> {
+    fn read_old(&self, argument: &str, flags: &ChartFlags, release: Option<&str>, global: &GlobalFlags) -> Result<Old> {
         let (helm, sizes, mut old) = (global.helm, self.render.limits.sizes(), Old::default());
         let history = |file: &str, text: &[u8]| input::history(&objects(file, text)?, release).context(file.to_owned());
         let manifest = |file: &str, text| String::from_utf8(text).with_context(|| format!("{file} is not UTF-8"));
@@ -128,8 +137,6 @@ impl Diff {
         }
         let path = Path::new(argument);
         if argument != "-" && (path.is_dir() || !path.exists()) {
-            let mut flags = self.render.chart.clone();
-            flags.source.version.clone_from(&self.old.old_version);
             old.chart = Some(flags.load(argument, helm, sizes)?);
             return Ok(old);
         }

@@ -66,6 +66,10 @@ impl RenderFlags {
         }
     }
 
+    pub fn chart_argument(&self) -> Option<&str> {
+        self.arguments.last().map(String::as_str)
+    }
+
     pub fn names_release(&self) -> bool {
         self.arguments.len() > 1 || self.name_template.is_some()
     }

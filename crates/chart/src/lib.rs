@@ -17,8 +17,8 @@ pub use files::{File, Ignore, SizeLimits, flatten, from_folder, pack, unpack};
 pub use index::{IndexEntry, choose_version, index_entries};
 pub use load::{Chart, Dependency, Maintainer, Metadata};
 pub use render::{
-    Document, Execution, Hook, HookEvent, Manifest, Options, Output, Release, Render, Resolved, Selection, execute,
-    render, resolve, split_documents, write_document,
+    Document, Execution, Hook, HookEvent, ImageReference, Manifest, Options, Output, Release, Render, Resolved,
+    Selection, execute, render, resolve, split_documents, write_document,
 };
 pub use schema::{Validator, Violation, validate};
 pub use values::{

@@ -35,7 +35,7 @@ impl Client {
         let known = self.paths.repositories()?;
         wanted.iter_mut().try_for_each(|dependency| expand_alias(dependency, &known))?;
 
-        let lock_path = folder.join(if metadata.api_version == "v1" { "requirements.lock" } else { "Chart.lock" });
+        let lock_path = folder.join(lock_name(&metadata.api_version));
         let old_lock = Lock::read(&lock_path)?;
         let locked = old_lock.as_ref().filter(|_| versions == Versions::Locked);
         if let Some(lock) = locked {
@@ -59,6 +59,23 @@ impl Client {
             lock.write(&lock_path)?;
         }
         Ok(())
+    }
+
+    /// Whether `charts/` lacks a version that the chart or its lock file asks for. The archive of a `file://`
+    /// dependency always counts as lacking, since its folder may have changed.
+    pub fn lacks_dependencies(&self, folder: &Path, read: ReadFolder<'_>) -> Result<bool> {
+        let metadata = self.metadata(read(folder)?)?;
+        let pins = Lock::read(&folder.join(lock_name(&metadata.api_version)))?.map(|lock| lock.pins);
+        let inspect = |path: &Path| read(path).and_then(|files| self.metadata(files)).ok();
+        let entries = fs::read_dir(folder.join("charts")).into_iter().flatten().flatten();
+        let present: Vec<_> = entries.filter_map(|entry| inspect(&entry.path())).collect();
+        let is_present = |wanted: &Dependency| {
+            let named = present.iter().filter(|chart| chart.name == wanted.name);
+            let versions: Vec<_> = named.map(|chart| &*chart.version).collect();
+            !wanted.repository.starts_with("file://")
+                && choose_version(&versions, &wanted.version, self.helm).is_ok_and(|found| found.is_some())
+        };
+        Ok(!metadata.dependencies.iter().chain(&pins).flatten().all(is_present))
     }
 
     /// With several registries, nothing says which of them the flags' credentials are for.
@@ -92,6 +109,10 @@ impl Client {
     fn metadata(&self, files: Vec<File>) -> Result<Metadata> {
         Ok(Chart::load(files, self.helm, self.sizes)?.metadata().clone())
     }
+}
+
+fn lock_name(api_version: &str) -> &'static str {
+    if api_version == "v1" { "requirements.lock" } else { "Chart.lock" }
 }
 
 /// Turns `@name` and `alias:name` into the URL, which is what the lock file holds.

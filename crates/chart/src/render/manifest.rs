@@ -58,6 +58,12 @@ impl Document {
     pub fn offset(&self) -> usize {
         self.excerpt.range.start
     }
+
+    /// Gives it another text with the same head, at the same offset.
+    pub(super) fn rewrite(&mut self, text: &[u8]) {
+        let whole = [&self.excerpt.whole[..self.offset()], text].concat();
+        self.excerpt = Excerpt { range: self.offset()..whole.len(), whole: whole.into() };
+    }
 }
 
 /// Part of an output, compared by its bytes.

@@ -3,6 +3,7 @@
 mod builtins;
 mod execute;
 mod hook;
+mod images;
 mod import;
 mod manifest;
 mod options;
@@ -14,6 +15,7 @@ use chartroom_template::{Host, Trace};
 use chartroom_value::Map;
 pub use execute::{Execution, Output, execute};
 pub use hook::{Hook, HookEvent};
+pub use images::ImageReference;
 pub(crate) use manifest::Heads;
 pub use manifest::{Document, Manifest, Selection, write_document};
 pub use options::{Options, Release};
@@ -86,7 +88,9 @@ impl Render {
         options.check_kube_version(chart)?;
         let Execution { outputs, trace, error } = execute(resolved, values, options, host);
         (self.outputs, self.trace) = (outputs, trace);
-        error.map_or_else(|| Manifest::collect(chart, resolved, &self.outputs), Err)
+        let mut manifest = error.map_or_else(|| Manifest::collect(chart, resolved, &self.outputs), Err)?;
+        manifest.use_images(&options.images);
+        Ok(manifest)
     }
 }
 

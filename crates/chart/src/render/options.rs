@@ -1,5 +1,7 @@
 //! What a render needs besides a chart and values, and whether they suit each other.
 
+use std::collections::BTreeMap;
+
 use chartroom_template::semver::{Constraint, Version};
 use chartroom_template::{Capabilities, Extras, Limits};
 use chartroom_value::{HelmVersion, Map};
@@ -48,6 +50,8 @@ pub struct Options {
     pub limits: Limits,
     /// The heavy parts that this build has.
     pub extras: Extras,
+    /// Built images that replace those of workloads, by the repository that they stand in for.
+    pub images: BTreeMap<String, String>,
     /// Likewise.
     pub validator: Validator,
 }
@@ -68,6 +72,7 @@ impl Options {
             trace: false,
             limits: Limits::default(),
             extras: Extras::NONE,
+            images: BTreeMap::new(),
             validator: Validator::MISSING,
         }
     }

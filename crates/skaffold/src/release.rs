@@ -1,0 +1,211 @@
+//! One entry of `releases`.
+
+use std::path::Path;
+
+use anyhow::Result;
+use chartroom_chart::{SetKind, Setting};
+use chartroom_value::{go, yaml};
+
+use crate::Images;
+use crate::field::Field;
+use crate::template::Templates;
+use crate::tree::Kind;
+
+const KEYS: &str = "name chartPath remote remoteChart repo version namespace createNamespace wait upgradeOnChange \
+    valuesFiles valuesFilePath overrides setValues setValueTemplates setFiles artifactOverrides values imageStrategy \
+    skipBuildDependencies skipTests dependsOn";
+const UNSUPPORTED: &str = "packaged recreatePods useHelmSecrets";
+
+/// A release, with its templates filled in. Empty text stands for a key that is missing.
+pub struct Release {
+    /// The file, line and key that describe it.
+    pub place: String,
+    /// Its name.
+    pub name: String,
+    /// Its namespace.
+    pub namespace: String,
+    /// The Kubernetes context that the file names.
+    pub kube_context: String,
+    /// As Helm's command line would name it.
+    pub chart: String,
+    /// Whether the file calls the chart remote.
+    pub is_remote: bool,
+    /// For `--repo`.
+    pub repo: String,
+    /// For `--version`.
+    pub version: String,
+    /// For `-f`.
+    pub values_files: Vec<String>,
+    /// The YAML of one more values file, which comes last.
+    pub overrides: Option<Vec<u8>>,
+    /// The `--set*` flags, in Skaffold's order.
+    pub settings: Vec<Setting>,
+    /// For `--create-namespace`.
+    pub create_namespace: bool,
+    /// For `--wait`.
+    pub wait: bool,
+    /// Whether to fetch a local chart's dependencies first.
+    pub builds_dependencies: bool,
+    /// Whether to upgrade always or never, if the file says.
+    pub upgrade_on_change: Option<bool>,
+    /// More flags for Helm.
+    pub flags: HelmFlags,
+}
+
+/// The `flags` beside a list of releases, with the global ones first in each.
+#[derive(Clone)]
+pub struct HelmFlags {
+    /// The file, line and key.
+    pub place: String,
+    /// For `helm install`.
+    pub install: Vec<String>,
+    /// For `helm upgrade`.
+    pub upgrade: Vec<String>,
+}
+
+impl HelmFlags {
+    pub(crate) fn read(field: &Field) -> Result<Self> {
+        // `template` is for `skaffold render` alone.
+        field.check_keys("global install upgrade template depBuild", "")?;
+        let mut for_dependencies = field.get("depBuild").items()?.into_iter();
+        if let Some(flag) = for_dependencies.find(|flag| !flag.text().is_ok_and(|it| it == "--skip-refresh")) {
+            return Err(flag.fault("chartroom sync does not support this flag"));
+        }
+        let with = |key| anyhow::Ok([field.get("global").texts()?, field.get(key).texts()?].concat());
+        Ok(Self { place: field.place(), install: with("install")?, upgrade: with("upgrade")? })
+    }
+}
+
+/// What the releases of one document share.
+pub(crate) struct Reader<'a> {
+    pub templates: Templates<'a>,
+    pub images: &'a Images,
+    /// The folder of the document's file.
+    pub folder: &'a Path,
+    /// Whether another file requires this one.
+    pub is_required: bool,
+    pub kube_context: &'a str,
+    pub flags: HelmFlags,
+    pub warnings: &'a mut Vec<String>,
+}
+
+impl Reader<'_> {
+    pub fn release(&mut self, field: &Field) -> Result<Release> {
+        field.check_keys(KEYS, UNSUPPORTED)?;
+        field.get("name").required_text()?;
+        let expanded = |key| self.templates.field(&field.get(key));
+        let (chart_path, remote_chart) = (expanded("chartPath")?, expanded("remoteChart")?);
+        let (repo, is_marked_remote) = (expanded("repo")?, field.get("remote").is_on()?);
+        let (chart, is_remote) = match (chart_path.is_empty(), remote_chart.is_empty()) {
+            (false, true) if is_marked_remote || !repo.is_empty() || chart_path.contains("://") => (chart_path, true),
+            (false, true) => (self.path(&chart_path), false),
+            (true, false) => (remote_chart, true),
+            _ => return Err(field.fault("expected either chartPath or remoteChart")),
+        };
+        let mut files = field.get("valuesFiles").items()?;
+        files.extend(Some(field.get("valuesFilePath")).filter(Field::is_set));
+        Ok(Release {
+            place: field.place(),
+            name: expanded("name")?,
+            namespace: expanded("namespace")?,
+            kube_context: self.kube_context.into(),
+            chart,
+            is_remote,
+            repo,
+            version: expanded("version")?,
+            values_files: files.iter().map(|file| self.file(file)).collect::<Result<_>>()?,
+            overrides: overrides(&field.get("overrides"))?,
+            settings: self.settings(field)?,
+            create_namespace: field.get("createNamespace").is_on()?,
+            wait: field.get("wait").is_on()?,
+            builds_dependencies: !is_remote && !field.get("skipBuildDependencies").is_on()?,
+            upgrade_on_change: field.get("upgradeOnChange").switch()?,
+            flags: self.flags.clone(),
+        })
+    }
+
+    /// Skaffold starts from the working folder in the file that it was given, and from their own in the others.
+    /// A path that leads nowhere from the working folder can only be meant from the file's.
+    fn path(&self, path: &str) -> String {
+        let beside = self.folder.join(path);
+        let found = match (path.strip_prefix("~/"), std::env::home_dir()) {
+            (Some(rest), Some(home)) => home.join(rest),
+            _ if self.is_required || !Path::new(path).exists() && beside.exists() => beside,
+            _ => path.into(),
+        };
+        found.display().to_string()
+    }
+
+    fn file(&self, field: &Field) -> Result<String> {
+        let name = self.templates.expand(field.required_text()?, field)?;
+        match name.split_once("://") {
+            Some(("http" | "https", _)) => Ok(name),
+            Some((scheme, _)) => Err(field.fault(format!("chartroom sync does not support {scheme}://"))),
+            None => {
+                let path = self.path(&name);
+                std::fs::metadata(&path).map_err(|error| field.fault(format!("open {path}: {error}")))?;
+                Ok(path)
+            }
+        }
+    }
+
+    fn settings(&mut self, release: &Field) -> Result<Vec<Setting>> {
+        let mut settings = Vec::new();
+        let mut add = |kind, key: &str, value: &str| settings.push(Setting { kind, text: format!("{key}={value}") });
+        for (key, field) in release.get("setValues").entries()? {
+            add(SetKind::Typed, key, &self.printed(&field)?);
+        }
+        for (key, field) in release.get("setFiles").entries()? {
+            add(SetKind::File, key, &self.file(&field)?.replace('\\', r"\\").replace(',', r"\,"));
+        }
+        for (key, field) in release.get("setValueTemplates").entries()? {
+            let template = self.printed(&field)?;
+            let value = self.templates.expand(&template, &field)?;
+            // What is left of `TAG@DIGEST` when there is no digest.
+            add(SetKind::Typed, &self.templates.expand(key, &field)?, value.strip_suffix('@').unwrap_or(&value));
+        }
+        // The oldest schemas call these `values`.
+        for (key, field) in [release.get("artifactOverrides").entries()?, release.get("values").entries()?].concat() {
+            for (suffix, value) in self.image_parts(&field, &release.get("imageStrategy"))? {
+                add(SetKind::String, &format!("{key}{suffix}"), &value);
+            }
+        }
+        Ok(settings)
+    }
+
+    /// A value as Skaffold prints it for `--set`, after reading it as YAML.
+    fn printed(&mut self, field: &Field) -> Result<String> {
+        let Some(Kind::Scalar { written, value }) = field.node.map(|node| &node.kind) else {
+            return Err(field.fault("has no value, for which Skaffold passes <nil>; write \"\" or \"null\""));
+        };
+        let printed = go::display(value).to_string();
+        if !printed.eq_ignore_ascii_case(written) {
+            let place = field.place();
+            self.warnings
+                .push(format!("{place}: Skaffold reads this as a number and rewrites it; quote it to keep it"));
+        }
+        Ok(printed)
+    }
+
+    /// The values that stand for a built image, by what follows their key.
+    fn image_parts(&self, field: &Field, strategy: &Field) -> Result<Vec<(&'static str, String)>> {
+        let (name, helm) = (field.required_text()?, strategy.get("helm"));
+        strategy.check_keys("fqn helm", "")?;
+        helm.check_keys("explicitRegistry", "")?;
+        let unbuilt = || field.fault(format!("no build of {name}; pass --build-artifacts with a file that lists it"));
+        let image = self.images.named(name).ok_or_else(unbuilt)?;
+        let tag = if image.digest.is_empty() { image.tag.into() } else { format!("{}@{}", image.tag, image.digest) };
+        Ok(match (helm.node, helm.get("explicitRegistry").is_on()?) {
+            (None, _) => vec![("", image.whole.into())],
+            (_, false) => vec![(".repository", image.repository.into()), (".tag", tag)],
+            _ if image.domain.is_empty() => return Err(field.fault(format!("{} names no registry", image.whole))),
+            _ => vec![(".registry", image.domain.into()), (".repository", image.path.into()), (".tag", tag)],
+        })
+    }
+}
+
+fn overrides(field: &Field) -> Result<Option<Vec<u8>>> {
+    let is_empty = field.entries()?.is_empty();
+    let node = field.node.filter(|_| !is_empty);
+    node.map(|node| yaml::to_yaml(&node.value()).map_err(|cause| field.fault(cause))).transpose()
+}

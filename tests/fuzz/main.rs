@@ -52,15 +52,16 @@ fn set(input: &[u8]) {
     }
 }
 
-/// The quick check of manifests accepts only what the parser does, and what `toYaml` writes can be read.
+/// Skimming gives what parsing does, and what `toYaml` writes can be read.
 fn yaml(text: &[u8]) {
     let _ = (yaml::parse_values(text, Origin(1)), yaml::outline(text));
-    let (head, parsed) = (yaml::head(text), yaml::parse(text, Origin::NONE));
-    if let (Ok(_), Err(error)) = (&head, &parsed) {
-        // In a head, `.inf` is a string.
-        assert!(error.message.contains("unsupported value"), "{error}");
-    }
-    if let Ok(value) = parsed {
+    // A CR sends the whole text to the parser.
+    let [skimmed, parsed] = [b"# \n", b"#\r\n"].map(|comment| {
+        let text = [comment, text].concat();
+        (yaml::head(&text), yaml::parse(&text, Origin::NONE))
+    });
+    assert_eq!(skimmed, parsed);
+    if let (_, Ok(value)) = parsed {
         let _ = yaml::to_yaml_pretty(&value);
         // Helm too writes the key "<<" bare, which then reads as a merge.
         if let Some(written) = yaml::to_yaml(&value).ok().filter(|text| !text.windows(2).any(|pair| pair == b"<<")) {

@@ -57,12 +57,8 @@ impl Batch {
 
     fn narrow_down(&self, templates: &[String], differences: &mut Vec<String>) {
         let (theirs, ours) = (self.helms(templates), self.ours(templates));
-        let place = |error: &str| {
-            error
-                .split([' ', '(', ')', '\n'])
-                .rfind(|word| word.contains("/_0.tpl:"))
-                .map(|word| word.trim_end_matches(':').to_owned())
-        };
+        // Of two faults on one line, Helm may tell the other first, so columns are not compared.
+        let place = |error: &str| Some(error.rsplit_once("/_0.tpl:")?.1.split([':', ')']).next()?.to_owned());
         match (&theirs, &ours, templates) {
             (Ok(theirs), Ok(ours), _) if theirs == ours => {}
             (Err(theirs), Err(ours), [_]) if place(theirs) == place(ours) => {}

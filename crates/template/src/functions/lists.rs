@@ -96,6 +96,8 @@ fn chunk(context: &mut Context<'_>, size: i64, list: Value) -> Result<List> {
         Ok(size @ 1..) => items.chunks(size).map(|chunk| Value::List(chunk.iter().cloned().collect())).collect(),
         // Sprig's count of chunks comes to zero here before the negative size can do harm.
         Err(_) if items.len() > 1 && items.len() as u64 - 1 <= size.unsigned_abs() => Vec::new(),
+        // Or to one, which is the last and so takes the remainder.
+        Err(_) if items.len() == 1 && size < -1 => vec![Value::List(items.iter().cloned().collect())],
         _ => return Err(Failure::new("runtime error: makeslice: len out of range")),
     };
     context.budget.spend_on(&Value::List(list.clone()))?;

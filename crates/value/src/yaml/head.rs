@@ -32,11 +32,18 @@ pub struct Head {
 
 /// Reads the head of a document, and fails when Helm does.
 pub fn head(text: &[u8]) -> Result<Head, SyntaxError> {
-    if let Some(Ok(head)) = skim::excerpt(text, |key| field(key, &TOP_FIELDS).is_some()).map(|excerpt| read(&excerpt)) {
+    if let Some(head) = skim_head(text) {
         return Ok(head);
     }
     let text = dialect::to_utf8(text);
     read(&text).map_err(|fault| fault.locate(&text))
+}
+
+fn skim_head(text: &[u8]) -> Option<Head> {
+    let excerpt = skim::excerpt(text, |key| field(key, &TOP_FIELDS).is_some())?;
+    let mut reader = Reader::default();
+    reader.top(skim::read(&excerpt, BASE, Numbers::AsWritten)?.as_map()?);
+    reader.mismatch.is_none().then_some(reader.head)
 }
 
 fn read(text: &[u8]) -> Result<Head, Fault> {

@@ -1,7 +1,7 @@
 //! YAML as Helm reads and writes it: go-yaml's syntax and YAML 1.1 types, passed through JSON by sigs.k8s.io/yaml.
 //!
 //! Reading goes from libyaml's `events`, corrected by `dialect`, to a tree of [`Node`]s in `compose`, to values in
-//! `decode`.
+//! `decode`. Ordinary text takes a shorter way, through `skim`.
 
 mod compose;
 mod decode;
@@ -86,6 +86,9 @@ fn unmarshal<T>(
     numbers: Numbers,
     convert: fn(Value) -> Result<T, Fault>,
 ) -> Result<T, Fault> {
+    if let Some(Ok(converted)) = skim::read(text, base, numbers).map(convert) {
+        return Ok(converted);
+    }
     let (value, offset) = read(text, base, numbers).map_err(|fault| fault.wrap(CONVERTING))?;
     convert(value).map_err(|fault| Fault { offset, ..fault.wrap(UNMARSHALING) })
 }

@@ -1,8 +1,6 @@
-use chartroom_value::yaml::{Head, head, parse};
-use chartroom_value::{Origin, Value};
+use chartroom_value::yaml::{Head, head};
 
 use crate::place;
-use crate::values::strings;
 
 #[test]
 fn reads_the_fields_in_any_case_and_as_text() {
@@ -46,28 +44,5 @@ fn refuses_what_helm_refuses() {
         let error = head(text.as_bytes()).unwrap_err();
         assert!(error.to_string().ends_with(ending), "{error}");
         assert_eq!(place(&error).0, line, "{text}");
-    }
-}
-
-#[test]
-fn skipped_fields_fail_as_they_do_when_read() {
-    let lines =
-        ["\n", "\n ", "\n  ", "\n   ", "\n    ", "\n  c: ", "\n  c:", "\n    d: ", "\n- ", "\n  - ", "\nkind: B"];
-    let words = ["a: ", "- ", "x", " x y", " ", " #", "[]", "|", ">-", "'q'", "\"q\""];
-    let rare = [
-        "[", "{", "}", ",", "'", "\"", "\\", "~", ".inf", "&p ", "*p", "<<", "\t", "\r", "é", ":", "-", "---", "?",
-        "#", "\u{85}",
-    ];
-    for pieces in [[&lines[..], &words].concat(), [&lines[..], &words, &rare].concat()] {
-        for body in strings(&pieces, 5000) {
-            let text = format!("kind: A\nspec: {body}");
-            match parse(text.as_bytes(), Origin::NONE) {
-                Ok(whole) => {
-                    let kind = whole.as_map().unwrap().get("kind").unwrap();
-                    assert_eq!(Value::from(head(text.as_bytes()).unwrap().kind), kind, "{text:?}");
-                }
-                Err(error) => assert_eq!(head(text.as_bytes()), Err(error), "{text:?}"),
-            }
-        }
     }
 }

@@ -4,6 +4,7 @@
 mod head;
 mod json;
 mod outline;
+mod skim;
 mod values;
 
 use chartroom_value::json::{Style, to_json};

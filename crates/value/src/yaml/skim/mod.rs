@@ -1,20 +1,33 @@
-//! A quick proof that a document is ordinary block YAML with nothing in it that Helm would refuse.
+//! Reads ordinary block YAML several times sooner than the parser does.
 //!
-//! Nearly all rendered bytes are such YAML, and only need checking. Whatever is in doubt gives `None` and goes to
-//! the real parser: anchors, tags, flow collections with content, CRs, and every error.
+//! Nearly all values files and rendered bytes are such YAML. A rare kind of scalar, or a flow collection on one line,
+//! goes to the parser alone. Whatever else is in doubt gives `None`, and the parser reads the whole text: anchors,
+//! tags, CRs, and every error.
+
+mod build;
 
 use bstr::ByteSlice;
 
+use self::build::Builder;
+use super::decode::Numbers;
 use super::resolve::fits_json;
-use crate::MAX_DEPTH;
+use crate::{MAX_DEPTH, Origin, Value};
 
 /// A little under the 1024 characters that YAML allows a key.
 const MAX_KEY: usize = 1000;
 
+/// The map that `text` holds.
+pub(super) fn read(text: &[u8], base: Origin, numbers: Numbers) -> Option<Value> {
+    let mut skimmer = Skimmer::new(text, Builder::new(base, numbers))?;
+    while !skimmer.rest.is_empty() {
+        skimmer.line()?;
+    }
+    skimmer.sink.finish()
+}
+
 /// The lines of the top map's entries that `wanted` may care about, if the whole of `text` is sound.
 pub(super) fn excerpt(text: &[u8], wanted: fn(&[u8]) -> bool) -> Option<Vec<u8>> {
-    has_ordinary_characters(text).then_some(())?;
-    let mut skimmer = Skimmer { rest: text, levels: vec![(0, Collection::Map)], value_due: false };
+    let mut skimmer = Skimmer::new(text, Checker)?;
     let (mut excerpt, mut keeping) = (Vec::new(), false);
     while !skimmer.rest.is_empty() {
         let before = skimmer.rest;
@@ -26,6 +39,45 @@ pub(super) fn excerpt(text: &[u8], wanted: fn(&[u8]) -> bool) -> Option<Vec<u8>>
         }
     }
     Some(excerpt)
+}
+
+/// A scalar or a flow collection, as it is written.
+#[derive(Clone, Copy)]
+struct Token<'a> {
+    text: &'a [u8],
+    offset: usize,
+    parent_column: usize,
+}
+
+impl Token<'_> {
+    /// Has the parser read it, as the one item of a list.
+    fn parse(self, base: Origin, numbers: Numbers) -> Option<Value> {
+        let list = [" ".repeat(self.parent_column).as_bytes(), b"- ", self.text].concat();
+        let base = base.at(self.offset.saturating_sub(self.parent_column + 2));
+        super::read(&list, base, numbers).ok()?.0.as_list()?.get(0)
+    }
+}
+
+/// Hears of what is under the top map.
+trait Sink {
+    fn open(&mut self, _: Collection) {}
+    fn close(&mut self) {}
+    fn item(&mut self) {}
+    fn key(&mut self, _: Token<'_>) -> Option<()> {
+        Some(())
+    }
+    fn value(&mut self, token: Token<'_>) -> Option<()>;
+}
+
+struct Checker;
+
+impl Sink for Checker {
+    fn value(&mut self, token: Token<'_>) -> Option<()> {
+        match token.text {
+            [b'[' | b'{', _, _, ..] => token.parse(Origin::NONE, Numbers::AsWritten).map(drop),
+            _ => Some(()),
+        }
+    }
 }
 
 fn has_ordinary_characters(text: &[u8]) -> bool {
@@ -55,7 +107,9 @@ enum Line<'a> {
     Other,
 }
 
-struct Skimmer<'a> {
+struct Skimmer<'a, S> {
+    sink: S,
+    length: usize,
     rest: &'a [u8],
     /// The open collections, with their columns.
     levels: Vec<(usize, Collection)>,
@@ -63,23 +117,36 @@ struct Skimmer<'a> {
     value_due: bool,
 }
 
-impl<'a> Skimmer<'a> {
+impl<'a, S: Sink> Skimmer<'a, S> {
+    fn new(text: &'a [u8], sink: S) -> Option<Self> {
+        let (rest, levels) = (text.strip_prefix(b"---\n").unwrap_or(text), vec![(0, Collection::Map)]);
+        has_ordinary_characters(text).then_some(Self { sink, length: text.len(), rest, levels, value_due: false })
+    }
+
+    /// The first `length` bytes of what was once the rest.
+    fn token(&self, start: &'a [u8], length: usize) -> Token<'a> {
+        Token { text: &start[..length], offset: self.length - start.len(), parent_column: self.parent_column() }
+    }
+
     /// Reads a line, and any further lines of the scalar that it starts.
     fn line(&mut self) -> Option<Line<'a>> {
         let mut column = self.skip_spaces();
         while matches!(self.rest, [b'-'] | [b'-', b' ' | b'\n', ..]) {
             self.enter(column, Collection::List)?;
+            self.sink.item();
             self.rest = &self.rest[1..];
             column += 1 + self.skip_spaces();
         }
         if self.end_line() {
             return Some(Line::Other);
         }
+        let start = self.rest;
         let Some(key) = self.key() else {
             (self.value_due && column > self.parent_column()).then_some(())?;
             return self.value().map(|()| Line::Other);
         };
         self.enter(column, Collection::Map)?;
+        self.sink.key(self.token(start, key.len()))?;
         self.skip_spaces();
         if !self.end_line() {
             self.value()?;
@@ -97,12 +164,14 @@ impl<'a> Skimmer<'a> {
         let list_under_key = collection == Collection::List && top == (column, Collection::Map);
         if std::mem::replace(&mut self.value_due, true) && (column > top.0 || list_under_key) {
             self.levels.push(level);
+            self.sink.open(collection);
             return (self.levels.len() < MAX_DEPTH).then_some(());
         }
         while *self.levels.last()? != level {
             self.levels
                 .pop()
                 .filter(|&(closed, kind)| closed > column || closed == column && kind == Collection::List)?;
+            self.sink.close();
         }
         Some(())
     }
@@ -138,17 +207,33 @@ impl<'a> Skimmer<'a> {
 
     fn value(&mut self) -> Option<()> {
         self.value_due = false;
-        let length = match self.rest {
+        let start = self.rest;
+        let length = match start {
             [b'|' | b'>', b'\n', content @ ..] | [b'|' | b'>', b'-' | b'+', b'\n', content @ ..] => {
-                return self.block(content);
+                self.block(content)?;
+                start.len() - self.rest.len()
             }
-            [b'[', b']', ..] | [b'{', b'}', ..] => 2,
-            [b'"' | b'\'', ..] => quoted_length(self.rest)?,
-            _ => return self.plain(),
+            [b'[', b']', ..] | [b'{', b'}', ..] => self.last_on_line(2)?,
+            [b'[' | b'{', ..] => self.flow()?,
+            [b'"' | b'\'', ..] => self.last_on_line(quoted_length(start)?)?,
+            _ => self.plain()?,
         };
+        self.sink.value(self.token(start, length))
+    }
+
+    fn last_on_line(&mut self, length: usize) -> Option<usize> {
         self.rest = &self.rest[length..];
         self.skip_spaces();
-        self.end_line().then_some(())
+        self.end_line().then_some(length)
+    }
+
+    /// Takes the rest of the line, unless the limits on nesting and aliases could be at stake.
+    fn flow(&mut self) -> Option<usize> {
+        let line = self.rest.lines().next()?;
+        let brackets = line.iter().filter(|byte| matches!(byte, b'[' | b'{')).count();
+        let has_alias = line.contains(&b'&') && line.contains(&b'*');
+        (line.len() > 2 && !has_alias && self.levels.len() + 2 * brackets < MAX_DEPTH).then_some(())?;
+        self.last_on_line(line.len())
     }
 
     fn block(&mut self, content: &'a [u8]) -> Option<()> {
@@ -167,19 +252,21 @@ impl<'a> Skimmer<'a> {
         Some(())
     }
 
-    fn plain(&mut self) -> Option<()> {
-        let mut length = plain_length(self.rest);
-        let first = self.rest[..length].trim_ascii_end();
+    fn plain(&mut self) -> Option<usize> {
+        let start = self.rest;
+        let mut length = plain_length(start);
+        let first = start[..length].trim_ascii_end();
         (starts_plain(first) && fits_json(first, false)).then_some(())?;
         loop {
             self.rest = &self.rest[length..];
+            let taken = &start[..start.len() - self.rest.len()];
             if self.rest.first() != Some(&b'\n') {
-                return self.end_line().then_some(());
+                return self.end_line().then(|| taken.trim_ascii_end().len());
             }
             self.rest = &self.rest[1..];
             let spaces = indentation(self.rest);
             if spaces <= self.parent_column() && self.rest.get(spaces) != Some(&b'\n') {
-                return Some(());
+                return Some(taken.trim_ascii_end().len());
             }
             length = spaces + plain_length(&self.rest[spaces..]);
         }

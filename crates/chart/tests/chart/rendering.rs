@@ -1,7 +1,8 @@
 use std::rc::Rc;
 
-use chartroom_chart::{Chart, ErrorKind, HookEvent, Place, Selection, SizeLimits, UserValues, coalesce, resolve};
-use chartroom_template::Limits;
+use chartroom_chart::{
+    Chart, ErrorKind, HookEvent, Options, Place, Selection, SizeLimits, UserValues, coalesce, resolve,
+};
 use chartroom_value::{Map, Value};
 
 use crate::{HELM, files, load, metadata, render, render_with, user};
@@ -98,6 +99,7 @@ fn the_top_charts_defaults_can_be_replaced() {
     let chart = load(&[("Chart.yaml", &metadata("a", "")), ("values.yaml", "new: 1")]);
     let (old, none) = (Map::from_iter([("old", Value::Bool(true))]), Map::new());
     let history = &mut Default::default();
-    let resolved = resolve(&chart, Some(old.clone()), &none, Limits::default(), history).unwrap();
+    let options = Options { defaults: Some(old.clone()), ..Options::lean(HELM) };
+    let resolved = resolve(&chart, &none, &options, history).unwrap();
     assert_eq!(coalesce(&resolved, &none, history).unwrap(), old);
 }

@@ -166,7 +166,8 @@ impl<'a> Upgrade<'a> {
         self.merge == Merge::ServerSide && self.version.applies_server_side()
     }
 
-    fn ownership(&self) -> [(&'static str, &'static str, &str); 3] {
+    /// What marks an object as the release's: each section of its metadata, with a key and its value.
+    pub fn ownership(&self) -> [(&'static str, &'static str, &str); 3] {
         [
             ("labels", "app.kubernetes.io/managed-by", "Helm"),
             ("annotations", "meta.helm.sh/release-name", self.release),

@@ -53,6 +53,8 @@ named! {
         ImmutableField = "immutable-field",
         /// An object that is new in the chart exists, and is not the release's.
         Ownership = "ownership",
+        /// In a dry run, the API server refuses a write for another reason, such as a permission or a policy.
+        Refused = "refused",
         /// Secret or ConfigMap data, or a claim, will go.
         DataLoss = "data-loss",
         /// A field differs on every render, directly or through a checksum.

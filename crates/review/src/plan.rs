@@ -37,6 +37,11 @@ pub struct Plan {
 }
 
 impl Plan {
+    /// `text`, such as an answer of the API server, with whatever the review masks masked.
+    pub fn masked(&self, text: &str) -> String {
+        self.mask.text(text)
+    }
+
     /// The revision that carrying this out would store. `chart` is the request's.
     pub fn record(&self, chart: &Chart) -> Record {
         let mut record = Record::of(chart, &self.render, &self.manifest, self.review.revision);

@@ -21,7 +21,7 @@ pub(crate) struct Stage<'a> {
 impl<'a> Stage<'a> {
     pub fn traced(&self) -> Render {
         let options = Options { trace: true, ..self.options.clone() };
-        render(self.chart, self.user.clone(), &options, &mut self.host(&self.chance))
+        render(self.chart, self.user.clone(), &options, &mut self.chance.host(self.lookup))
     }
 
     /// The manifest with other user values.
@@ -38,16 +38,19 @@ impl<'a> Stage<'a> {
 
     fn untraced(&self, user: &Map, options: &Options, chance: &Chance) -> Option<Manifest> {
         let user = UserValues { values: user.clone(), ..UserValues::default() };
-        render(self.chart, user, options, &mut self.host(chance)).manifest.ok()
+        render(self.chart, user, options, &mut chance.host(self.lookup)).manifest.ok()
     }
 
     /// The user's values that have no effect on the render that `explainer` is about.
     pub fn unused(&self, explainer: &Explainer) -> Vec<Unused> {
-        explainer.unused(Replay { options: &self.options, host: &|| Box::new(self.host(&self.chance)) })
+        explainer.unused(Replay { options: &self.options, host: &|| Box::new(self.chance.host(self.lookup)) })
     }
+}
 
-    fn host(&self, chance: &Chance) -> Viewer<'a> {
-        Viewer { seeded: SeededHost::new(chance.seed, chance.now).in_zone(&chance.time_zone), lookup: self.lookup }
+impl Chance {
+    /// A host with this clock and randomness, whose `lookup` asks the given function.
+    pub fn host<'a>(&self, lookup: Fetch<'a>) -> impl Host + use<'a> {
+        Viewer { seeded: SeededHost::new(self.seed, self.now).in_zone(&self.time_zone), lookup }
     }
 }
 

@@ -38,8 +38,8 @@ pub struct KubeVersion {
     version: String,
     /// Without a vendor's suffix.
     plain: String,
-    major: u64,
-    minor: u64,
+    major: String,
+    minor: String,
 }
 
 impl KubeVersion {
@@ -65,7 +65,12 @@ impl KubeVersion {
         let plain = format!("v{}", numbers.iter().map(u64::to_string).collect::<Vec<_>>().join("."));
         let typed = format!("v{}", text.strip_prefix('v').unwrap_or(text));
         let version = if helm.keeps_kube_version_suffix() { typed } else { plain.clone() };
-        Ok(Self { version, plain, major: numbers[0], minor: numbers[1] })
+        Ok(Self { version, plain, major: numbers[0].to_string(), minor: numbers[1].to_string() })
+    }
+
+    /// What an API server says of itself. Helm takes that as it is, a vendor's suffix and a minor of `31+` included.
+    pub fn of_server(version: &str, major: &str, minor: &str) -> Self {
+        Self { version: version.into(), plain: version.into(), major: major.into(), minor: minor.into() }
     }
 
     /// The version that a chart's `kubeVersion` is checked against.
@@ -119,7 +124,7 @@ impl Capabilities {
         let all =
             KNOWN_APIS.iter().flat_map(|(group, versions)| versions.split(' ').map(move |it| [group, it].concat()));
         Self {
-            kube_version: KubeVersion { plain: version.clone(), version, major: 1, minor },
+            kube_version: KubeVersion::of_server(&version, "1", &minor.to_string()),
             api_versions: all.filter(|api| helm.knows_api(api)).collect(),
         }
     }
@@ -131,7 +136,7 @@ impl Capabilities {
         if helm.keeps_kube_version_suffix() {
             fields.push(Field::new("normalizedVersion", &**plain));
         }
-        fields.extend([Field::new("Major", major.to_string()), Field::new("Minor", minor.to_string())]);
+        fields.extend([Field::new("Major", &**major), Field::new("Minor", &**minor)]);
         let kube_version =
             KubeVersionObject { type_name: helm.kube_version_type_name(), fields, plain: plain[..].into() };
         let apis = self.api_versions.iter().map(|api| Value::from(&**api)).collect();

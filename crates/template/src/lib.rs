@@ -24,4 +24,6 @@ pub use failure::Failure;
 pub use functions::{Function, Library, is_absolute_url};
 pub use host::{Host, ObjectQuery, SeededHost, Timestamp};
 pub use syntax::{Syntax, Template};
+pub use time::duration::parse as parse_duration;
+pub use time::format_time;
 pub use trace::{FlowSet, Gate, Kind, Line, Lines, Place, Reach, Spot, Step, Trace};

@@ -236,6 +236,44 @@ impl HelmVersion {
 
 /// Releases in a cluster.
 impl HelmVersion {
+    /// 3 or 4.
+    pub fn major(self) -> u8 {
+        if self == Self::V3 { 3 } else { 4 }
+    }
+
+    /// The flag that undoes a failed install or upgrade.
+    pub fn rollback_flag(self) -> &'static str {
+        if self == Self::V3 { "atomic" } else { "rollback-on-failure" }
+    }
+
+    /// Why a name cannot be installed again.
+    pub fn name_in_use(self) -> &'static str {
+        match self {
+            Self::V3 => "cannot re-use a name that is still in use",
+            Self::V4 => "release name check failed: cannot reuse a name that is still in use",
+        }
+    }
+
+    /// Whether `--wait` alone waits for a Job to start.
+    pub fn waits_for_jobs_to_start(self) -> bool {
+        self == Self::V4
+    }
+
+    /// Whether a deleted hook is waited for even without `--wait`.
+    pub fn always_awaits_deleted_hooks(self) -> bool {
+        self == Self::V3
+    }
+
+    /// Whether `list` shows releases in every state, and not only deployed and failed ones.
+    pub fn lists_every_state(self) -> bool {
+        self == Self::V4
+    }
+
+    /// Whether a release's summary has a `DESCRIPTION` line.
+    pub fn prints_description(self) -> bool {
+        self == Self::V4
+    }
+
     /// Whether a record holds an unset time as an empty string, and does not leave it out.
     pub fn writes_unset_times(self) -> bool {
         self == Self::V3

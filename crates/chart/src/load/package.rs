@@ -41,7 +41,7 @@ pub(crate) struct Package {
 
 /// A template that is parsed when first used, which a disabled subchart's never are.
 pub(crate) struct LazyTemplate {
-    source: Str,
+    pub source: Str,
     syntax: Syntax,
     parsed: OnceCell<Rc<Template>>,
 }

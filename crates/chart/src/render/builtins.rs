@@ -39,6 +39,12 @@ pub(super) fn chart(chart: &Resolved, is_root: bool) -> Value {
     Value::object(Embedding { reachable: fields, declared, promoted })
 }
 
+/// `Chart.yaml` as a struct, which marshals as a release record has it.
+pub(super) fn metadata(chart: &Resolved) -> Value {
+    let shape = Shape(HelmVersion::V3);
+    shape.structure("chart.Metadata", shape.metadata(chart))
+}
+
 /// Helm 3's `.Chart`, which embeds the metadata: it prints as two fields, but marshals as the fields within.
 #[derive(Debug)]
 struct Embedding {

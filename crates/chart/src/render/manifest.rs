@@ -148,17 +148,8 @@ impl Manifest {
         chart.heads.replace(heads);
         sort_by_kind(&mut manifest.resources, chart.helm());
         sort_by_kind(&mut manifest.hooks, chart.helm());
-        manifest.add_crds(resolved);
+        manifest.crds = resolved.crds();
         Ok(manifest)
-    }
-
-    fn add_crds(&mut self, chart: &Resolved) {
-        for File { path, data } in chart.package.files.iter().filter(|file| file.path.starts_with("crds/")) {
-            if path.rsplit_once('.').is_some_and(|(_, end)| matches!(&*end.to_lowercase(), "yaml" | "yml" | "json")) {
-                self.crds.push(File { path: format!("{}/{path}", chart.full_path), data: data.clone() });
-            }
-        }
-        chart.subcharts.iter().for_each(|subchart| self.add_crds(subchart));
     }
 
     /// The hooks that `selection` leaves.

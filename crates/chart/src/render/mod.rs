@@ -9,6 +9,7 @@ mod manifest;
 mod options;
 mod resolve;
 mod split;
+mod stored;
 mod switches;
 
 use chartroom_template::{Host, Trace};

@@ -77,7 +77,8 @@ impl Options {
         }
     }
 
-    pub(super) fn check_installable(&self, chart: &Chart) -> Result<()> {
+    /// Fails for a library chart, or a name that no release may have.
+    pub fn check_installable(&self, chart: &Chart) -> Result<()> {
         if chart.metadata().is_library() {
             return Err(Error::new(ErrorKind::Chart, "library charts are not installable").in_file("Chart.yaml"));
         }

@@ -1,6 +1,8 @@
 //! Flags that several commands share.
 
 mod chart;
+mod cluster;
+mod deploy;
 mod limits;
 mod offline;
 mod render;
@@ -13,6 +15,8 @@ pub use chart::{AccessFlags, ChartFlags, SourceFlags};
 use chartroom_value::HelmVersion;
 use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Arg, ArgAction, Args, Command};
+pub use cluster::ClusterFlags;
+pub use deploy::{ConductFlags, DryRunFlag, ProposalFlags, SummaryFlags, WaitFlags};
 pub use offline::OfflineFlags;
 pub use render::RenderFlags;
 pub use review::{MergeFlags, ReportFlags, StrategyFlags};
@@ -30,13 +34,13 @@ pub struct GlobalFlags {
     /// The release's namespace [default: that of the Kubernetes context, or "default"]
     #[arg(short, long, global = true, env = "HELM_NAMESPACE")]
     namespace: Option<String>,
-    /// The kubeconfig file to take the default namespace from
+    /// The kubeconfig file [default: $KUBECONFIG, or ~/.kube/config]
     #[arg(long, global = true, value_name = "FILE")]
     kubeconfig: Option<PathBuf>,
-    /// The context to take the default namespace from
+    /// The kubeconfig's context to use
     #[arg(long, global = true, value_name = "NAME", env = "HELM_KUBECONTEXT")]
     kube_context: Option<String>,
-    /// Print rendered text even when it is not valid YAML
+    /// Print more: rendered text that is not valid YAML, and each step in a cluster
     #[arg(long, global = true)]
     pub debug: bool,
 }

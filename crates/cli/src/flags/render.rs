@@ -74,6 +74,33 @@ impl RenderFlags {
         self.arguments.len() > 1 || self.name_template.is_some()
     }
 
+    /// Checks the arguments of a command for a cluster, and does what `--generate-name` asks.
+    pub fn name_for_cluster(&mut self, may_generate: bool) -> Result<()> {
+        let offline = [
+            ("kube-version", self.kube_version.is_some()),
+            ("api-versions", !self.api_versions.is_empty()),
+            ("is-upgrade", self.is_upgrade),
+            ("generate-name", self.generate_name && !may_generate),
+            ("name-template", self.name_template.is_some() && !may_generate),
+        ];
+        if let Some((flag, _)) = offline.iter().find(|(_, is_given)| *is_given) {
+            bail!("this command does not take --{flag}");
+        }
+        match &self.arguments[..] {
+            [_] if self.name_template.is_some() => {}
+            [chart] if self.generate_name => {
+                let base = Path::new(chart).file_name().map_or("chart".into(), |name| name.to_string_lossy());
+                let name = format!("{}-{}", base.split('.').next().unwrap_or_default(), host::chance()?.now.seconds);
+                self.arguments.insert(0, name);
+                self.generate_name = false;
+            }
+            [_] if may_generate => bail!("must either provide a name or specify --generate-name"),
+            [] | [_] => bail!("expected two arguments: the release's name and the chart"),
+            _ => {}
+        }
+        Ok(())
+    }
+
     /// Reads the chart, and lays the value flags over `start`.
     pub fn gather(&self, global: &GlobalFlags, start: UserValues) -> Result<Job> {
         let helm = global.helm;

@@ -66,6 +66,12 @@ enum ServerSide {
 
 impl MergeFlags {
     pub fn settings(&self, options: Options, chance: Chance, helm: HelmVersion) -> Result<Settings> {
+        let (merge, flags, no_hooks) = self.choices(helm)?;
+        Ok(Settings { merge, flags, no_hooks, ..Settings::new(options, chance) })
+    }
+
+    /// The merge, if one is asked for, its flags, and whether to run no hooks.
+    pub fn choices(&self, helm: HelmVersion) -> Result<(Option<Merge>, Flags, bool)> {
         let merge = match self.server_side {
             ServerSide::Auto => None,
             ServerSide::True if !helm.applies_server_side() => bail!("--server-side=true needs --helm-version 4"),
@@ -73,8 +79,7 @@ impl MergeFlags {
             ServerSide::False => Some(Merge::ClientSide),
         };
         let Self { force_conflicts, force_replace, take_ownership, no_hooks, .. } = *self;
-        let flags = Flags { force_conflicts, force_replace, take_ownership };
-        Ok(Settings { merge, flags, no_hooks, ..Settings::new(options, chance) })
+        Ok((merge, Flags { force_conflicts, force_replace, take_ownership }, no_hooks))
     }
 }
 

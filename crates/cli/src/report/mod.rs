@@ -3,6 +3,8 @@
 mod downloads;
 mod findings;
 mod origins;
+mod progress;
+pub mod releases;
 mod review;
 
 use std::io::{self, Write};
@@ -14,6 +16,7 @@ use chartroom_review::Failure;
 pub use downloads::downloads;
 pub use findings::{findings, printable, tally};
 pub use origins::origins;
+pub use progress::progress;
 pub use review::review;
 use serde::Serialize;
 
@@ -59,13 +62,17 @@ pub fn error(error: &anyhow::Error) {
     let wording = format!("{error:#}");
     let mut text = format!("Error: {}\n", wording.trim_end());
     let diagnosed = error.downcast_ref::<Diagnosed>().map(|diagnosed| &diagnosed.findings);
-    for finding in diagnosed.or(error.downcast_ref::<Failure>().map(|failure| &failure.findings)).into_iter().flatten()
-    {
+    let reviewed = error.downcast_ref::<Failure>().map(|failure| &failure.findings);
+    let in_cluster = error.downcast_ref::<chartroom_agent::Error>();
+    for finding in diagnosed.or(reviewed).or(in_cluster.map(|error| &error.findings)).into_iter().flatten() {
         let is_repeated = finding.kind == FindingKind::RenderError || finding.message == wording;
         if !is_repeated || !wording.contains(&finding.message) {
             text += &format!("\nCause: {}\n", finding.message);
         }
         text += &findings::details(finding);
+    }
+    if let Some(advice) = in_cluster.and_then(|error| error.advice.as_ref()) {
+        text += &format!("\n{advice}\n");
     }
     let _ = io::stderr().write_all(printable(&text).as_bytes());
 }

@@ -6,7 +6,7 @@ pub(crate) const MINUTE: i64 = 60 * SECOND;
 pub(crate) const HOUR: i64 = 60 * MINUTE;
 
 /// Go's `ParseDuration`, with its errors.
-pub(crate) fn parse(text: &[u8]) -> Result<i64, String> {
+pub fn parse(text: &[u8]) -> Result<i64, String> {
     let error = |problem: &str| format!("time: {problem} {}", quote(text));
     let invalid = || error("invalid duration");
     let (negative, mut rest) = chartroom_value::go::int::split_sign(text);

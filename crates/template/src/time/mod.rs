@@ -22,6 +22,12 @@ pub(crate) const SECOND: i64 = 1_000_000_000;
 const EPOCH: i64 = 62_135_596_800;
 pub(crate) const RFC_3339_NANO: &[u8] = b"2006-01-02T15:04:05.999999999Z07:00";
 
+/// Formats `moment` by one of Go's layouts, in a zone with this abbreviation and this `offset` in seconds.
+pub fn format_time(moment: Timestamp, abbreviation: &str, offset: i64, layout: &str) -> String {
+    let time = Time::new(moment.seconds, moment.nanoseconds, Zone::fixed(abbreviation.as_bytes(), offset));
+    String::from_utf8_lossy(&time.format(layout.as_bytes())).into_owned()
+}
+
 /// A `time.Time`.
 #[derive(Clone, Debug)]
 pub(crate) struct Time {

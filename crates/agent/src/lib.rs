@@ -1,0 +1,47 @@
+//! Reads a Kubernetes cluster and carries out Helm's operations on it, in Helm's own release records.
+//!
+//! Everything starts from a [`Cluster`]:
+//!
+//! | To | Call |
+//! |---|---|
+//! | Name the cluster | [`Cluster::identity`] |
+//! | Read releases | [`Cluster::releases`], [`Cluster::history`], [`Cluster::revision`], [`Cluster::live_objects`] |
+//! | Install or upgrade as Helm does | [`Cluster::deploy`], after [`Cluster::decide`] to do so only on a change |
+//! | Review first | [`Cluster::plan`], then [`Cluster::apply`] |
+//! | Undo | [`Cluster::rollback`], [`Cluster::uninstall`] |
+//! | Follow progress, or stop | [`Cluster::observed`], [`Cluster::interruptible`] |
+//!
+//! Every call blocks. From asynchronous code, make, use and drop a `Cluster` on a thread of its own.
+
+mod api;
+mod cluster;
+mod connection;
+mod deploy;
+mod discovery;
+mod draft;
+mod error;
+mod event;
+mod history;
+mod hooks;
+mod object;
+mod options;
+mod plan;
+mod readiness;
+mod record;
+mod rollback;
+mod rollout;
+mod store;
+mod transition;
+mod uninstall;
+mod wait;
+mod write;
+
+pub use cluster::{Cluster, ClusterIdentity};
+pub use connection::Connection;
+pub use draft::rehearse_install;
+pub use error::{Error, ErrorKind, Result};
+pub use event::{Event, Progress};
+pub use history::History;
+pub use options::{Cascade, Conduct, DryRun, Intent, Proposal, Removal, Rollback};
+pub use plan::{Decision, Planned, SavedPlan};
+pub use store::Revision;

@@ -1,0 +1,94 @@
+//! Reviews an install or an upgrade against the cluster.
+
+mod decision;
+mod dry_run;
+mod reliance;
+mod saved;
+mod snapshot;
+
+use std::collections::BTreeSet;
+
+use chartroom_merge::Catalog;
+use chartroom_model::{FindingKind, Review, Severity};
+use chartroom_review::{Installed, Plan, Record, Request, Settings, plan};
+pub use decision::Decision;
+pub use saved::SavedPlan;
+use serde_json::Value;
+
+use self::snapshot::Snapshot;
+use crate::api::escaped;
+use crate::deploy::{CrdFile, Deployment};
+use crate::draft::Draft;
+use crate::transition::Transition;
+use crate::{Cluster, ErrorKind, History, Proposal, Result, Revision};
+
+/// A review, and what it takes to carry out exactly that.
+#[derive(Clone, Debug)]
+pub struct Planned {
+    /// What to show. Secret data is masked, unless the proposal's settings say otherwise.
+    pub review: Review,
+    /// For [`Cluster::apply`]. Nothing in it is masked.
+    pub saved: SavedPlan,
+}
+
+impl Cluster {
+    /// Reviews a proposal, and has the API server try each write. It changes nothing.
+    pub fn plan(&self, proposal: &Proposal, history: &History) -> Result<Planned> {
+        let draft = self.draft(proposal, history)?;
+        let crds = CrdFile::read_all(&draft.crds()?)?;
+        let cluster = self.expecting(crds.iter().flat_map(|file| &file.objects));
+        let (draft, snapshot) = (draft.on(cluster.capabilities()?), Snapshot::of(&cluster));
+        let revision = draft.revision(&|query| snapshot.fetch(query))?;
+        let mut reliances = reliance::of_lookups(&draft, &revision, &snapshot);
+        let mut plan = snapshot.review(&draft, &revision)?;
+
+        // What is stored is the very render that was reviewed.
+        let (revision, catalog) = (draft.record(&plan.render, &plan.manifest), Catalog::default());
+        let deployment = Deployment::of(&draft, &revision);
+        let transition = deployment.transition(&cluster, &catalog)?;
+        reliances.extend(reliance::of_objects(&transition, &snapshot)?);
+        let mut refusals = dry_run::try_out(&deployment, &transition, &crds, &snapshot, &mut plan)?;
+        let messages = |kind| plan.review.findings.iter().filter(move |it| it.kind == kind);
+        refusals.extend(
+            messages(FindingKind::Ownership).filter(|it| it.severity == Severity::Error).map(|it| it.message.clone()),
+        );
+        let data_loss = messages(FindingKind::DataLoss).map(|finding| finding.message.clone()).collect();
+        let saved = SavedPlan::new(self, &deployment, crds, reliances, refusals, data_loss)?;
+        Ok(Planned { review: plan.review, saved })
+    }
+
+    /// The live CRDs of the custom resources, which tell how their lists merge.
+    fn definitions(&self, transition: &Transition) -> Result<Vec<Value>> {
+        let resources = transition.old.iter().chain(&transition.new).map(|object| &object.resource);
+        let custom = resources.filter(|it| Catalog::default().is_namespaced(it.group(), &it.kind).is_none());
+        let mut found = Vec::new();
+        for name in custom.map(|it| format!("{}.{}", it.plural, it.group())).collect::<BTreeSet<_>>() {
+            match self.get(&format!("/apis/apiextensions.k8s.io/v1/customresourcedefinitions/{}", escaped(&name))) {
+                // The review then says what it had to assume.
+                Err(error) if error.kind == ErrorKind::Api(403) => {}
+                crd => found.extend(crd?),
+            }
+        }
+        Ok(found)
+    }
+}
+
+impl Snapshot<'_> {
+    /// Hands everything to the planner. `revision` is a render of the draft, and tells which kinds are involved.
+    fn review(&self, draft: &Draft, revision: &Revision) -> Result<Plan> {
+        let (Proposal { chart, values, strategy, settings, .. }, catalog) = (draft.proposal, Catalog::default());
+        let live = self.cluster.definitions(&Deployment::of(draft, revision).transition(self.cluster, &catalog)?)?;
+        let record = draft.base.map(|base| Record::from(&base.release));
+        let mut plan = plan(&Request {
+            installed: record.as_ref().map_or(Installed::Nothing, |record| Installed::Record { record, chart: None }),
+            chart,
+            values: values.clone(),
+            strategy: *strategy,
+            live: &live,
+            cluster: Some(&|query| self.fetch(query)),
+            settings: &Settings { options: draft.options.clone(), merge: Some(draft.merge), ..settings.clone() },
+        })?;
+        plan.review.revision = revision.number();
+        Ok(plan)
+    }
+}

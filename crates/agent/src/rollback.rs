@@ -1,0 +1,52 @@
+//! Rollbacks.
+
+use chartroom_merge::{Catalog, Merge, Operation};
+use chartroom_release::{Info, Release, Status};
+
+use crate::record::{merge_of, method_of, now};
+use crate::rollout::Rollout;
+use crate::store::not_found;
+use crate::transition::Transition;
+use crate::{Cluster, Error, ErrorKind, Result, Revision, Rollback};
+
+impl Cluster {
+    /// Deploys a copy of an earlier revision. As in Helm, a pending revision does not stop it.
+    pub fn rollback(&self, namespace: &str, name: &str, rollback: &Rollback) -> Result<Revision> {
+        let history = self.history(namespace, name)?;
+        let latest = history.latest().ok_or_else(not_found)?;
+        let number = rollback.revision.unwrap_or(latest.number().saturating_sub(1));
+        let target = history.revisions.iter().find(|revision| revision.number() == number);
+        let target =
+            target.ok_or_else(|| Error::new(ErrorKind::NoRelease, format!("release has no {number} version")))?;
+        let merge = rollback.merge.unwrap_or(merge_of(&target.release));
+        let release = Release {
+            version: history.next_number(),
+            apply_method: method_of(if self.helm.applies_server_side() { merge } else { Merge::ClientSide }),
+            info: Info {
+                first_deployed: latest.release.info.first_deployed.clone(),
+                last_deployed: now(),
+                status: Status::PendingRollback,
+                description: format!("Rollback to {number}"),
+                notes: target.release.info.notes.clone(),
+                ..Info::default()
+            },
+            ..target.release.clone()
+        };
+        let mut revision = Revision { release: release.clone(), labels: target.labels.clone(), uid: String::new() };
+        if rollback.dry_run {
+            return Ok(revision);
+        }
+        let (Rollback { flags, no_hooks, conduct, .. }, catalog) = (rollback, Catalog::default());
+        let transition = Transition::new(self, &catalog, Operation::Rollback, *flags, Some(&latest.release), &release)?;
+        let rollout = Rollout { transition: &transition, history: &history, conduct, no_hooks: *no_hooks };
+        rollout.begin(&revision)?;
+        if let Err(setback) = rollout.run(&mut revision) {
+            if setback.is_refusal {
+                rollout.supersede(latest);
+            }
+            return Err(rollout.fail(&mut revision, *setback)?);
+        }
+        rollout.succeed(&mut revision, history.deployed())?;
+        Ok(revision)
+    }
+}

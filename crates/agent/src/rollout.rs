@@ -1,0 +1,130 @@
+//! The course that an install, an upgrade and a rollback share, from the pending record to the final one.
+
+use chartroom_chart::HookEvent;
+use chartroom_merge::Operation;
+use chartroom_release::Status;
+
+use crate::error::Context;
+use crate::hooks::Hooks;
+use crate::object::Object;
+use crate::readiness::Goal;
+use crate::transition::Transition;
+use crate::{Cascade, Conduct, Error, ErrorKind, History, Result, Revision};
+
+pub(crate) struct Rollout<'a> {
+    pub transition: &'a Transition<'a>,
+    pub history: &'a History,
+    pub conduct: &'a Conduct,
+    pub no_hooks: bool,
+}
+
+/// A rollout that stopped after its revision was stored.
+pub(crate) struct Setback {
+    pub error: Error,
+    /// Whether it was the writing of objects that failed.
+    pub is_refusal: bool,
+    created: Vec<Object>,
+}
+
+impl Rollout<'_> {
+    /// Makes room for the revision and stores it. From here on, the revision must be ended one way or the other.
+    pub fn begin(&self, revision: &Revision) -> Result<()> {
+        let cluster = self.transition.cluster;
+        let limit = if self.transition.upgrade.operation == Operation::Install { 0 } else { self.conduct.history_max };
+        self.history.excess(limit).try_for_each(|old| cluster.forget(old)).context("cannot prune the history")?;
+        cluster.pause(std::time::Duration::ZERO)?;
+        cluster.claim(revision, false)
+    }
+
+    /// Runs the hooks, writes the objects and waits.
+    pub fn run(&self, revision: &mut Revision) -> Result<(), Box<Setback>> {
+        let (Transition { cluster, upgrade, .. }, conduct) = (self.transition, self.conduct);
+        let (before, after) = match upgrade.operation {
+            Operation::Install => (HookEvent::PreInstall, HookEvent::PostInstall),
+            Operation::Upgrade => (HookEvent::PreUpgrade, HookEvent::PostUpgrade),
+            Operation::Rollback => (HookEvent::PreRollback, HookEvent::PostRollback),
+        };
+        let (writer, namespace) = (cluster.writer(upgrade.merge), upgrade.namespace.into());
+        let hooks = Hooks { writer, conduct, namespace, are_off: self.no_hooks };
+        let mut run_hooks = |event: HookEvent| match upgrade.operation {
+            Operation::Install => hooks.run(revision, event).context(format!("failed {}", event.name())),
+            Operation::Upgrade => hooks.run(revision, event).context(format!("{} hooks failed", event.name())),
+            Operation::Rollback => hooks.run(revision, event),
+        };
+        let (mut created, mut is_refusal) = (Vec::new(), false);
+        run_hooks(before)
+            .and_then(|()| {
+                self.transition.carry_out(&mut created).inspect_err(|error| is_refusal = !error.ends_everything())
+            })
+            .and_then(|()| self.wait())
+            .and_then(|()| run_hooks(after))
+            .map_err(|error| Box::new(Setback { error, is_refusal, created }))
+    }
+
+    fn wait(&self) -> Result<()> {
+        let (Transition { cluster, new, .. }, conduct) = (self.transition, self.conduct);
+        let has_jobs = conduct.wait_for_jobs || cluster.helm.waits_for_jobs_to_start();
+        let awaited = new.iter().filter(|object| conduct.waits() && (has_jobs || object.kind() != "Job"));
+        cluster.wait(awaited, if conduct.wait_for_jobs { Goal::ReadyWithJobs } else { Goal::Ready }, conduct.timeout)
+    }
+
+    /// Marks the revision deployed, and the `replaced` ones superseded.
+    pub fn succeed<'a>(&self, revision: &mut Revision, replaced: impl IntoIterator<Item = &'a Revision>) -> Result<()> {
+        replaced.into_iter().for_each(|old| self.supersede(old));
+        revision.release.info.status = Status::Deployed;
+        let saved =
+            self.transition.cluster.save(revision).context("the objects are in place, but that is not recorded");
+        saved.map_err(|error| error.advising(self.stranded(revision)))
+    }
+
+    pub fn supersede(&self, old: &Revision) {
+        let (cluster, mut old) = (self.transition.cluster, old.clone());
+        old.release.info.status = Status::Superseded;
+        match cluster.save(&old) {
+            // A revision that was not the last deployed one may have been pruned.
+            Err(error) if !error.is_not_found() => {
+                cluster.warn(error.after(format!("revision {} is not marked superseded", old.number())))
+            }
+            _ => {}
+        }
+    }
+
+    /// Marks the revision failed, and cleans up if that was asked for. `Err` if the record cannot be written.
+    pub fn fail(&self, revision: &mut Revision, setback: Setback) -> Result<Error> {
+        let (cluster, Setback { mut error, created, .. }) = (self.transition.cluster.steadfast(), setback);
+        let what = match self.transition.upgrade.operation {
+            Operation::Install => "Release",
+            Operation::Upgrade => "Upgrade",
+            Operation::Rollback => "Rollback",
+        };
+        let release = &mut revision.release;
+        release.info.status = Status::Failed;
+        release.info.description = format!("{what} {:?} failed: {error}", release.name);
+        if let Err(unsaved) = cluster.save(revision) {
+            if error.kind != ErrorKind::Connection {
+                cluster.warn(unsaved);
+            }
+            return Err(error.advising(self.stranded(revision)));
+        }
+        if self.conduct.cleanup_on_fail
+            && let Err(left) = cluster.delete_all(&created, Cascade::Background)
+        {
+            error.message += &format!(": unable to cleanup resources: {left}");
+        }
+        let how = if error.kind == ErrorKind::Interrupted { "was interrupted, and is marked" } else { "is marked" };
+        Ok(error.advising(format!(
+            "Revision {} {how} failed. What it changed before that stays changed. Upgrade again, or {}.",
+            revision.number(),
+            self.history.way_back()
+        )))
+    }
+
+    fn stranded(&self, revision: &Revision) -> String {
+        format!(
+            "The record of revision {} could not be updated, so it is still pending, and holds up the next upgrade. \
+             Once the cluster allows, {}.",
+            revision.number(),
+            self.history.way_back()
+        )
+    }
+}

@@ -1,0 +1,96 @@
+//! Uninstalls.
+
+use chartroom_chart::HookEvent;
+use chartroom_merge::{Identity, Merge};
+use chartroom_release::Status;
+
+use crate::error::Context;
+use crate::hooks::Hooks;
+use crate::object::{Object, RESOURCE_POLICY};
+use crate::readiness::Goal;
+use crate::record::now;
+use crate::store::not_found;
+use crate::{Cluster, Error, History, Progress, Removal, Result, Revision};
+
+/// Other kinds follow, by name.
+const ORDER: &str = "ValidatingWebhookConfiguration MutatingWebhookConfiguration APIService Ingress IngressClass \
+    Service CronJob Job StatefulSet HorizontalPodAutoscaler Deployment ReplicaSet ReplicationController Pod DaemonSet \
+    RoleBinding Role ClusterRoleBinding ClusterRole CustomResourceDefinition PersistentVolumeClaim PersistentVolume \
+    StorageClass ConfigMap Secret ServiceAccount PodDisruptionBudget PodSecurityPolicy LimitRange ResourceQuota \
+    NetworkPolicy Namespace PriorityClass";
+
+impl Cluster {
+    /// Deletes a release's objects and records. Gives the objects that their resource policy kept.
+    pub fn uninstall(&self, namespace: &str, name: &str, removal: &Removal) -> Result<Vec<Identity>> {
+        let history = self.history(namespace, name)?;
+        let latest =
+            history.latest().ok_or_else(not_found).context(format!("uninstall: Release not loaded: {name}"))?;
+        match latest.status() {
+            _ if removal.dry_run => Ok(Vec::new()),
+            Status::Uninstalled if removal.keep_history => {
+                Err(Error::other(format!("the release named {name:?} is already deleted")))
+            }
+            Status::Uninstalled => self.purge(&history).map(|()| Vec::new()),
+            _ => self.take_down(&history, latest.clone(), removal),
+        }
+    }
+
+    fn take_down(&self, history: &History, mut latest: Revision, removal: &Removal) -> Result<Vec<Identity>> {
+        let (History { name, namespace, .. }, conduct) = (history, &removal.conduct);
+        let objects = self.objects(&latest.release.manifest, namespace);
+        let mut objects = objects.context("unable to build kubernetes objects for delete")?;
+        objects.sort_by_cached_key(|it| {
+            (ORDER.split(' ').position(|kind| kind == it.kind()).unwrap_or(usize::MAX), it.kind().to_owned())
+        });
+        // Any policy at all spares an object, though Helm mentions only those that say `keep`.
+        let (spared, doomed): (Vec<_>, Vec<_>) = objects.into_iter().partition(|object| policy(object).is_some());
+
+        let writer = self.writer(Merge::default_for(self.helm));
+        let hooks = Hooks { writer, conduct, namespace: namespace.clone(), are_off: removal.no_hooks };
+        let info = &mut latest.release.info;
+        (info.status, info.deleted) = (Status::Uninstalling, now());
+        info.description = "Deletion in progress (or silently failed)".into();
+        let unfinished = |error: Error| {
+            error.advising(format!(
+                "To finish, run `chartroom uninstall {name} -n {namespace}` again; --no-hooks skips its hooks."
+            ))
+        };
+        hooks.run(&mut latest, HookEvent::PreDelete).map_err(unfinished)?;
+        self.save(&latest)?;
+        self.delete_all(&doomed, removal.cascade)
+            .context(format!("failed to delete release: {name}"))
+            .map_err(unfinished)?;
+        spared.iter().for_each(|object| self.report(object, Progress::Kept, ""));
+
+        let mut errors =
+            Vec::from_iter(self.wait(doomed.iter().filter(|_| conduct.wait), Goal::Gone, conduct.timeout).err());
+        errors.extend(hooks.run(&mut latest, HookEvent::PostDelete).err());
+        if let Some(error) = errors.iter().find(|error| error.ends_everything()) {
+            return Err(unfinished(error.clone()));
+        }
+        latest.release.info.status = Status::Uninstalled;
+        latest.release.info.description = conduct.description.clone().unwrap_or("Uninstallation complete".into());
+        errors.extend(if removal.keep_history { self.retire(history, &latest) } else { self.purge(history) }.err());
+        let count = errors.len();
+        Error::join(errors, "; ").context(format!("uninstallation completed with {count} error(s)"))?;
+        let says_keep =
+            |object: &Object| policy(object).is_some_and(|policy| policy.trim().eq_ignore_ascii_case("keep"));
+        Ok(spared.into_iter().filter(says_keep).map(|object| object.identity).collect())
+    }
+
+    fn retire(&self, history: &History, latest: &Revision) -> Result<()> {
+        self.save(latest)?;
+        history.deployed().filter(|old| old.number() != latest.number()).cloned().try_for_each(|mut old| {
+            old.release.info.status = Status::Superseded;
+            self.save(&old)
+        })
+    }
+
+    fn purge(&self, history: &History) -> Result<()> {
+        history.revisions.iter().try_for_each(|it| self.forget(it)).context("uninstall: Failed to purge the release")
+    }
+}
+
+fn policy(object: &Object) -> Option<&str> {
+    object.json["metadata"]["annotations"][RESOURCE_POLICY].as_str()
+}

@@ -1,0 +1,58 @@
+//! `chartroom install`
+
+use anyhow::{Context, Result};
+use chartroom_agent::{Cluster, DryRun, History, Intent, Proposal, Revision, rehearse_install};
+use chartroom_chart::UserValues;
+use clap::Args;
+
+use crate::flags::{DryRunFlag, GlobalFlags, ProposalFlags, SummaryFlags};
+
+#[derive(Args)]
+#[command(mut_arg("generate_name", |arg| arg.hide(false).help("Leave NAME out, and make one from the chart's and the time")))]
+#[command(mut_arg("name_template", |arg| arg.hide(false)))]
+#[command(mut_arg("server_side", |arg| arg.num_args(0..=1).require_equals(true).default_missing_value("true")))]
+pub struct Install {
+    /// Take the name of a release that failed, or that was uninstalled with its history kept
+    #[arg(long)]
+    replace: bool,
+    #[command(flatten)]
+    dry_run: DryRunFlag,
+    #[command(flatten)]
+    flags: ProposalFlags,
+    #[command(flatten)]
+    summary: SummaryFlags,
+}
+
+impl Install {
+    pub fn run(mut self, global: &GlobalFlags) -> Result<()> {
+        let revision = self.install(global).context("INSTALLATION FAILED")?;
+        self.summary.print(revision, global.helm, global.debug)
+    }
+
+    fn install(&mut self, global: &GlobalFlags) -> Result<Revision> {
+        let (dry_run, intent) = (self.dry_run.mode(), if self.replace { Intent::Replace } else { Intent::Install });
+        self.summary.check(dry_run)?;
+        let job = self.flags.gather(global, UserValues::default(), true)?;
+        if dry_run == Some(DryRun::Client) {
+            return Ok(rehearse_install(&self.flags.proposal(&job, job.options.release.namespace.clone(), intent)?)?);
+        }
+        let (cluster, namespace) = self.flags.cluster.connect_to_change(global)?;
+        let proposal = self.flags.proposal(&job, namespace, intent)?;
+        let mut history = cluster.history_for(&proposal)?;
+        // Helm's dry run does not mind a name that is in use.
+        history.revisions.retain(|_| dry_run.is_none());
+        Ok(deploy(&cluster, &proposal, &history, dry_run)?)
+    }
+}
+
+pub fn deploy(
+    cluster: &Cluster,
+    proposal: &Proposal,
+    history: &History,
+    dry_run: Option<DryRun>,
+) -> chartroom_agent::Result<Revision> {
+    match dry_run {
+        Some(mode) => cluster.rehearse(proposal, history, mode),
+        None => cluster.deploy(proposal, history),
+    }
+}

@@ -1,0 +1,229 @@
+//! The flags of the commands that install, upgrade or remove a release.
+
+use std::time::Duration;
+
+use anyhow::{Result, bail, ensure};
+use chartroom_agent::{Conduct, DryRun, Intent, Proposal, Revision};
+use chartroom_chart::UserValues;
+use chartroom_template::parse_duration;
+use chartroom_value::HelmVersion;
+use clap::{Args, ValueEnum};
+
+use super::{ClusterFlags, GlobalFlags, MergeFlags, RenderFlags};
+use crate::job::Job;
+use crate::report::releases::{self, Format, Summary};
+use crate::{host, report};
+
+/// What `install`, `upgrade` and `plan` share.
+#[derive(Args)]
+#[command(mut_args = |arg| match arg.get_id().as_str() {
+    "kube_version" | "api_versions" | "is_upgrade" | "generate_name" | "name_template" => arg.hide(true),
+    _ => arg,
+})]
+pub struct ProposalFlags {
+    /// Create the namespace when installing, if it is missing
+    #[arg(long)]
+    create_namespace: bool,
+    /// Do not install what is in crds/
+    #[arg(long)]
+    skip_crds: bool,
+    /// Labels for the release's records: key1=val1,key2=val2; null removes one
+    #[arg(short, long, value_name = "KEY=VALUE", value_delimiter = ',', value_parser = label)]
+    labels: Vec<(String, String)>,
+    /// What the history is to say of this revision
+    #[arg(long, value_name = "TEXT")]
+    description: Option<String>,
+    /// Include the notes of subcharts
+    #[arg(long)]
+    render_subchart_notes: bool,
+    #[command(flatten)]
+    render: RenderFlags,
+    #[command(flatten)]
+    merge: MergeFlags,
+    #[command(flatten)]
+    conduct: ConductFlags,
+    #[command(flatten)]
+    pub cluster: ClusterFlags,
+    #[command(flatten)]
+    foreign: ForeignFlags,
+}
+
+impl ProposalFlags {
+    /// Reads the chart, and lays the value flags over `start`. Only an install may generate its name.
+    pub fn gather(&mut self, global: &GlobalFlags, start: UserValues, may_generate_name: bool) -> Result<Job> {
+        self.foreign.check()?;
+        self.render.name_for_cluster(may_generate_name)?;
+        self.render.gather(global, start)
+    }
+
+    pub fn proposal<'a>(&self, job: &'a Job, namespace: String, intent: Intent) -> Result<Proposal<'a>> {
+        let mut settings = self.merge.settings(job.options.clone(), host::chance()?, job.chart.helm())?;
+        settings.options.release.namespace = namespace;
+        let description = self.description.clone().filter(|text| !text.is_empty());
+        let conduct = Conduct { create_namespace: self.create_namespace, description, ..Conduct::default() };
+        Ok(Proposal {
+            intent,
+            labels: self.labels.iter().cloned().collect(),
+            skip_crds: self.skip_crds,
+            subchart_notes: self.render_subchart_notes,
+            conduct: self.conduct.over(conduct),
+            ..Proposal::new(&job.chart, job.user.clone(), settings)
+        })
+    }
+}
+
+fn label(text: &str) -> Result<(String, String), String> {
+    text.split_once('=').map(|(key, value)| (key.into(), value.into())).ok_or("must be formatted as key=value".into())
+}
+
+/// Helm's flags that are refused by name, and those that have nothing to do here.
+#[derive(Args)]
+struct ForeignFlags {
+    #[arg(long, hide = true)]
+    post_renderer: Option<String>,
+    #[arg(long, hide = true)]
+    enable_dns: bool,
+    #[arg(long, hide = true)]
+    verify: bool,
+    #[arg(long = "keyring", alias = "post-renderer-args", hide = true)]
+    _idle_option: Option<String>,
+    /// The API server validates, whatever Helm is told.
+    #[arg(long = "disable-openapi-validation", hide = true)]
+    _idle_switch: bool,
+}
+
+impl ForeignFlags {
+    fn check(&self) -> Result<()> {
+        let has_renderer = self.post_renderer.as_ref().is_some_and(|name| !name.is_empty());
+        let flags = [("post-renderer", has_renderer), ("enable-dns", self.enable_dns), ("verify", self.verify)];
+        match flags.iter().find(|(_, is_given)| *is_given) {
+            Some((flag, _)) => bail!("chartroom does not support Helm's flag --{flag}"),
+            None => Ok(()),
+        }
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Waiting and failing")]
+pub struct WaitFlags {
+    /// Wait until the objects are ready, or gone; hookOnly waits for hooks alone, as happens without the flag
+    #[arg(long, value_name = "HOW", num_args = 0..=1, require_equals = true, default_missing_value = "watcher")]
+    wait: Option<Wait>,
+    /// How long any one wait may last, such as 90s or 10m [default: 5m]
+    #[arg(long, value_name = "DURATION", value_parser = duration)]
+    timeout: Option<Duration>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Wait {
+    #[value(aliases = ["true", "legacy"])]
+    Watcher,
+    #[value(name = "hookOnly", alias = "false")]
+    HookOnly,
+}
+
+impl WaitFlags {
+    /// `conduct`, changed by the flags that were given.
+    pub fn over(&self, conduct: Conduct) -> Conduct {
+        let wait = self.wait.map_or(conduct.wait, |how| how == Wait::Watcher);
+        Conduct { wait, timeout: self.timeout.unwrap_or(conduct.timeout), ..conduct }
+    }
+}
+
+fn duration(text: &str) -> Result<Duration, String> {
+    parse_duration(text.as_bytes())?.try_into().map(Duration::from_nanos).map_err(|_| "must not be negative".into())
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Waiting and failing")]
+pub struct ConductFlags {
+    #[command(flatten)]
+    waiting: WaitFlags,
+    /// With --wait, wait for Jobs to complete too
+    #[arg(long)]
+    wait_for_jobs: bool,
+    /// Roll a failed upgrade back, or uninstall a failed install; implies --wait
+    #[arg(long, visible_alias = "atomic")]
+    pub rollback_on_failure: bool,
+    /// Delete the objects that a failed upgrade or rollback created
+    #[arg(long)]
+    cleanup_on_fail: bool,
+    /// The most revisions to keep, or 0 for all [default: 10]
+    #[arg(long, value_name = "COUNT", env = "HELM_MAX_HISTORY")]
+    history_max: Option<usize>,
+}
+
+impl ConductFlags {
+    /// `conduct`, changed by the flags that were given.
+    pub fn over(&self, conduct: Conduct) -> Conduct {
+        self.waiting.over(Conduct {
+            wait_for_jobs: conduct.wait_for_jobs || self.wait_for_jobs,
+            rollback_on_failure: conduct.rollback_on_failure || self.rollback_on_failure,
+            cleanup_on_fail: conduct.cleanup_on_fail || self.cleanup_on_fail,
+            history_max: self.history_max.unwrap_or(conduct.history_max),
+            ..conduct
+        })
+    }
+}
+
+#[derive(Args)]
+pub struct DryRunFlag {
+    /// Change nothing; with server, lookup sees the cluster. Only chartroom plan tries the writes
+    #[arg(long, value_name = "MODE", num_args = 0..=1, require_equals = true, default_missing_value = "client")]
+    dry_run: Option<Mode>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Mode {
+    #[value(alias = "false")]
+    None,
+    #[value(alias = "true")]
+    Client,
+    Server,
+}
+
+impl DryRunFlag {
+    pub fn mode(&self) -> Option<DryRun> {
+        match self.dry_run? {
+            Mode::None => None,
+            Mode::Client => Some(DryRun::Client),
+            Mode::Server => Some(DryRun::Server),
+        }
+    }
+}
+
+/// What is printed after an install or an upgrade.
+#[derive(Args)]
+#[command(next_help_heading = "Output")]
+pub struct SummaryFlags {
+    /// The format to print
+    #[arg(short, long, value_name = "FORMAT", default_value = "table")]
+    output: Format,
+    /// Leave the chart's notes out
+    #[arg(long)]
+    hide_notes: bool,
+    /// In a dry run, leave Secrets out of the manifest
+    #[arg(long)]
+    hide_secret: bool,
+}
+
+impl SummaryFlags {
+    pub fn check(&self, dry_run: Option<DryRun>) -> Result<()> {
+        ensure!(!self.hide_secret || dry_run.is_some(), "hiding Kubernetes secrets requires a dry-run mode");
+        Ok(())
+    }
+
+    /// Prints a line that is for people only.
+    pub fn say(&self, line: &str) -> Result<()> {
+        if self.output == Format::Table { report::output(format!("{line}\n").as_bytes()) } else { Ok(()) }
+    }
+
+    pub fn print(&self, revision: Revision, helm: HelmVersion, is_verbose: bool) -> Result<()> {
+        let mut release = revision.release.as_written_by(helm);
+        if self.hide_secret {
+            release.manifest = releases::without_secrets(&release.manifest, helm);
+        }
+        let summary = Summary { release: &release, helm, is_verbose, hides_notes: self.hide_notes };
+        self.output.print(&release, || summary.text())
+    }
+}

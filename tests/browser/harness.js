@@ -102,6 +102,8 @@ class Playground {
   values = (name = "my-values.yaml") => this.editor(`Your values: ${name}`);
   file = (path) => this.page.locator(`[role=treeitem][title="${path}"]`);
   problem = () => this.page.locator(".problem");
+  findings = () => this.page.getByRole("region", { name: "Findings" });
+  row = (path) => this.page.locator(`.value-tree [role=row]:has(> [title="${path}"])`);
   notice = () => this.page.locator(".notice");
 
   async visit(query = "") {
@@ -116,6 +118,11 @@ class Playground {
 
   settled() {
     return this.page.locator('.page:has(.panes, .notice) footer[aria-busy="false"]').waitFor();
+  }
+
+  /** Waits for the findings, which follow a render. */
+  explained() {
+    return this.page.locator('.tally[aria-busy="false"]').waitFor({ state: "attached" });
   }
 
   /** Picks a chart folder, or with an array some files. */

@@ -62,7 +62,7 @@ pageTest("the keyboard alone opens files and dialogs, and leaves an editor", asy
 
   await app.tab("Manifests").focus();
   await press("ArrowRight");
-  await app.editor("Computed values").waitFor();
+  await page.getByRole("treegrid", { name: "Values" }).waitFor();
 });
 
 pageTest("every control has a name", async (app, page) => {

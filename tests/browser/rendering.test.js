@@ -9,6 +9,7 @@ pageTest("editing a subchart's value changes all three views", async (app) => {
   await app.write(app.values(), "cache:\n  memory: 1gb\n");
   await app.shows("Manifests", /memory: 1gb/);
   await app.tab("Values").click();
+  await app.button("YAML").click();
   await app.shows("User-supplied values", /^cache:\n {2}memory: 1gb\n$/);
   await app.shows("Computed values", /memory: 1gb\n {2}policy: allkeys-lru/);
 });
@@ -16,12 +17,12 @@ pageTest("editing a subchart's value changes all three views", async (app) => {
 pageTest("a broken template names its line and dims the last output until it is mended", async (app, page) => {
   await app.file("templates/service.yaml").click();
   await app.write(app.editor("templates/service.yaml"), "kind: Service\nspec: {{ .Values.no.such }}\n");
-  await app.shows(app.problem(), /\.Values\.no has no value: nil pointer/);
+  await app.shows(app.problem(), /\.Values\.no is not set: nil pointer/);
   assert.match(await app.text(page.locator(".stale .cm-content[aria-label=Manifests]")), /targetPort: 80/);
 
   await app.file("values.yaml").click();
   await app.button("templates/service.yaml:2").click();
-  await app.shows(page.locator(".cm-focused .cm-activeLine .cm-lintRange-error"), /spec:/);
+  await app.shows(page.locator(".cm-focused .cm-activeLine .cm-lintRange-error"), /^\.Values\.no\.such/);
 
   await app.write(app.editor("templates/service.yaml"), "kind: Service\nspec: mended\n");
   await app.shows("Manifests", /spec: mended/);

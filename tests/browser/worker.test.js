@@ -1,8 +1,7 @@
-import assert from "node:assert/strict";
-import { configMapChart, pageTest } from "./harness.js";
+import { configMapChart, eventually, pageTest } from "./harness.js";
 
-/** Makes the page's worker do this in place of its next answer. */
-const sabotage = (page, body) => page.workers().at(-1).evaluate(`void (onmessage = () => { ${body} })`);
+/** Makes the worker that renders do this in place of its next answer. */
+const sabotage = (page, body) => page.workers().at(0).evaluate(`void (onmessage = () => { ${body} })`);
 
 const set = (page, text) => page.getByLabel("--set").fill(text);
 
@@ -50,19 +49,30 @@ pageTest("endless recursion is an error in the chart, not a crash", async (app) 
   await app.shows(app.problem(), /nested reference name: again/);
 });
 
-pageTest("the full worker is fetched only when needed, with progress, and again if that failed", async (app, page) => {
-  const asked = [];
-  await page.route("**/full-*.wasm", (route) => asked.push(route));
-  await app.open(configMapChart('  key: {{ if .Values.key }}{{ genPrivateKey "ed25519" | quote }}{{ end }}'));
-  assert.equal(asked.length, 0);
+pageTest(
+  "a chart shows without the full worker, which is fetched with progress, and again if that failed",
+  async (app, page) => {
+    const asked = [];
+    await page.route("**/full-*.wasm", (route) => asked.push(route));
+    const fail = async (label) => {
+      await page.getByRole("progressbar", { name: label }).waitFor();
+      await eventually(() => asked.pop().abort());
+    };
+    await app.visit();
+    await app.shows("Manifests", /kind: Deployment/);
+    await fail("Loading explanations");
+    await app.shows(page.locator(".findings"), /Could not load explanations/);
 
-  const requested = () => page.waitForRequest("**/full-*.wasm");
-  await Promise.all([requested(), set(page, "key=true")]);
-  await page.getByRole("progressbar", { name: "Loading support for keys and certificates" }).waitFor();
-  await asked[0].abort();
-  await app.shows(app.problem(), /Could not load support for keys/);
+    await app.write(app.editor("templates/deployment.yaml"), "{{ nothing }}");
+    await fail("Loading support for explanations");
+    await app.shows(app.problem(), /function "nothing" not defined/);
+    await app.write(app.editor("templates/deployment.yaml"), 'key: {{ genPrivateKey "ed25519" | quote }}');
+    await fail("Loading support for keys and certificates");
+    await app.shows(app.problem(), /Could not load support for keys/);
 
-  await page.unrouteAll();
-  await app.button("Try again").click();
-  await app.shows("Manifests", /BEGIN PRIVATE KEY/);
-});
+    await page.unrouteAll();
+    await app.button("Try again").click();
+    await app.shows("Manifests", /BEGIN PRIVATE KEY/);
+  },
+  { visit: false },
+);

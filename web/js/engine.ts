@@ -43,20 +43,31 @@ async function compile(build: Build, onProgress: (fraction: number) => void): Pr
   return WebAssembly.compileStreaming(new Response(response.body.pipeThrough(counter), { headers }));
 }
 
+/** Each build is fetched once, for all the engines of a page. */
+const modules = new Map<Build, Promise<WebAssembly.Module>>();
+
 export class Engine {
-  private loaded?: { build: Build; module: WebAssembly.Module };
+  private build = BUILDS.lean;
   private worker?: Worker;
   private queue: Promise<unknown> = Promise.resolve();
   /** Answers the request that the worker is busy with. */
   private settle?: (answer: Answer) => void;
   private readonly files = new Map<string, unknown>();
   private readonly unsent = new Set<string>();
+  private second?: Engine;
 
   constructor(
     private readonly onProgress: (progress?: Progress) => void,
     private readonly surroundings: object = drawSurroundings(),
     private readonly timeLimitSeconds: number = 30,
   ) {}
+
+  /** An engine that renders as this one does, in a full worker of its own. It has its own files and queue. */
+  explainer(): Engine {
+    this.second ??= new Engine(this.onProgress, this.surroundings, this.timeLimitSeconds);
+    this.second.build = BUILDS.full;
+    return this.second;
+  }
 
   /** Changes the chart for all later requests. */
   edit(files: [string, unknown][]): void {
@@ -84,27 +95,37 @@ export class Engine {
 
   private async answer(request: unknown): Promise<Answer> {
     const answer = await this.exchange(request);
-    if (!answer.Err?.needs || this.loaded?.build === BUILDS.full) return answer;
-    await this.load(BUILDS.full, `support for ${answer.Err.needs}`);
+    if (!answer.Err?.needs || this.build === BUILDS.full) return answer;
+    try {
+      await this.load(BUILDS.full, `support for ${answer.Err.needs}`);
+    } catch (error) {
+      return { Err: { message: `${answer.Err.message}\n${(error as Error).message}` } };
+    }
+    this.build = BUILDS.full;
     this.stop("");
     return this.exchange(request);
   }
 
-  private async load(build: Build, what: string): Promise<NonNullable<Engine["loaded"]>> {
-    this.onProgress({ what, fraction: 0 });
+  private async load(build: Build, what: string): Promise<WebAssembly.Module> {
     try {
-      this.loaded = { build, module: await compile(build, (fraction) => this.onProgress({ what, fraction })) };
-      return this.loaded;
+      if (!modules.has(build)) {
+        this.onProgress({ what, fraction: 0 });
+        modules.set(
+          build,
+          compile(build, (fraction) => this.onProgress({ what, fraction })).finally(() => this.onProgress()),
+        );
+      }
+      return await (modules.get(build) as Promise<WebAssembly.Module>);
     } catch (error) {
+      modules.delete(build);
       const advice = "Check your connection and try again, or reload the page.";
       throw new Error(`Could not load ${what} (${(error as Error).message}). ${advice}`, { cause: error });
-    } finally {
-      this.onProgress();
     }
   }
 
   private async spawn(): Promise<Worker> {
-    const { build, module } = this.loaded ?? (await this.load(BUILDS.lean, "the renderer"));
+    const { build } = this;
+    const module = await this.load(build, build === BUILDS.lean ? "the renderer" : "explanations");
     const worker = new Worker(address(build.script));
     worker.onmessage = ({ data }: MessageEvent<Answer>): void => {
       if (worker === this.worker) this.settle?.(data);

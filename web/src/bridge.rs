@@ -12,6 +12,8 @@ extern "C" {
     #[wasm_bindgen(constructor)]
     pub fn new(on_progress: &JsValue) -> Engine;
     #[wasm_bindgen(method)]
+    pub fn explainer(this: &Engine) -> Engine;
+    #[wasm_bindgen(method)]
     pub fn edit(this: &Engine, edit: JsValue);
     #[wasm_bindgen(method)]
     pub fn ask(this: &Engine, request: JsValue) -> Promise;
@@ -29,6 +31,8 @@ extern "C" {
     pub fn fold(this: &Editor, folds: JsValue);
     #[wasm_bindgen(method)]
     pub fn mark(this: &Editor, markers: JsValue);
+    #[wasm_bindgen(method)]
+    pub fn shade(this: &Editor, lines: JsValue);
     #[wasm_bindgen(method)]
     pub fn highlight(this: &Editor, text: &str);
     #[wasm_bindgen(method)]

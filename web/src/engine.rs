@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use chartroom_protocol::{Edit, Files, Problem, Request};
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
 use yew::Callback;
@@ -23,9 +24,22 @@ impl Engine {
         Self { bridge: bridge::Engine::new(&on_progress.into_js_value()), sent: RefCell::default() }
     }
 
+    /// A second worker in the same surroundings, which answers inquiries.
+    pub fn explainer(&self) -> Self {
+        Self { bridge: self.bridge.explainer(), sent: RefCell::default() }
+    }
+
     /// `T` is what the request's `Reply` holds.
     pub async fn ask<T: DeserializeOwned>(&self, request: Request) -> Result<T, Problem> {
-        settled(self.bridge.ask(to_js(&request))).await.and_then(from_js).map_err(Problem::new)?
+        from_js(self.exchange(&request).await?).map_err(Problem::new)
+    }
+
+    /// The part of asking that is the same for every `T`, and so is compiled once.
+    async fn exchange(&self, request: &Request) -> Result<JsValue, Problem> {
+        #[derive(Deserialize)]
+        struct Reply(#[serde(with = "serde_wasm_bindgen::preserve")] JsValue);
+        let answer = settled(self.bridge.ask(to_js(request))).await.and_then(from_js::<Result<Reply, Problem>>);
+        Ok(answer.map_err(Problem::new)??.0)
     }
 
     /// Asks about the chart made of `files`, of which the worker is sent only what it lacks.

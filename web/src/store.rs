@@ -13,6 +13,8 @@ use crate::state::{Action, State};
 pub struct Store {
     pub state: UseReducerHandle<State>,
     pub engine: Rc<Engine>,
+    /// For explanations, which a render must not wait behind.
+    pub explainer: Rc<Engine>,
 }
 
 impl Store {

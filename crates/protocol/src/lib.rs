@@ -1,14 +1,18 @@
 //! The messages between the playground and its worker. The page links these and none of the core.
 //!
-//! To add a request: give [`Request`] a variant and [`Reply`] its answer, and handle it in the worker's `Session`.
+//! A [`Request`] is what it takes to show a chart, and both workers answer it. All else is an [`Inquiry`], whose code is
+//! in the full worker alone, to keep the first download small.
 
 mod assist;
+mod explain;
 mod files;
 mod problem;
 mod render;
 mod served;
 
 pub use assist::{FunctionDoc, ValueDoc, ValueKey};
+use chartroom_model::{Finding, LineExplanation};
+pub use explain::{Fate, Hover, Question, Row, Say, Story, ValueEdit};
 pub use files::{Content, Edit, Files};
 pub use problem::{Location, Problem, Source};
 pub use render::{ChartName, Inputs, Object, Rendered, Settings, ValuesFile};
@@ -28,10 +32,10 @@ pub struct Surroundings {
     pub time_zone: String,
 }
 
-/// A question to a session.
+/// A question to a session. The lean worker leaves `I` unread.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub enum Request {
+pub enum Request<I = Inquiry> {
     /// Changes the session's chart.
     Edit(Edit),
     /// The files of a chart archive, with packed subcharts unpacked. The session's chart stays as it is.
@@ -51,13 +55,33 @@ pub enum Request {
         /// The keys that lead to the value.
         path: Vec<String>,
     },
+    /// Anything else.
+    Inquire(I),
+}
+
+/// A question to the full worker.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Inquiry {
+    /// Renders the session's chart with a trace, which is slower, and keeps that for [`Inquiry::Ask`].
+    Explain(Inputs),
+    /// Asks where something comes from.
+    Ask(Question),
+    /// Changes a value in a text, and keeps the comments.
+    EditValue(ValueEdit),
+}
+
+impl From<Inquiry> for Request {
+    fn from(inquiry: Inquiry) -> Self {
+        Self::Inquire(inquiry)
+    }
 }
 
 /// An answer. It travels without a tag, since whoever asked knows what to expect.
 #[derive(Debug, Serialize)]
 #[serde(untagged)]
 pub enum Reply {
-    /// To [`Request::Edit`].
+    /// To [`Request::Edit`], and to a [`Question`] that has no answer.
     Done,
     /// To [`Request::Unpack`] and [`Request::Sift`].
     Files(Files),
@@ -69,4 +93,24 @@ pub enum Reply {
     Functions(Vec<FunctionDoc>),
     /// To [`Request::Value`].
     Value(Option<ValueDoc>),
+}
+
+/// An answer of the full worker.
+#[derive(Debug, Serialize)]
+#[serde(untagged)]
+pub enum Insight {
+    /// To any other [`Request`].
+    Reply(Reply),
+    /// To [`Inquiry::Explain`].
+    Findings(Vec<Finding>),
+    /// To [`Question::Rows`].
+    Rows(Vec<Row>),
+    /// To [`Question::Story`].
+    Story(Story),
+    /// To [`Question::Line`].
+    Line(LineExplanation),
+    /// To [`Question::Hover`].
+    Hover(Hover),
+    /// To [`Inquiry::EditValue`].
+    Text(String),
 }

@@ -1,5 +1,6 @@
 //! What went wrong, and where.
 
+use chartroom_model::{At, Finding, SourceKind};
 use serde::{Deserialize, Serialize};
 
 /// A text that the user can edit.
@@ -23,14 +24,26 @@ pub struct Location {
     pub line: Option<u32>,
 }
 
+impl From<&At> for Location {
+    fn from(at: &At) -> Self {
+        match at.source {
+            SourceKind::Chart => Self { source: Source::Chart(at.file.clone()), line: Some(at.line) },
+            SourceKind::Values => Self { source: Source::Values(at.file.clone()), line: Some(at.line) },
+            SourceKind::Set => Self { source: Source::Set, line: None },
+        }
+    }
+}
+
 /// Why a request has no answer.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Problem {
     /// The cause.
     pub message: String,
-    /// Where it happened, then what led there.
-    pub at: Vec<Location>,
+    /// The errors behind it, if the fault is in the chart or the values.
+    pub findings: Vec<Finding>,
+    /// What Helm warned of before it stopped.
+    pub warnings: Vec<String>,
     /// What the lean worker lacks, when the full one could answer.
     pub needs: Option<String>,
 }
@@ -40,10 +53,10 @@ impl Problem {
     pub fn new(message: impl ToString) -> Self {
         Self { message: message.to_string(), ..Self::default() }
     }
+}
 
-    /// Adds a place.
-    pub fn at(mut self, source: Source, line: Option<u32>) -> Self {
-        self.at.push(Location { source, line });
-        self
+impl From<Finding> for Problem {
+    fn from(finding: Finding) -> Self {
+        Self { message: finding.message.clone(), findings: vec![finding], ..Self::default() }
     }
 }

@@ -57,6 +57,8 @@ pub struct Rendered {
     pub computed_values: Rc<String>,
     /// `NOTES.txt`, rendered.
     pub notes: Rc<String>,
+    /// What Helm warns of on standard error.
+    pub warnings: Vec<String>,
 }
 
 /// A chart's name and version.

@@ -39,21 +39,24 @@ impl KnownValues {
 
     /// What `.Values` has at `path`, as the file `from` sees it.
     fn find(&self, values: Map, from: &Source, path: &[String]) -> Option<Value> {
-        let (mut chart, mut value) = (&self.chart, Value::Map(values));
-        if let Source::Chart(file) = from {
-            while let Some(subchart) = chart.subcharts.iter().find(|subchart| file.starts_with(subchart.folder())) {
-                (chart, value) = (subchart, value.as_map()?.get(&subchart.name)?);
-            }
-            // The file is in a subchart that is switched off.
-            if file[chart.folder().len()..].starts_with("charts/") {
-                return None;
-            }
-        }
-        path.iter().try_fold(value, |value, key| value.as_map()?.get(key))
+        let keys = scope(&self.chart, from)?;
+        keys.iter().chain(path).try_fold(Value::Map(values), |value, key| value.as_map()?.get(key))
     }
 }
 
-fn shortened(text: &[u8], width: usize) -> String {
+/// The keys that lead to what the file `from` knows as `.Values`.
+pub fn scope(mut chart: &Resolved, from: &Source) -> Option<Vec<String>> {
+    let mut keys = Vec::new();
+    let Source::Chart(file) = from else { return Some(keys) };
+    while let Some(subchart) = chart.subcharts.iter().find(|subchart| file.starts_with(subchart.folder())) {
+        keys.push(subchart.name.clone());
+        chart = subchart;
+    }
+    // Otherwise the file is in a subchart that is switched off.
+    (!file[chart.folder().len()..].starts_with("charts/")).then_some(keys)
+}
+
+pub fn shortened(text: &[u8], width: usize) -> String {
     text.chars().take(width).chain(text.chars().nth(width).map(|_| '…')).collect()
 }
 

@@ -1,11 +1,11 @@
 //! From what the user typed to what the core takes.
 
 use chartroom_chart::{File, Options, SetKind, Setting, UserValues, ValuesFile};
-use chartroom_protocol::{Inputs, Problem, Settings, Source};
+use chartroom_protocol::{Inputs, Problem, Settings};
 use chartroom_template::{Extras, KubeVersion};
 use chartroom_value::HelmVersion;
 
-use crate::problem;
+use crate::stop::Stop;
 
 const SET_KINDS: [SetKind; 5] = [SetKind::Typed, SetKind::String, SetKind::Json, SetKind::Literal, SetKind::File];
 
@@ -26,17 +26,22 @@ pub fn options(settings: &Settings, helm: HelmVersion, extras: Extras) -> Result
     Ok(options)
 }
 
-/// `--set-file` reads from `chart_files`, there being no others.
-pub fn user_values(inputs: &Inputs, helm: HelmVersion, chart_files: &[File]) -> Result<UserValues, Problem> {
-    let settings = set_flags(&inputs.set).map_err(|message| Problem::new(message).at(Source::Set, None))?;
+/// Lays the user's values over `base`. `--set-file` reads from `chart_files`, there being no others.
+pub fn user_values(
+    base: UserValues,
+    inputs: &Inputs,
+    helm: HelmVersion,
+    chart_files: &[File],
+) -> Result<UserValues, Stop> {
+    let settings = set_flags(&inputs.set).map_err(Stop::SetField)?;
     let files =
         inputs.values.iter().map(|file| ValuesFile { name: file.name.clone(), text: file.text.as_str().into() });
     let mut read_file = |path: &str| match chart_files.iter().find(|file| file.path == path) {
         Some(file) => Ok(file.data.to_vec()),
         None => Err(format!("the chart has no file {path}")),
     };
-    let merged = UserValues::default().merge(&files.collect::<Vec<_>>(), &settings, helm, &mut read_file);
-    merged.map_err(|error| problem::of_values(&error, inputs))
+    let merged = base.merge(&files.collect::<Vec<_>>(), &settings, helm, &mut read_file);
+    merged.map_err(Stop::Values)
 }
 
 /// Reads one bare argument of `--set`, or flags pasted from a command line.

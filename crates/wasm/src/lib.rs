@@ -1,26 +1,33 @@
-//! The core behind the requests of `chartroom_protocol`. A [`Session`] answers them, and [`Core`] is one for
-//! JavaScript. The `lean` and `full` programs differ only in the [`Extras`] that they name.
+//! The core behind the requests of `chartroom_protocol`. The `lean` program holds a [`Session`], which renders, and
+//! `full` a [`FullSession`], which does the rest too. [`Core`] is either of them for JavaScript.
 
 mod assist;
+mod explained;
+mod full;
 mod inputs;
 mod objects;
-mod problem;
 mod session;
+mod stop;
 
-use chartroom_template::Extras;
+use chartroom_protocol::Problem;
+pub use full::FullSession;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 pub use session::Session;
 use wasm_bindgen::prelude::*;
 
 /// A session that takes and gives JavaScript values.
 #[wasm_bindgen]
-pub struct Core(Session);
+pub struct Core(Box<dyn FnMut(JsValue) -> Result<JsValue, JsValue>>);
 
 impl Core {
-    /// `surroundings` is a [`chartroom_protocol::Surroundings`].
-    pub fn new(surroundings: JsValue, extras: Extras) -> Result<Self, JsValue> {
+    /// Wraps a session's `answer`.
+    pub fn new<Q: DeserializeOwned, A: Serialize>(mut answer: impl FnMut(Q) -> Result<A, Problem> + 'static) -> Self {
         // Otherwise all that JavaScript hears of a panic is "unreachable".
         std::panic::set_hook(Box::new(|panic| wasm_bindgen::throw_str(&panic.to_string())));
-        Ok(Self(Session::new(serde_wasm_bindgen::from_value(surroundings)?, extras)))
+        // Values may hold integers that a JavaScript number cannot.
+        let serializer = serde_wasm_bindgen::Serializer::new().serialize_large_number_types_as_bigints(true);
+        Self(Box::new(move |request| Ok(answer(serde_wasm_bindgen::from_value(request)?).serialize(&serializer)?)))
     }
 }
 
@@ -28,6 +35,6 @@ impl Core {
 impl Core {
     /// Gives `{ Ok: reply }` or `{ Err: problem }`.
     pub fn answer(&mut self, request: JsValue) -> Result<JsValue, JsValue> {
-        Ok(serde_wasm_bindgen::to_value(&self.0.answer(serde_wasm_bindgen::from_value(request)?))?)
+        self.0(request)
     }
 }

@@ -3,14 +3,17 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use chartroom_chart::{Chart, File, Selection, SizeLimits, flatten, from_folder, pack, render, unpack};
-use chartroom_protocol::{ChartName, Edit, Files, Inputs, Problem, Rendered, Reply, Request, Surroundings};
+use chartroom_chart::{
+    Chart, File, Options, Render, Selection, SizeLimits, UserValues, flatten, from_folder, pack, render, unpack,
+};
+use chartroom_protocol::{ChartName, Edit, Files, Inputs, Object, Problem, Rendered, Reply, Request, Surroundings};
 use chartroom_template::{Extras, SeededHost, Timestamp};
 use chartroom_value::{HelmVersion, Map, Value, yaml};
 
 use crate::assist::{self, KnownValues};
+use crate::inputs;
 use crate::objects::Index;
-use crate::{inputs, problem};
+use crate::stop::Stop;
 
 /// Answers requests about one chart.
 pub struct Session {
@@ -40,22 +43,21 @@ impl Session {
     }
 
     /// Handles one request.
-    pub fn answer(&mut self, request: Request) -> Result<Reply, Problem> {
+    pub fn answer<I>(&mut self, request: Request<I>) -> Result<Reply, Problem> {
         let limits = SizeLimits::default();
         Ok(match request {
             Request::Edit(edit) => {
                 self.edit(edit);
                 Reply::Done
             }
-            Request::Unpack(archive) => {
-                Reply::Files(editable(unpack(archive.bytes(), limits).map_err(problem::of_chart)?)?)
-            }
+            Request::Unpack(archive) => Reply::Files(editable(unpack(archive.bytes(), limits).map_err(Problem::new)?)?),
             Request::Sift(files) => {
                 let files = files.into_iter().map(|(path, content)| File::new(path, content.bytes())).collect();
-                Reply::Files(editable(from_folder(files, limits).map_err(problem::of_chart)?)?)
+                Reply::Files(editable(from_folder(files, limits).map_err(Problem::new)?)?)
             }
             Request::Pack => self.pack()?,
             Request::Render(inputs) => Reply::Rendered(self.render(&inputs)?),
+            Request::Inquire(_) => return Err(Problem::new("only the full worker answers inquiries")),
             Request::Functions => Reply::Functions(assist::functions(self.helm())),
             Request::Value { from, path } => {
                 Reply::Value(self.values.as_ref().map(|known| known.describe(&from, &path)))
@@ -73,23 +75,20 @@ impl Session {
         }
     }
 
+    pub(crate) fn file(&self, path: &str) -> Option<&[u8]> {
+        Some(&self.files.get(path)?.data)
+    }
+
     /// The Helm of the last render.
-    fn helm(&self) -> HelmVersion {
+    pub(crate) fn helm(&self) -> HelmVersion {
         self.chart.as_ref().map(|chart| chart.helm()).unwrap_or_default()
     }
 
-    fn chart(&mut self, helm: HelmVersion) -> Result<Rc<Chart>, Problem> {
+    pub(crate) fn chart(&mut self, helm: HelmVersion) -> Result<Rc<Chart>, Stop> {
         if let Some(chart) = self.chart.as_ref().filter(|chart| !self.edited && chart.helm() == helm) {
             return Ok(chart.clone());
         }
-        // The order of a walk through the folder, which `helm package` keeps.
-        let mut files: Vec<_> = self.files.values().cloned().collect();
-        files.sort_by(|one, other| one.path.split('/').cmp(other.path.split('/')));
-        let loaded = match &self.chart {
-            Some(previous) => previous.reload(files, helm),
-            None => Chart::load(files, helm, SizeLimits::default()),
-        };
-        let chart = Rc::new(loaded.map_err(problem::of_chart)?);
+        let chart = Rc::new(load(self.files.values().cloned().collect(), self.chart.as_deref(), helm)?);
         (self.chart, self.edited) = (Some(chart.clone()), false);
         Ok(chart)
     }
@@ -97,37 +96,78 @@ impl Session {
     fn pack(&mut self) -> Result<Reply, Problem> {
         let chart = self.chart(self.helm())?;
         let (name, version) = (&chart.metadata().name, &chart.metadata().version);
-        let archive = pack(name, chart.files()).map_err(problem::of_chart)?;
+        let archive = pack(name, chart.files()).map_err(Problem::new)?;
         Ok(Reply::Archive(format!("{name}-{version}.tgz"), archive.into()))
     }
 
     /// A new one for each render, so that equal input gives equal output.
-    fn host(&self) -> SeededHost {
+    pub(crate) fn host(&self) -> SeededHost {
         let Surroundings { seed, now, time_zone } = &self.surroundings;
         SeededHost::new(*seed, Timestamp { seconds: *now, nanoseconds: 0 }).in_zone(time_zone)
     }
 
-    fn render(&mut self, inputs: &Inputs) -> Result<Rendered, Problem> {
+    pub(crate) fn run(&mut self, inputs: &Inputs, trace: bool) -> Result<(Rc<Chart>, Options, Render), Stop> {
         let helm = inputs::helm_version(&inputs.settings);
         let chart = self.chart(helm)?;
-        let options = inputs::options(&inputs.settings, helm, self.extras)?;
-        let user = inputs::user_values(inputs, helm, chart.files())?;
-        let render = render(&chart, user, &options, &mut self.host());
+        let options = Options { trace, ..inputs::options(&inputs.settings, helm, self.extras)? };
+        let base = if trace { UserValues::recording() } else { UserValues::default() };
+        let render =
+            render(&chart, inputs::user_values(base, inputs, helm, chart.files())?, &options, &mut self.host());
+        Ok((chart, options, render))
+    }
+
+    /// The whole manifest, and where each object is in it.
+    pub(crate) fn print(&mut self, render: &Render) -> (Vec<u8>, Vec<Object>) {
+        let (Ok(manifest), Some(resolved)) = (&render.manifest, &render.resolved) else { return Default::default() };
+        let printed = manifest.print(Selection { include_crds: true, ..Selection::default() });
+        let objects = self.index.objects(manifest, &printed, resolved);
+        (printed, objects)
+    }
+
+    fn remember_values(&mut self, render: &Render) {
         if let Some((chart, values)) = render.resolved.clone().zip(render.computed_values.clone()) {
             self.values = Some(KnownValues { chart, values });
         }
-        let manifest = render.manifest.as_ref().map_err(|error| problem::of_render(error, &render))?;
-        let printed = manifest.print(Selection { include_crds: true, ..Selection::default() });
-        let objects = render.resolved.as_ref().map(|resolved| self.index.objects(manifest, &printed, resolved));
+    }
+
+    /// Completion needs some values, and a half-typed values file may be the first that this session sees.
+    fn remember_defaults(&mut self) {
+        if let Some(chart) = self.chart.clone().filter(|_| self.values.is_none()) {
+            let options = Options::new(chart.helm(), self.extras);
+            self.remember_values(&Render::of_values(&chart, UserValues::default(), &options));
+        }
+    }
+
+    pub(crate) fn render(&mut self, inputs: &Inputs) -> Result<Rendered, Stop> {
+        let (chart, _, render) = self.run(inputs, false).inspect_err(|_| self.remember_defaults())?;
+        self.remember_values(&render);
+        let manifest = match &render.manifest {
+            Ok(manifest) => manifest,
+            Err(error) => return Err(Stop::Render(error.clone(), chart, render.into())),
+        };
+        let deprecation = chart.metadata().deprecated.then(|| "this chart is deprecated".to_owned());
+        let (printed, objects) = self.print(&render);
         Ok(Rendered {
             chart: ChartName { name: chart.metadata().name.clone(), version: chart.metadata().version.clone() },
-            objects: objects.unwrap_or_default(),
+            objects,
             manifest: text(&printed),
             notes: manifest.notes.as_ref().map(|notes| text(&notes.text)).unwrap_or_default(),
+            warnings: deprecation.into_iter().chain(render.history.warnings).collect(),
             user_values: as_yaml(render.user_values)?,
             computed_values: as_yaml(render.computed_values.unwrap_or_default())?,
         })
     }
+}
+
+/// Loads a chart, with the parses of a `previous` one where the files are the same.
+pub(crate) fn load(mut files: Vec<File>, previous: Option<&Chart>, helm: HelmVersion) -> Result<Chart, Stop> {
+    // The order of a walk through the folder, which `helm package` keeps.
+    files.sort_by(|one, other| one.path.split('/').cmp(other.path.split('/')));
+    let loaded = match previous {
+        Some(previous) => previous.reload(files, helm),
+        None => Chart::load(files, helm, SizeLimits::default()),
+    };
+    loaded.map_err(Stop::Chart)
 }
 
 fn text(bytes: &[u8]) -> Rc<String> {

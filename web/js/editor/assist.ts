@@ -21,6 +21,11 @@ interface ValueDoc {
   keys: { name: string; brief: string }[];
 }
 
+interface Hover {
+  origin?: string;
+  comment?: string;
+}
+
 /** What the word that ends at a position names. */
 type Subject = { word: string } & ({ kind: "value"; parents: string[] } | { kind: "function" } | { kind: "object" });
 
@@ -101,7 +106,13 @@ export function assist(engine: Engine, source: unknown, { actions }: Syntax): Ex
   async function describe(subject: Subject): Promise<HTMLElement | undefined> {
     if (subject.kind === "value") {
       const path = [...subject.parents, subject.word];
-      return card(`.Values.${path.join(".")}`, (await value(path))?.preview ?? "not set", "pre");
+      const story = engine.explainer().ask<Hover>({ inquire: { ask: { hover: { from: source, path } } } });
+      const element = card(`.Values.${path.join(".")}`, (await value(path))?.preview ?? "not set", "pre");
+      const { origin, comment } = (await story).Ok ?? {};
+      for (const textContent of [origin, comment].filter(Boolean)) {
+        element.append(Object.assign(document.createElement("p"), { className: "hint", textContent }));
+      }
+      return element;
     }
     const found = subject.kind === "function" && (await functions()).find(({ name }) => name === subject.word);
     return found ? card(found.usage, found.summary, "p") : undefined;

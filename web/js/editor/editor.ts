@@ -1,15 +1,15 @@
 // CodeMirror, as both the editor and the viewer. web/src/ui/code.rs drives it. Lines count from 1.
 import { acceptCompletion } from "@codemirror/autocomplete";
-import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
+import { defaultKeymap, history, historyKeymap, indentWithTab, isolateHistory } from "@codemirror/commands";
 import { bracketMatching, codeFolding, foldEffect, foldGutter, foldKeymap, unfoldCode } from "@codemirror/language";
 import { type Diagnostic, setDiagnostics } from "@codemirror/lint";
 import { search, searchKeymap } from "@codemirror/search";
-import { Compartment, EditorState, type Extension, type Line } from "@codemirror/state";
+import { Compartment, EditorState, type Extension, type Line, Transaction } from "@codemirror/state";
 import * as cm from "@codemirror/view";
 import type { Engine } from "../engine.js";
 import { assist } from "./assist.js";
 import { language, type Syntax } from "./language.js";
-import { changedLines, markChanged, matches } from "./marks.js";
+import { affectedLines, changedLines, matches } from "./marks.js";
 
 interface Document {
   /** Tells documents apart, and names this one to screen readers. */
@@ -31,6 +31,8 @@ interface Hunk {
 
 interface Marker {
   line: number;
+  /** In characters, from 1. */
+  column?: number;
   severity: Diagnostic["severity"];
   message: string;
 }
@@ -42,6 +44,9 @@ interface Fold {
 }
 
 const CHANGE_MARK_MS = 2500;
+
+/** A change that the user did not type here. It is a step of its own to undo. */
+const fromOutside = [Transaction.remote.of(true), isolateHistory.of("full")];
 
 const highlight = new Compartment();
 
@@ -73,6 +78,7 @@ const common: Extension = [
   }),
   search({ top: true }),
   highlight.of([]),
+  changedLines.field,
   cm.keymap.of([...defaultKeymap, ...searchKeymap, ...foldKeymap]),
 ];
 
@@ -85,7 +91,7 @@ const editing: Extension = [
 ];
 
 // The page counts lines by line feeds alone, and so must the viewer.
-const viewing: Extension = [EditorState.readOnly.of(true), EditorState.lineSeparator.of("\n"), changedLines];
+const viewing: Extension = [EditorState.readOnly.of(true), EditorState.lineSeparator.of("\n"), affectedLines.field];
 
 export class Editor {
   private readonly view: cm.EditorView;
@@ -114,12 +120,15 @@ export class Editor {
     this.label = shown.label;
     this.lineBreak = shown.text.includes("\r\n") ? "\r\n" : "\n";
     const before = parked.get(shown.label);
-    const unchanged = before?.state.doc.eq(before.state.toText(shown.text)) ? before : undefined;
-    view.setState(unchanged?.state ?? EditorState.create({ doc: shown.text, extensions: this.extensions(shown) }));
-    view.dispatch({ effects: unchanged?.scroll ?? cm.EditorView.scrollIntoView(0) });
+    view.setState(before?.state ?? EditorState.create({ doc: shown.text, extensions: this.extensions(shown) }));
+    view.dispatch({ effects: before?.scroll ?? cm.EditorView.scrollIntoView(0) });
+    // A document that changed while it was parked keeps its history too.
+    const { doc } = view.state;
+    const insert = view.state.toText(shown.text);
+    if (!doc.eq(insert)) view.dispatch({ changes: { from: 0, to: doc.length, insert }, annotations: fromOutside });
   }
 
-  /** Updates a viewer in place, so that it keeps its position and folds, and marks what changed. */
+  /** Updates the text in place, so that it keeps its position, folds and history, and marks what changed. */
   patch(hunks: Hunk[]): void {
     const { state } = this.view;
     const start = (line: number): number => (line > state.doc.lines ? state.doc.length : state.doc.line(line).from);
@@ -131,9 +140,14 @@ export class Editor {
     changes.iterChangedRanges((_oldFrom, _oldTo, from, to) => {
       for (let at = from; at < to; at = doc.lineAt(at).to + 1) starts.add(doc.lineAt(at).from);
     });
-    this.view.dispatch({ changes, effects: markChanged.of([...starts]) });
+    const marks = changedLines.set.of(Array.from(starts, (start) => [start, "cm-changed"]));
+    this.view.dispatch({ changes, effects: marks, annotations: fromOutside });
+    const [first] = starts;
+    if (first !== undefined && !state.readOnly && !this.view.hasFocus) {
+      this.view.dispatch({ effects: cm.EditorView.scrollIntoView(first, { yMargin: 40 }) });
+    }
     clearTimeout(this.unmark);
-    this.unmark = setTimeout(() => this.view.dispatch({ effects: markChanged.of([]) }), CHANGE_MARK_MS);
+    this.unmark = setTimeout(() => this.view.dispatch({ effects: changedLines.set.of([]) }), CHANGE_MARK_MS);
   }
 
   /** Folds each range the first time that it appears, so that what the reader has opened stays open. */
@@ -149,11 +163,20 @@ export class Editor {
   }
 
   mark(markers: Marker[]): void {
-    const diagnostics = markers.map(({ line, severity, message }) => {
+    const diagnostics = markers.map(({ line, column, severity, message }) => {
       const { from, to, text } = this.line(line);
-      return { from: from + Math.max(text.search(/\S/), 0), to, severity, message };
+      const before = column ? [...text].slice(0, column - 1).join("") : text;
+      // With nothing after the column there would be nothing to underline.
+      const start = before.length < text.length ? before.length : Math.max(text.search(/\S/), 0);
+      return { from: from + start, to, severity, message };
     });
     this.view.dispatch(setDiagnostics(this.view.state, diagnostics));
+  }
+
+  /** Marks the lines that a value affects, each with how it does. */
+  shade(lines: [number, string][]): void {
+    const marks = lines.map(([line, effect]): [number, string] => [this.line(line).from, `affected ${effect}`]);
+    this.view.dispatch({ effects: affectedLines.set.of(marks) });
   }
 
   highlight(text: string): void {
@@ -188,7 +211,8 @@ export class Editor {
       placeholder ? cm.placeholder(placeholder) : [],
       cm.EditorView.contentAttributes.of({ "aria-label": label }),
       cm.EditorView.updateListener.of(({ docChanged, transactions, state }) => {
-        if (docChanged && editable) this.onChange(state.doc.sliceString(0, state.doc.length, this.lineBreak));
+        const isTyped = docChanged && !transactions.some((transaction) => transaction.annotation(Transaction.remote));
+        if (isTyped) this.onChange(state.doc.sliceString(0, state.doc.length, this.lineBreak));
         if (transactions.some((transaction) => transaction.isUserEvent("select"))) {
           this.onCursor(state.doc.lineAt(state.selection.main.head).number);
         }

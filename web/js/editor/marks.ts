@@ -1,5 +1,5 @@
-// Passing marks in an editor: the lines that just changed, and matches of a search.
-import { type Extension, StateEffect, StateField } from "@codemirror/state";
+// Passing marks in an editor: the lines that just changed, those that a value affects, and matches of a search.
+import { type Extension, StateEffect, type StateEffectType, StateField } from "@codemirror/state";
 import {
   Decoration,
   type DecorationSet,
@@ -9,19 +9,23 @@ import {
   type ViewUpdate,
 } from "@codemirror/view";
 
-/** Marks the lines that start at these positions, in place of any marked before. */
-export const markChanged = StateEffect.define<number[]>();
+/** Gives lines a class each, by the positions where they start, in place of any that it marked before. */
+function lineMarks(): { set: StateEffectType<[number, string][]>; field: Extension } {
+  const set = StateEffect.define<[number, string][]>();
+  const field = StateField.define<DecorationSet>({
+    create: () => Decoration.none,
+    update(marks, { effects, changes }) {
+      const lines = effects.find((effect) => effect.is(set))?.value as [number, string][] | undefined;
+      if (!lines) return marks.map(changes);
+      return Decoration.set(lines.map(([start, name]) => Decoration.line({ class: name }).range(start)));
+    },
+    provide: (field) => EditorView.decorations.from(field),
+  });
+  return { set, field };
+}
 
-const changedLine = Decoration.line({ class: "cm-changed" });
-
-export const changedLines = StateField.define<DecorationSet>({
-  create: () => Decoration.none,
-  update(marks, { effects, changes }) {
-    const starts = effects.find((effect) => effect.is(markChanged))?.value as number[] | undefined;
-    return starts ? Decoration.set(starts.map((start) => changedLine.range(start))) : marks.map(changes);
-  },
-  provide: (field) => EditorView.decorations.from(field),
-});
+export const changedLines = lineMarks();
+export const affectedLines = lineMarks();
 
 export function matches(text: string): Extension {
   if (!text) return [];

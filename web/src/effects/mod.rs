@@ -1,6 +1,7 @@
 //! What happens over time: reading, rendering and saving.
 
 pub mod drafts;
+pub mod explain;
 pub mod follow;
 pub mod open;
 pub mod preferences;

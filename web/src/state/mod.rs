@@ -87,7 +87,7 @@ impl State {
         self.generation += 1;
         self.catch_up();
         self.outcome = Outcome { busy: !self.work.files.is_empty(), ..Outcome::default() };
-        self.view.jump = None;
+        (self.view.jump, self.view.value, self.view.line) = (None, None, None);
     }
 
     fn undoable(&self, message: String) -> Notice {

@@ -13,6 +13,13 @@ pub struct View {
     pub pane: Pane,
     /// The place that an editor was last sent to, and a count that tells one jump there from the next.
     pub jump: Option<(Location, u32)>,
+    /// The path of the selected value, whose lines are marked in the manifests.
+    pub value: Option<String>,
+    /// Counts the links to a value that were followed.
+    pub value_links: u32,
+    /// The line of the manifests that a link last led to, and a count as for `jump`.
+    pub line: Option<(u32, u32)>,
+    pub findings_folded: bool,
     pub notice: Option<Notice>,
     /// Slow work other than a render, such as "Reading the chart".
     pub task: Option<&'static str>,
@@ -75,6 +82,12 @@ pub enum ViewAction {
     ShowPane(Pane),
     /// Shows a file, and puts the cursor on the line.
     Jump(Location),
+    SelectValue(Option<String>),
+    /// Selects a value, or the nearest one above it, and brings it into view.
+    ShowValue(String),
+    /// Brings a line of the manifests into view.
+    ShowLine(u32),
+    ShowFindings(bool),
     Notify(Option<Notice>),
     Task(Option<&'static str>),
     Download(Option<Download>),
@@ -89,6 +102,16 @@ impl View {
                 self.pane = if matches!(location.source, Source::Chart(_)) { Pane::Chart } else { Pane::Values };
                 self.jump = Some((location, self.jump.as_ref().map_or(0, |(_, count)| count + 1)));
             }
+            ViewAction::SelectValue(path) => self.value = path,
+            ViewAction::ShowValue(path) => {
+                (self.pane, self.tab, self.value) = (Pane::Output, Tab::Values, Some(path));
+                self.value_links += 1;
+            }
+            ViewAction::ShowLine(line) => {
+                (self.pane, self.tab) = (Pane::Output, Tab::Manifests);
+                self.line = Some((line, self.line.map_or(0, |(_, count)| count + 1)));
+            }
+            ViewAction::ShowFindings(shown) => (self.pane, self.findings_folded) = (Pane::Output, !shown),
             ViewAction::Notify(notice) => self.notice = notice,
             ViewAction::Task(task) => self.task = task,
             ViewAction::Download(download) => self.download = download,

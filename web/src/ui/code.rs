@@ -2,6 +2,7 @@
 
 use std::rc::{Rc, Weak};
 
+use chartroom_model::{Effect, Severity};
 use chartroom_protocol::Source;
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
@@ -27,8 +28,9 @@ impl Syntax {
 #[derive(Clone, PartialEq, Serialize)]
 pub struct Marker {
     pub line: u32,
-    /// `error`, `warning` or `info`.
-    pub severity: &'static str,
+    /// Where the underline starts.
+    pub column: Option<u32>,
+    pub severity: Severity,
     pub message: String,
 }
 
@@ -69,8 +71,12 @@ pub struct CodeProps {
     pub source: Option<Source>,
     #[prop_or_default]
     pub placeholder: &'static str,
+    /// They move with the text as it is edited, until another list takes their place.
     #[prop_or_default]
-    pub markers: Vec<Marker>,
+    pub markers: Option<Rc<Vec<Marker>>>,
+    /// The lines that a value affects.
+    #[prop_or_default]
+    pub affected: Rc<Vec<(u32, Effect)>>,
     #[prop_or_default]
     pub folds: Vec<Fold>,
     /// A text whose every occurrence stands out.
@@ -93,9 +99,9 @@ struct Document<'a> {
 /// Brings the editor from showing `old` to showing `new`. An echo is a text that came from the editor itself.
 fn update(editor: &Editor, old: Option<&CodeProps>, new: &CodeProps, is_echo: bool) {
     let editable = new.on_change.is_some();
-    let same = old.filter(|old| old.label == new.label && (!editable || is_echo || old.text == new.text));
+    let same = old.filter(|old| old.label == new.label);
     match same {
-        Some(old) if editable || old.text == new.text => {}
+        Some(old) if is_echo || old.text == new.text => {}
         Some(old) => editor.patch(to_js(&hunks::between(&old.text, &new.text))),
         None => {
             let CodeProps { label, text, syntax, placeholder, source, .. } = new;
@@ -105,8 +111,11 @@ fn update(editor: &Editor, old: Option<&CodeProps>, new: &CodeProps, is_echo: bo
     if same.is_none_or(|old| old.folds != new.folds) {
         editor.fold(to_js(&new.folds));
     }
-    if same.is_none_or(|old| old.markers != new.markers) {
-        editor.mark(to_js(&new.markers));
+    if same.is_none_or(|old| old.markers.as_ref().map(Rc::as_ptr) != new.markers.as_ref().map(Rc::as_ptr)) {
+        editor.mark(to_js(&new.markers.clone().unwrap_or_default()));
+    }
+    if same.is_none_or(|old| !Rc::ptr_eq(&old.affected, &new.affected) && old.affected.len() + new.affected.len() > 0) {
+        editor.shade(to_js(&new.affected));
     }
     if same.is_none_or(|old| old.highlight != new.highlight) {
         editor.highlight(&new.highlight);

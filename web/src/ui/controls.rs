@@ -49,6 +49,21 @@ pub fn use_kept_in_view<T: PartialEq + 'static>(current: T) -> NodeRef {
     group
 }
 
+/// The first of `items`, and a button for more.
+#[hook]
+pub fn use_paged<I: ExactSizeIterator<Item = Html>>(items: I, page: usize) -> Html {
+    let shown = use_state(|| page);
+    let (limit, rest) = (*shown, items.len().saturating_sub(*shown));
+    html! {
+        <>
+            {for items.take(limit)}
+            if rest > 0 {
+                <button class="link more" onclick={move |_| shown.set(limit + page)}>{format!("{rest} more…")}</button>
+            }
+        </>
+    }
+}
+
 #[derive(Properties, PartialEq)]
 pub struct IconButtonProps {
     pub icon: Icon,

@@ -4,8 +4,9 @@ use chartroom_protocol::Settings;
 use web_sys::{Element, HtmlDialogElement, HtmlInputElement, HtmlSelectElement};
 use yew::prelude::*;
 
-use super::controls::{IconButton, typed};
+use super::controls::IconButton;
 use super::icon::Icon;
+use super::text_field::TextField;
 use crate::bridge;
 use crate::effects::open;
 use crate::state::{Action, Example, ViewAction, WorkAction};
@@ -133,16 +134,8 @@ pub fn SettingsDialog(DialogProps { on_close }: &DialogProps) -> Html {
     let mut settings = store.work.inputs.settings.clone();
     let is_helm_3 = settings.helm_version == "3";
     let mut field = |label: &'static str, placeholder: &'static str, part: fn(&mut Settings) -> &mut String| {
-        let oninput = setter(part).reform(|event| typed(&event));
-        html! {
-            <label class="field">
-                {label}
-                <input
-                    ~defaultValue={part(&mut settings).clone()} {placeholder} spellcheck="false" autocapitalize="off"
-                    {oninput}
-                />
-            </label>
-        }
+        let value = part(&mut settings).clone();
+        html!(<label class="field">{label}<TextField {value} {placeholder} on_change={setter(part)} /></label>)
     };
     let chosen = |event: Event| event.target_unchecked_into::<HtmlSelectElement>().value();
     html! {

@@ -18,12 +18,14 @@ impl Icon {
     pub const EXAMPLES: Self = Self("M2.5 2.5h4v4h-4zM9.5 2.5h4v4h-4zM2.5 9.5h4v4h-4zM9.5 9.5h4v4h-4z");
     pub const FILE: Self = Self("M3.5 1.5h5.5l3.5 3.5v9.5h-9zM9 1.5V5h3.5");
     pub const FOLDER: Self = Self("M1.5 3.5h4.5l1.5 1.5h7v8h-13z");
+    pub const INFO: Self = Self("M8 1.8a6.2 6.2 0 100 12.4A6.2 6.2 0 008 1.8M8 7.5v3.7M8 5v.1");
     pub const LEFT: Self = Self("M10 4L6 8l4 4");
     pub const RENAME: Self = Self("M2.5 13.5l.7-3.2 7.8-7.8 2.5 2.5-7.8 7.8z");
     pub const RIGHT: Self = Self("M6 4l4 4-4 4");
     pub const SETTINGS: Self = Self("M2 4.5h12M2 11.5h12M5.5 2.5v4M10.5 9.5v4");
     pub const THEME: Self = Self("M13.5 9.5a5.8 5.8 0 11-7-7 4.8 4.8 0 007 7z");
     pub const UP: Self = Self("M4 10l4-4 4 4");
+    pub const WARNING: Self = Self("M8 2.2l6.3 11.3H1.7zM8 6.5v3.2M8 11.6v.1");
 
     pub fn draw(self) -> Html {
         html!(<svg class="icon" viewBox="0 0 16 16" aria-hidden="true"><path d={self.0} /></svg>)

@@ -2,15 +2,17 @@
 
 use std::rc::Rc;
 
-use chartroom_protocol::{Location, Object, Rendered, Source};
+use chartroom_protocol::{Location, Object, Question, Rendered, Source, Story};
 use yew::prelude::*;
 
 use super::code::{Code, Fold, Reveal};
 use super::controls::{Empty, Export, IconButton, arrow_keys, tab_stop, typed, use_kept_in_view};
 use super::icon::Icon;
+use super::line_origin::{AffectedBar, LineOrigin};
 use super::search;
 use super::split::Split;
-use crate::state::ViewAction;
+use crate::effects::explain::use_answer;
+use crate::state::{Tab, ViewAction};
 use crate::store::use_store;
 
 /// Where the reader is in the text.
@@ -18,6 +20,8 @@ use crate::store::use_store;
 struct Cursor {
     line: u32,
     reveal: Option<Reveal>,
+    /// Whether the reader wants to know where the line comes from.
+    curious: bool,
 }
 
 enum Move {
@@ -25,6 +29,9 @@ enum Move {
     Clicked(u32),
     ToObject(u32),
     ToMatch(u32),
+    /// To a line that the selected value affects.
+    ToAffected(u32),
+    StopExplaining,
 }
 
 impl Reducible for Cursor {
@@ -32,10 +39,13 @@ impl Reducible for Cursor {
 
     fn reduce(self: Rc<Self>, action: Move) -> Rc<Self> {
         let count = self.reveal.map_or(0, |reveal| reveal.count + 1);
+        let to = |line, at_top, curious| Self { line, reveal: Some(Reveal { line, at_top, count }), curious };
         Rc::new(match action {
-            Move::Clicked(line) => Self { line, reveal: self.reveal },
-            Move::ToObject(line) => Self { line, reveal: Some(Reveal { line, at_top: true, count }) },
-            Move::ToMatch(line) => Self { line, reveal: Some(Reveal { line, at_top: false, count }) },
+            Move::Clicked(line) => Self { line, curious: true, ..*self },
+            Move::ToObject(line) => to(line, true, false),
+            Move::ToMatch(line) => to(line, false, self.curious),
+            Move::ToAffected(line) => to(line, false, true),
+            Move::StopExplaining => Self { curious: false, ..*self },
         })
     }
 }
@@ -66,6 +76,14 @@ pub fn Manifests(ManifestsProps { rendered }: &ManifestsProps) -> Html {
     use_effect_with((*query).clone(), move |_| {
         found.first().into_iter().for_each(|&line| go.emit(Move::ToMatch(line)))
     });
+    let go = moved.clone();
+    use_effect_with(store.view.line, move |link| link.iter().for_each(|&(line, _)| go.emit(Move::ToAffected(line))));
+    let selected = store.view.value.as_ref();
+    let story =
+        use_answer::<Story>(selected.filter(|_| store.view.tab == Tab::Manifests).cloned().map(Question::Story));
+    let story = story.filter(|story| Some(&story.path) == selected);
+    // Until the new text is explained, the numbers are those of the old one, and the marks move with the text.
+    let affected = story.as_ref().map(|story| story.lines.clone()).unwrap_or_default();
 
     let objects = &rendered.objects;
     let current = objects.partition_point(|object| object.first_line <= cursor.line).saturating_sub(1);
@@ -90,8 +108,12 @@ pub fn Manifests(ManifestsProps { rendered }: &ManifestsProps) -> Html {
     let second = html! {
         <Code
             label="Manifests" text={rendered.manifest.clone()} folds={folds(objects)} highlight={&*query}
-            reveal={cursor.reveal} on_cursor={moved.reform(Move::Clicked)}
+            reveal={cursor.reveal} on_cursor={moved.reform(Move::Clicked)} {affected}
         />
+    };
+    let first = html!(<Split name="objects" label="the list of objects" percent={30} {first} {second} />);
+    let second = html! {
+        <LineOrigin {rendered} line={cursor.curious.then_some(line)} on_close={moved.reform(|()| Move::StopExplaining)} />
     };
     html! {
         <>
@@ -124,7 +146,10 @@ pub fn Manifests(ManifestsProps { rendered }: &ManifestsProps) -> Html {
                     text={rendered.manifest.clone()}
                 />
             </div>
-            <Split name="objects" label="the list of objects" percent={30} {first} {second} />
+            if let Some(story) = story {
+                <AffectedBar {story} {line} on_step={moved.reform(Move::ToAffected)} />
+            }
+            <Split name="origin" label="the manifests" percent={70} stacked=true {first} {second} />
         </>
     }
 }

@@ -7,9 +7,9 @@ use yew::prelude::*;
 
 use super::code::{Code, Syntax};
 use super::controls::{Empty, Export, TabButton, tab_list};
+use super::findings::Findings;
 use super::manifests::Manifests;
-use super::problem::ProblemPanel;
-use super::split::Split;
+use super::values::Values;
 use crate::state::{Tab, ViewAction};
 use crate::store::use_store;
 
@@ -18,11 +18,7 @@ const TABS: [(Tab, &str); 3] = [(Tab::Manifests, "Manifests"), (Tab::Values, "Va
 fn content(tab: Tab, rendered: &Rc<Rendered>) -> Html {
     match tab {
         Tab::Manifests => html!(<Manifests rendered={rendered.clone()} />),
-        Tab::Values => {
-            let first = text_pane("User-supplied values", "user-values.yaml", &rendered.user_values, Syntax::YAML);
-            let second = text_pane("Computed values", "computed-values.yaml", &rendered.computed_values, Syntax::YAML);
-            html!(<Split name="values" label="the user-supplied values" percent={45} {first} {second} />)
-        }
+        Tab::Values => html!(<Values rendered={rendered.clone()} />),
         Tab::Notes if rendered.notes.trim().is_empty() => html! {
             <Empty title="No notes">
                 {"What templates/NOTES.txt renders appears here, as Helm prints it after an install."}
@@ -32,7 +28,7 @@ fn content(tab: Tab, rendered: &Rc<Rendered>) -> Html {
     }
 }
 
-fn text_pane(title: &'static str, file_name: &'static str, text: &Rc<String>, syntax: Syntax) -> Html {
+pub fn text_pane(title: &'static str, file_name: &'static str, text: &Rc<String>, syntax: Syntax) -> Html {
     html! {
         <div class="column">
             <div class="bar plain">
@@ -78,7 +74,7 @@ pub fn Output() -> Html {
             } else {
                 <Empty title="Rendering…"><progress aria-label="Rendering the chart" /></Empty>
             }
-            <ProblemPanel />
+            <Findings />
         </>
     }
 }

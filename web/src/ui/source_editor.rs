@@ -1,8 +1,10 @@
 //! An editor on one of the user's files, with its markers and jumps.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use chartroom_protocol::Source;
+use chartroom_model::{Finding, Severity};
+use chartroom_protocol::{Location, Source};
 use yew::prelude::*;
 
 use super::code::{Code, Marker, Reveal, Syntax};
@@ -23,25 +25,37 @@ pub struct SourceEditorProps {
 
 /// Whether the render failed in this text.
 pub fn is_at_fault(state: &State, source: &Source) -> bool {
-    state.outcome.problem.iter().flat_map(|problem| &problem.at).any(|place| place.source == *source)
+    let findings = state.outcome.problem.iter().flat_map(|problem| &problem.findings);
+    findings.flat_map(|finding| &finding.at).any(|at| Location::from(at).source == *source)
 }
 
-fn markers(state: &State, source: &Source) -> Vec<Marker> {
-    let Some(problem) = &state.outcome.problem else { return Vec::new() };
-    let lines = problem.at.iter().filter(|place| place.source == *source).filter_map(|place| place.line);
-    lines.map(|line| Marker { line, severity: "error", message: problem.message.clone() }).collect()
+/// A warning's later places only explain it, so each of those is marked once, and quietly.
+fn markers(findings: &[Finding], source: &Source) -> Vec<Marker> {
+    let (mut markers, mut explained) = (Vec::new(), BTreeSet::new());
+    for finding in findings {
+        for (index, at) in finding.at.iter().enumerate().filter(|(_, at)| Location::from(*at).source == *source) {
+            let is_fault = index == 0 || finding.severity == Severity::Error;
+            if is_fault || explained.insert(at.line) {
+                let severity = if is_fault { finding.severity } else { Severity::Info };
+                markers.push(Marker { line: at.line, column: at.column, severity, message: finding.message.clone() });
+            }
+        }
+    }
+    markers
 }
 
 #[component]
 pub fn SourceEditor(props: &SourceEditorProps) -> Html {
     let store = use_store();
     let source = props.source.clone();
+    let markers =
+        use_memo((store.outcome.revision, source.clone()), |(_, source)| markers(&store.outcome.findings, source));
     let jump = store.view.jump.as_ref().filter(|(place, _)| place.source == source);
     let reveal = jump.map(|(place, count)| Reveal { line: place.line.unwrap_or(1), at_top: false, count: *count });
     html! {
         <Code
             label={&props.label} text={props.text.clone()} syntax={props.syntax} placeholder={props.placeholder}
-            source={props.assisted.then(|| source.clone())} markers={markers(&store, &source)} {reveal}
+            source={props.assisted.then(|| source.clone())} {markers} {reveal}
             on_change={store.on(move |text| WorkAction::Write(source.clone(), text))}
         />
     }

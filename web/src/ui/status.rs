@@ -3,6 +3,7 @@
 use yew::prelude::*;
 
 use super::controls::{IconButton, count};
+use super::findings::FindingsTally;
 use super::following::Following;
 use super::icon::Icon;
 use crate::state::ViewAction;
@@ -67,6 +68,7 @@ pub fn StatusBar() -> Html {
     html! {
         <footer aria-busy={(outcome.busy || store.view.task.is_some()).to_string()}>
             {summary}
+            <FindingsTally />
             {activity}
             <span class="spacer" />
             <Following />

@@ -7,10 +7,11 @@ use web_sys::HtmlElement;
 use yew::prelude::*;
 
 use super::code::Syntax;
-use super::controls::{IconButton, TabButton, tab_list, typed, use_kept_in_view};
+use super::controls::{IconButton, TabButton, tab_list, use_kept_in_view};
 use super::icon::Icon;
 use super::name_form::FileActions;
 use super::source_editor::{SourceEditor, is_at_fault};
+use super::text_field::TextField;
 use crate::state::{WorkAction, Workspace};
 use crate::store::use_store;
 
@@ -68,14 +69,13 @@ fn SetField() -> Html {
     use_effect_with(store.view.jump.clone().filter(|(place, _)| place.source == Source::Set), move |jump| {
         _ = jump.as_ref().and(focused.cast::<HtmlElement>()).map(|field| field.focus());
     });
-    // Yew may draw a keystroke late, and setting `value` would then undo the next one.
     html! {
         <label class="bar set-field">
             <code>{"--set"}</code>
-            <input
-                ref={field} ~defaultValue={store.work.inputs.set.clone()} placeholder="key=value,other.key=value"
-                spellcheck="false" autocapitalize="off" aria-invalid={is_at_fault(&store, &Source::Set).to_string()}
-                oninput={store.on(|event| WorkAction::Write(Source::Set, Rc::new(typed(&event))))}
+            <TextField
+                {field} value={store.work.inputs.set.clone()} placeholder="key=value,other.key=value"
+                invalid={is_at_fault(&store, &Source::Set)}
+                on_change={store.on(|text| WorkAction::Write(Source::Set, Rc::new(text)))}
             />
         </label>
     }

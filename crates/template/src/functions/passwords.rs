@@ -1,5 +1,7 @@
 //! Sprig's password hashing, password derivation and AES.
 
+use std::cell::RefCell;
+
 use aes::Aes256;
 use aes::cipher::block_padding::{NoPadding, Pkcs7};
 use aes::cipher::{BlockModeDecrypt, BlockModeEncrypt, KeyIvInit};
@@ -7,6 +9,7 @@ use base64::Engine;
 use base64::engine::general_purpose::{GeneralPurpose, NO_PAD, STANDARD};
 use chartroom_value::Str;
 use hmac::{Hmac, KeyInit, Mac};
+use rustc_hash::FxHashMap;
 use sha2::Sha256;
 
 use super::Library;
@@ -18,6 +21,7 @@ const BCRYPT_COST: u32 = 10;
 const BCRYPT_MAX_BYTES: usize = 72;
 const BCRYPT_STEPS: u64 = 1_000_000;
 const BCRYPT_BASE64: GeneralPurpose = GeneralPurpose::new(&base64::alphabet::BCRYPT, NO_PAD);
+const REMEMBERED_HASHES: usize = 1024;
 const SCRYPT_STEPS: u64 = 3_000_000;
 
 pub(super) fn register(library: &mut Library) {
@@ -41,8 +45,20 @@ fn bcrypt(context: &mut Context<'_>, password: Str) -> Result<String> {
     context.host.fill_random(&mut salt);
     // The format hashes a C string's terminator too, if there is room, and leaves the hash's last byte out.
     let terminated: Vec<u8> = password.iter().copied().chain([0]).take(BCRYPT_MAX_BYTES).collect();
-    let [hash @ .., _] = bcrypt::bcrypt(BCRYPT_COST, salt, &terminated);
+    let [hash @ .., _] = remembered_bcrypt(salt, terminated);
     Ok(format!("$2a${BCRYPT_COST}${}{}", BCRYPT_BASE64.encode(salt), BCRYPT_BASE64.encode(hash)))
+}
+
+/// A page renders with the same salts after each keystroke, and one hash takes longer than most charts.
+fn remembered_bcrypt(salt: [u8; 16], password: Vec<u8>) -> [u8; 24] {
+    type Hashes = FxHashMap<([u8; 16], Vec<u8>), [u8; 24]>;
+    thread_local!(static RECENT: RefCell<Hashes> = RefCell::default());
+    RECENT.with_borrow_mut(|recent| {
+        if recent.len() >= REMEMBERED_HASHES {
+            recent.clear();
+        }
+        *recent.entry((salt, password)).or_insert_with_key(|(_, password)| bcrypt::bcrypt(BCRYPT_COST, salt, password))
+    })
 }
 
 fn htpasswd(context: &mut Context<'_>, user: Str, password: Str) -> Result<Vec<u8>> {

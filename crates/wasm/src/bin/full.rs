@@ -1,13 +1,13 @@
-//! The worker for charts that need keys, time zones or Jinja.
+//! The worker that is fetched once a chart shows. It explains, and has keys, time zones and Jinja.
 
-use chartroom_template::Extras;
-use chartroom_wasm::Core;
+use chartroom_wasm::{Core, FullSession};
 use wasm_bindgen::prelude::*;
 
 /// Starts a session.
 #[wasm_bindgen]
 pub fn start(surroundings: JsValue) -> Result<Core, JsValue> {
-    Core::new(surroundings, Extras::ALL)
+    let mut session = FullSession::new(serde_wasm_bindgen::from_value(surroundings)?);
+    Ok(Core::new(move |request| session.answer(request)))
 }
 
 fn main() {}

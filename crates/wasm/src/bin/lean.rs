@@ -1,13 +1,16 @@
 //! The worker that the page starts with.
 
+use chartroom_protocol::Request;
 use chartroom_template::Extras;
-use chartroom_wasm::Core;
+use chartroom_wasm::{Core, Session};
+use serde::de::IgnoredAny;
 use wasm_bindgen::prelude::*;
 
 /// Starts a session.
 #[wasm_bindgen]
 pub fn start(surroundings: JsValue) -> Result<Core, JsValue> {
-    Core::new(surroundings, Extras::NONE)
+    let mut session = Session::new(serde_wasm_bindgen::from_value(surroundings)?, Extras::NONE);
+    Ok(Core::new(move |request: Request<IgnoredAny>| session.answer(request)))
 }
 
 fn main() {}

@@ -1,0 +1,109 @@
+//! Where the values and the lines of a render come from.
+
+use std::rc::Rc;
+
+use chartroom_model::{At, Effect, LayerKind};
+use serde::{Deserialize, Serialize};
+
+use crate::Source;
+
+/// A question about the render that was last explained.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Question {
+    /// Every key of the values.
+    Rows,
+    /// One value, by its [`Row::path`].
+    Story(String),
+    /// A line of the manifest, counted from 1.
+    Line(u32),
+    /// The value that the file `from` knows by `path`, for a tooltip.
+    Hover {
+        /// The file that asks.
+        from: Source,
+        /// The keys that lead to the value.
+        path: Vec<String>,
+    },
+}
+
+/// One key, with only what a tree shows: there are thousands. Each map comes before its keys.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Row {
+    /// As `--set` would name it.
+    pub path: String,
+    /// The last key of the path.
+    pub key: String,
+    /// How many maps it is within.
+    pub depth: usize,
+    /// The start of what the user supplied, as JSON.
+    pub user: Option<String>,
+    /// Likewise what templates see.
+    pub computed: Option<String>,
+    /// The layer that won. There is none if the key was deleted.
+    pub origin: Option<LayerKind>,
+    /// Whether the user set it, or anything within it.
+    pub changed: bool,
+}
+
+/// What became of a layer's say on a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Fate {
+    /// Templates see it.
+    Won,
+    /// It is a null, and took the key away.
+    Deleted,
+    /// Another layer won.
+    Lost,
+}
+
+/// One layer's say on a value.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Say {
+    /// What became of it.
+    pub fate: Fate,
+    /// How it reached the value.
+    pub kind: LayerKind,
+    /// Where it is written.
+    pub at: At,
+    /// For a global or an import, the path that it came from.
+    pub from: Option<String>,
+    /// The start of what it offered, as JSON, unless that is a map.
+    pub value: Option<String>,
+}
+
+/// All that is known of one value.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Story {
+    /// As `--set` would name it.
+    pub path: String,
+    /// The keys that lead to it.
+    pub keys: Vec<String>,
+    /// The comment on the key in the chart.
+    pub comment: Option<String>,
+    /// The whole value, to edit. A map with keys has none, since they have rows of their own.
+    pub yaml: Option<String>,
+    /// Strongest first.
+    pub layers: Vec<Say>,
+    /// The lines of the manifest that it bears on, in order.
+    pub lines: Rc<Vec<(u32, Effect)>>,
+}
+
+/// What a tooltip adds about a value.
+#[derive(Debug, Serialize)]
+pub struct Hover {
+    /// Such as `chart default, values.yaml:3`.
+    pub origin: Option<String>,
+    /// The comment on the key in the chart.
+    pub comment: Option<String>,
+}
+
+/// A change to one value in the text of a values file.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ValueEdit {
+    /// The file.
+    pub text: Rc<String>,
+    /// The keys that lead to the value.
+    pub keys: Vec<String>,
+    /// YAML, or none to take the key out.
+    pub value: Option<String>,
+}

@@ -1,0 +1,138 @@
+//! A traced render, kept to answer questions about its values and lines.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use bstr::ByteSlice;
+use chartroom_chart::{Chart, Document, Render, ValuePath};
+use chartroom_explain::{Explainer, entry_at};
+use chartroom_model::{Effect, Layer, LineExplanation, ValueRow};
+use chartroom_protocol::{Fate, Hover, Insight, Object, Question, Row, Say, Source, Story};
+use chartroom_value::yaml;
+use rustc_hash::FxHashMap;
+
+use crate::assist::{scope, shortened};
+
+/// How much of a value a row shows.
+const ROW_WIDTH: usize = 120;
+/// The `---` and the `# Source` above each document.
+const HEADING_LINES: u32 = 2;
+
+pub struct Explained {
+    chart: Rc<Chart>,
+    render: Render,
+    objects: Vec<Object>,
+    values: OnceCell<Vec<ValueRow>>,
+}
+
+/// The page shows users their own secrets.
+pub fn explainer<'a>(chart: &'a Chart, render: &'a Render) -> Explainer<'a> {
+    Explainer::new(chart, render).showing_secrets(true)
+}
+
+fn brief(value: &impl ToString) -> String {
+    shortened(value.to_string().as_bytes(), ROW_WIDTH)
+}
+
+fn row(value: &ValueRow) -> Row {
+    Row {
+        path: value.path.clone(),
+        key: value.keys.last().cloned().unwrap_or_default(),
+        depth: value.keys.len().saturating_sub(1),
+        user: value.user.as_ref().map(brief),
+        computed: value.computed.as_ref().map(brief),
+        origin: value.origin.as_ref().map(|layer| layer.kind),
+        changed: value.changed,
+    }
+}
+
+fn layers(value: &ValueRow) -> Vec<Say> {
+    let won = value.origin.iter().map(|layer| (Fate::Won, layer, value.computed.as_ref()));
+    let deleted = value.deleted_by.iter().map(|layer| (Fate::Deleted, layer, None));
+    let lost = value.beat.iter().map(|layer| (Fate::Lost, layer, layer.value.as_ref()));
+    let says = won.chain(deleted).chain(lost).map(|(fate, layer, offered)| {
+        let Layer { kind, at, from, .. } = layer.clone();
+        Say { fate, kind, at, from, value: offered.filter(|offered| !offered.is_object()).map(brief) }
+    });
+    says.collect()
+}
+
+impl Explained {
+    /// `objects` are those of the render's printed manifest.
+    pub fn new(chart: Rc<Chart>, render: Render, objects: Vec<Object>) -> Self {
+        Self { chart, render, objects, values: OnceCell::new() }
+    }
+
+    pub fn explainer(&self) -> Explainer<'_> {
+        explainer(&self.chart, &self.render)
+    }
+
+    pub fn answer(&self, question: Question) -> Option<Insight> {
+        Some(match question {
+            Question::Rows => Insight::Rows(self.values().iter().map(row).collect()),
+            Question::Story(path) => Insight::Story(self.story(&path)?),
+            Question::Line(line) => Insight::Line(self.line(line).unwrap_or_default()),
+            Question::Hover { from, path } => Insight::Hover(self.hover(&from, path)?),
+        })
+    }
+
+    fn values(&self) -> &[ValueRow] {
+        self.values.get_or_init(|| self.explainer().values())
+    }
+
+    /// Each document with the line where its text starts, from the last to the first. CRDs come before them all.
+    fn documents(&self) -> impl Iterator<Item = (&Document, u32)> {
+        let documents = self.render.manifest.iter().flat_map(|all| all.resources.iter().chain(&all.hooks));
+        documents.rev().zip(self.objects.iter().rev().map(|object| object.first_line + HEADING_LINES))
+    }
+
+    fn line(&self, line: u32) -> Option<LineExplanation> {
+        let (document, start) = self.documents().find(|(_, start)| *start <= line)?;
+        let index = (line - start) as usize;
+        document.text().lines().nth(index)?;
+        self.explainer().line(document, index)
+    }
+
+    fn affected(&self, path: &ValuePath) -> Vec<(u32, Effect)> {
+        let starts: FxHashMap<_, _> = self.documents().map(|(it, start)| (std::ptr::from_ref(it), start)).collect();
+        let mut found = Vec::new();
+        for affected in self.explainer().affected(path) {
+            let Some(start) = starts.get(&std::ptr::from_ref(affected.document)) else { continue };
+            // The blank lines that end the last document are not printed.
+            let length = affected.document.text().trim_ascii_end().lines().count();
+            let printed = affected.lines.into_iter().filter(|(index, _)| *index < length);
+            found.extend(printed.map(|(index, effect)| (start + index as u32, effect)));
+        }
+        found
+    }
+
+    fn story(&self, path: &str) -> Option<Story> {
+        let index = self.values().iter().position(|value| value.path == path)?;
+        let value = &self.values()[index];
+        let steps = ValuePath::default().join(&value.keys);
+        let has_keys = self.values().get(index + 1).is_some_and(|next| next.keys.len() > value.keys.len());
+        let sides = self.render.computed_values.iter().chain([&self.render.user_values]);
+        let entry = sides.filter_map(|values| entry_at(values, &steps.0)).next().unwrap_or_default();
+        let yaml = (!has_keys).then(|| yaml::to_yaml(&entry.value).ok()).flatten();
+        Some(Story {
+            path: value.path.clone(),
+            keys: value.keys.clone(),
+            comment: value.comment.clone(),
+            // The last line break belongs to a text of several lines.
+            yaml: yaml.map(|text| match text.find_iter("\n").count() {
+                1 => text.trim_ascii_end().to_str_lossy().into(),
+                _ => text.to_str_lossy().into(),
+            }),
+            layers: layers(value),
+            lines: self.affected(&steps).into(),
+        })
+    }
+
+    fn hover(&self, from: &Source, path: Vec<String>) -> Option<Hover> {
+        let keys = [scope(self.render.resolved.as_ref()?, from)?, path].concat();
+        let value = self.values().iter().find(|value| value.keys == keys)?;
+        let won = value.origin.as_ref().map(|layer| format!("{}, {}", layer.kind.label(), layer.at));
+        let deleted = value.deleted_by.as_ref().map(|layer| format!("deleted by the null at {}", layer.at));
+        Some(Hover { origin: won.or(deleted), comment: value.comment.clone() })
+    }
+}

@@ -1,0 +1,98 @@
+//! The session of the full worker, which also explains.
+
+use chartroom_chart::{Error, ErrorKind};
+use chartroom_explain::{Replay, remove_value, set_value, unreadable};
+use chartroom_model::{At, Finding, FindingKind, Severity, SourceKind};
+use chartroom_protocol::{Inputs, Inquiry, Insight, Problem, Reply, Request, Surroundings, ValueEdit};
+use chartroom_template::{Extras, Failure};
+
+use crate::Session;
+use crate::explained::{Explained, explainer};
+use crate::stop::Stop;
+
+/// Answers every request and inquiry about one chart.
+pub struct FullSession {
+    session: Session,
+    explained: Option<Explained>,
+}
+
+impl FullSession {
+    /// A session with no chart yet.
+    pub fn new(surroundings: Surroundings) -> Self {
+        Self { session: Session::new(surroundings, Extras::ALL), explained: None }
+    }
+
+    /// Handles one request.
+    pub fn answer(&mut self, request: Request) -> Result<Insight, Problem> {
+        match request {
+            Request::Inquire(inquiry) => self.inquire(inquiry),
+            Request::Render(inputs) => match self.session.render(&inputs) {
+                Ok(rendered) => Ok(Insight::Reply(Reply::Rendered(rendered))),
+                Err(stop) => Err(self.diagnose(stop, &inputs)),
+            },
+            other => self.session.answer(other).map(Insight::Reply),
+        }
+    }
+
+    fn inquire(&mut self, inquiry: Inquiry) -> Result<Insight, Problem> {
+        Ok(match inquiry {
+            Inquiry::Explain(inputs) => {
+                Insight::Findings(self.explain(&inputs).map_err(|it| self.diagnose(it, &inputs))?)
+            }
+            Inquiry::Ask(question) => {
+                self.explained.as_ref().and_then(|it| it.answer(question)).unwrap_or(Insight::Reply(Reply::Done))
+            }
+            Inquiry::EditValue(ValueEdit { text, keys, value }) => {
+                let edited = match value {
+                    Some(value) => set_value(&text, &keys, &value, self.session.helm()),
+                    None => remove_value(&text, &keys, self.session.helm()),
+                };
+                Insight::Text(edited.map_err(Problem::new)?)
+            }
+        })
+    }
+
+    fn explain(&mut self, inputs: &Inputs) -> Result<Vec<Finding>, Stop> {
+        self.explained = None;
+        let (chart, options, render) = self.session.run(inputs, true)?;
+        let (_, objects) = self.session.print(&render);
+        let explained = Explained::new(chart, render, objects);
+        let replay = Replay { options: &options, host: &|| Box::new(self.session.host()) };
+        let findings = explained.explainer().findings(replay);
+        self.explained = Some(explained);
+        Ok(findings)
+    }
+
+    /// Places the error in the texts that the user can edit.
+    fn diagnose(&mut self, stop: Stop, inputs: &Inputs) -> Problem {
+        match stop {
+            Stop::Plain(problem) => problem,
+            Stop::Chart(error) => {
+                let text = error.place.as_ref().and_then(|place| self.session.file(&place.file));
+                unreadable(&error, SourceKind::Chart, text, true).into()
+            }
+            Stop::SetField(message) => {
+                let field = At { file: "--set".into(), line: 1, column: None, source: SourceKind::Set };
+                Finding::new(FindingKind::RenderError, Severity::Error, message).at([field]).into()
+            }
+            Stop::Values(error) => {
+                let file = error.place.as_ref().and_then(|place| inputs.values.iter().find(|it| it.name == place.file));
+                let source = if file.is_some() { SourceKind::Values } else { SourceKind::Set };
+                unreadable(&error, source, file.map(|file| file.text.as_bytes()), true).into()
+            }
+            Stop::Render(error, chart, render) => {
+                let traced = is_worth_tracing(&error).then(|| self.session.run(inputs, true).ok()).flatten();
+                let findings = explainer(&chart, traced.as_ref().map_or(&render, |(.., traced)| traced)).errors();
+                Problem { findings, warnings: render.history.warnings, ..Problem::new(error) }
+            }
+        }
+    }
+}
+
+/// Whether a trace can name the values behind the error. A render that used up its budget is too slow to repeat.
+fn is_worth_tracing(error: &Error) -> bool {
+    match &error.kind {
+        ErrorKind::Template(cause) => !matches!(cause.failure, Failure::Limit(_)),
+        kind => matches!(kind, ErrorKind::Manifest { .. }),
+    }
+}

@@ -1,0 +1,186 @@
+//! Errors and warnings, with a way to each place involved.
+
+use std::rc::Rc;
+
+use chartroom_model::{At, Excerpt, Finding, Severity};
+use yew::prelude::*;
+
+use super::controls::{count, use_paged};
+use super::icon::Icon;
+use super::place::{Place, ValueLink};
+use crate::state::{OutcomeAction, ViewAction};
+use crate::store::use_store;
+
+/// How many findings a list draws at first, and adds on request.
+const PAGE: usize = 50;
+/// The most places that a chain of includes is shown with.
+const MAX_PLACES: usize = 8;
+
+pub fn severity_icon(severity: Severity) -> Html {
+    let icon = match severity {
+        Severity::Error => Icon::ALERT,
+        Severity::Warning => Icon::WARNING,
+        Severity::Info => Icon::INFO,
+    };
+    html!(<span class={classes!("severity", severity.name())} role="img" aria-label={severity.name()}>{icon.draw()}</span>)
+}
+
+/// A message, with what is between backticks as code, and the value at `path` as a link.
+pub fn prose(message: &str, mut path: Option<&str>) -> Html {
+    if !message.matches('`').count().is_multiple_of(2) {
+        return message.into();
+    }
+    let part = |(index, text): (usize, &str)| match index % 2 {
+        0 => text.into(),
+        _ if path.take_if(|path| *path == text).is_some() => html!(<ValueLink path={text.to_owned()} />),
+        _ => html!(<code>{text}</code>),
+    };
+    message.split('`').enumerate().map(part).collect()
+}
+
+fn is_of(excerpt: &Excerpt, at: &At) -> bool {
+    (&excerpt.title, excerpt.line) == (&at.file, at.line)
+}
+
+fn excerpt(excerpt: &Excerpt, finding: &Finding) -> Html {
+    let line = |(number, text): (u32, &String)| {
+        let column = excerpt.column.filter(|_| number == excerpt.line);
+        let marked = column.and_then(|column| text.char_indices().nth(column.saturating_sub(1) as usize));
+        let text = marked.map_or(text.into(), |(start, character)| {
+            html!(<>{&text[..start]}<mark>{character}</mark>{&text[start + character.len_utf8()..]}</>)
+        });
+        html!(<div class={(number == excerpt.line).then_some("marked")}><span class="number">{number}</span>{text}</div>)
+    };
+    let place = finding.at.iter().find(|at| is_of(excerpt, at));
+    html! {
+        <figure>
+            <figcaption>{place.map_or((&excerpt.title).into(), |at| html!(<Place at={at.clone()} />))}</figcaption>
+            <pre>{for (excerpt.first_line..).zip(&excerpt.lines).map(line)}</pre>
+        </figure>
+    }
+}
+
+fn finding(finding: &Finding) -> Html {
+    let is_error = finding.severity == Severity::Error;
+    let places = finding.at.iter().filter(|at| !finding.excerpts.iter().any(|excerpt| is_of(excerpt, at)));
+    // A failed render has no rows to lead to.
+    let path = finding.path.as_deref().filter(|_| !is_error);
+    html! {
+        <div class="finding">
+            {severity_icon(finding.severity)}
+            <div>
+                <p>{prose(&finding.message, path)}{" "}<span class="badge">{finding.kind.name()}</span></p>
+                if !finding.excerpts.is_empty() {
+                    <div class="excerpts">{for finding.excerpts.iter().map(|it| excerpt(it, finding))}</div>
+                }
+                <div class={classes!("places", is_error.then_some("stack"))}>
+                    {for places.take(MAX_PLACES).map(|at| html!(<Place at={at.clone()} quoted={is_error} />))}
+                </div>
+            </div>
+        </div>
+    }
+}
+
+#[derive(Properties, PartialEq)]
+struct ListProps {
+    findings: Rc<Vec<Finding>>,
+}
+
+/// Findings with one cause, folded into a line.
+#[component]
+fn SameCause(ListProps { findings }: &ListProps) -> Html {
+    let open = use_state(|| false);
+    let members = use_paged(findings.iter().take(if *open { usize::MAX } else { 0 }).map(finding), PAGE);
+    let (first, is_open) = (&findings[0], *open);
+    html! {
+        <div class="finding">
+            {severity_icon(first.severity)}
+            <div>
+                <p>
+                    <button class="link" aria-expanded={is_open.to_string()} onclick={move |_| open.set(!is_open)}>
+                        {count(findings.len(), "value")}{if is_open { Icon::DOWN } else { Icon::RIGHT }.draw()}
+                    </button>
+                    {prose(first.cause.as_deref().unwrap_or_default(), None)}
+                    {" "}<span class="badge">{first.kind.name()}</span>
+                </p>
+                {members}
+            </div>
+        </div>
+    }
+}
+
+#[component]
+fn List(ListProps { findings }: &ListProps) -> Html {
+    let group = |group: Vec<&Finding>| match group[..] {
+        [only] => finding(only),
+        _ => html!(<SameCause findings={Rc::new(group.into_iter().cloned().collect::<Vec<_>>())} />),
+    };
+    use_paged(Finding::by_cause(findings).into_iter().map(group), PAGE)
+}
+
+#[component]
+pub fn Findings() -> Html {
+    let store = use_store();
+    let (outcome, folded) = (&store.outcome, store.view.findings_folded);
+    let warnings = outcome.warnings().iter().take(PAGE).map(
+        |warning| html!(<div class="finding">{severity_icon(Severity::Warning)}<p>{"Helm warns: "}{warning}</p></div>),
+    );
+    let list = html!(<><List findings={outcome.findings.clone()} />{for warnings}</>);
+    let total = outcome.findings.len() + outcome.warnings().len();
+    let failure = |message: String| {
+        html! {
+            <div class="finding">
+                {severity_icon(Severity::Error)}
+                <p>{message}{" "}<button class="link" onclick={store.sends(OutcomeAction::Retry)}>{"Try again"}</button></p>
+            </div>
+        }
+    };
+    if let Some(problem) = &outcome.problem {
+        let body = if problem.findings.is_empty() { failure(problem.message.clone()) } else { list };
+        return html!(<div class="findings problem" role="alert">{body}</div>);
+    }
+    if let Some(cause) = &outcome.unexplained {
+        return html!(<div class="findings">{failure(format!("The render could not be explained. {cause}"))}</div>);
+    }
+    if total == 0 {
+        return Html::default();
+    }
+    html! {
+        <>
+            <button
+                class="bar findings-bar" aria-expanded={(!folded).to_string()}
+                onclick={store.sends(ViewAction::ShowFindings(folded))}
+            >
+                {if folded { Icon::RIGHT } else { Icon::DOWN }.draw()}{"Findings"}
+                <span class="badge">{total}</span>
+            </button>
+            if !folded {
+                <div class="findings" role="region" aria-label="Findings">{list}</div>
+            }
+        </>
+    }
+}
+
+/// How many findings there are of each severity.
+#[component]
+pub fn FindingsTally() -> Html {
+    let store = use_store();
+    let outcome = &store.outcome;
+    let kinds = [(Severity::Error, "error"), (Severity::Warning, "warning"), (Severity::Info, "note")];
+    let counts = kinds.into_iter().filter_map(|(severity, noun)| {
+        let number = outcome.findings.iter().filter(|finding| finding.severity == severity).count();
+        let number = number + if severity == Severity::Warning { outcome.warnings().len() } else { 0 };
+        (number > 0).then(|| html!(<><span aria-hidden="true">{severity_icon(severity)}</span>{count(number, noun)}</>))
+    });
+    html! {
+        <span class="tally" aria-busy={(outcome.busy || outcome.explaining).to_string()}>
+            if outcome.findings.len() + outcome.warnings().len() > 0 {
+                <button onclick={store.sends(ViewAction::ShowFindings(true))}>{for counts}</button>
+            } else if outcome.explaining {
+                <span class="late">{"Checking…"}</span>
+            } else if outcome.is_explained() && outcome.unexplained.is_none() {
+                {"No findings"}
+            }
+        </span>
+    }
+}

@@ -9,4 +9,5 @@ mod registries;
 mod repositories;
 mod serve;
 mod server;
+mod sync;
 mod tools;

@@ -79,7 +79,7 @@ pub fn updates_alike(folder: &Folder, chart: &str, flags: &str) {
 }
 
 /// Serves `site/`, unless `intercept` answers.
-fn serve(folder: &Folder, mut intercept: impl FnMut(&Request) -> Option<Vec<u8>> + Send + 'static) -> Server {
+pub fn serve(folder: &Folder, mut intercept: impl FnMut(&Request) -> Option<Vec<u8>> + Send + 'static) -> Server {
     let site = folder.path().join("site");
     Server::start(move |request| {
         let file = || fs::read(site.join(&request.target.split('?').next().unwrap()[1..]));

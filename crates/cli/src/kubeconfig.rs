@@ -7,10 +7,8 @@ use chartroom_value::{Map, Origin, Str, yaml};
 
 /// Like Helm, this passes over a file that is missing or broken.
 pub fn namespace(file: Option<&Path>, context: Option<&str>) -> Option<String> {
-    let read = |path: &PathBuf| yaml::parse_map(&fs::read(path).ok()?, Origin::NONE).ok();
-    let configs: Vec<Map> = paths(file).iter().filter_map(read).collect();
-    let current = || configs.iter().find_map(|config| text(config, "current-context"));
-    let wanted = context.filter(|name| !name.is_empty()).map(Str::from).or_else(current)?;
+    let configs = configs(file);
+    let wanted = context.filter(|name| !name.is_empty()).map(Str::from).or_else(|| current(&configs))?;
     let entry = configs.iter().find_map(|config| {
         let contexts = config.get("contexts")?;
         let entries = contexts.as_list()?.items();
@@ -21,6 +19,18 @@ pub fn namespace(file: Option<&Path>, context: Option<&str>) -> Option<String> {
             .cloned()
     })?;
     text(entry.get("context")?.as_map()?, "namespace").map(|name| name.to_string())
+}
+
+pub fn current_context(file: Option<&Path>) -> Option<String> {
+    current(&configs(file)).map(|name| name.to_string())
+}
+
+fn current(configs: &[Map]) -> Option<Str> {
+    configs.iter().find_map(|config| text(config, "current-context"))
+}
+
+fn configs(file: Option<&Path>) -> Vec<Map> {
+    paths(file).iter().filter_map(|path| yaml::parse_map(&fs::read(path).ok()?, Origin::NONE).ok()).collect()
 }
 
 fn paths(file: Option<&Path>) -> Vec<PathBuf> {

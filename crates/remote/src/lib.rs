@@ -63,6 +63,15 @@ impl Reference<'_> {
         let path = Path::new(name);
         self.repo.is_empty() && (path.exists() || path.is_absolute() || name.starts_with('.'))
     }
+
+    /// Whether it means whichever version is the newest.
+    pub fn floats(&self) -> bool {
+        let is_pinned = match self.chart.trim().strip_prefix(OCI_SCHEME) {
+            Some(name) => name.rsplit('/').next().is_some_and(|last| last.contains(':')),
+            None => self.chart.contains("://") || self.is_local(),
+        };
+        self.version.is_empty() && !is_pinned
+    }
 }
 
 /// A chart's archive, which matches every digest that its source gave.

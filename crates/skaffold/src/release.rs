@@ -28,8 +28,6 @@ pub struct Release {
     pub kube_context: String,
     /// As Helm's command line would name it.
     pub chart: String,
-    /// Whether the file calls the chart remote.
-    pub is_remote: bool,
     /// For `--repo`.
     pub repo: String,
     /// For `--version`.
@@ -110,7 +108,6 @@ impl Reader<'_> {
             namespace: expanded("namespace")?,
             kube_context: self.kube_context.into(),
             chart,
-            is_remote,
             repo,
             version: expanded("version")?,
             values_files: files.iter().map(|file| self.file(file)).collect::<Result<_>>()?,

@@ -60,12 +60,12 @@ fn summary(text: &str, other: &str, profiles: &[&str]) -> String {
 fn old_and_current_schemas_name_remote_charts() {
     let old = release("v1", "name: db\nchartPath: stable/redis\nremote: true\nversion: 1.10");
     assert_eq!(
-        (&*old.chart, old.is_remote, &*old.version, old.upgrade_on_change),
-        ("stable/redis", true, "1.10", None)
+        (&*old.chart, old.builds_dependencies, &*old.version, old.upgrade_on_change),
+        ("stable/redis", false, "1.10", None)
     );
     let new = release("v4beta11", "name: db-{{.STAGE}}\nremoteChart: redis\nrepo: https://a.test\nupgradeOnChange: no");
     assert_eq!((&*new.name, &*new.repo, new.upgrade_on_change), ("db-prod-eu", "https://a.test", Some(false)));
-    assert!(new.is_remote && !new.builds_dependencies && release("v3", "name: a\nchartPath: a").builds_dependencies);
+    assert!(!new.builds_dependencies && release("v3", "name: a\nchartPath: a").builds_dependencies);
 }
 
 #[test]

@@ -12,6 +12,7 @@ mod plan;
 mod pull;
 mod rollback;
 mod serve;
+mod sync;
 mod template;
 mod uninstall;
 mod upgrade;
@@ -34,6 +35,8 @@ pub enum Command {
     Check(check::Check),
     /// Review an upgrade offline: what changes, what that does to the cluster, and why
     Diff(diff::Diff),
+    /// Bring the Helm releases of a skaffold.yaml up to date, upgrading those that changed
+    Sync(sync::Sync),
     /// Open the playground on a chart, and follow its files as they are saved
     Serve(serve::Serve),
     /// Review an install or an upgrade against the cluster, with a server dry run
@@ -70,6 +73,7 @@ impl Command {
         match self {
             Self::Template(command) => command.run(global)?,
             Self::Values(command) => command.run(global)?,
+            Self::Sync(command) => command.run(global)?,
             Self::Serve(command) => command.run(global)?,
             Self::Pull(command) => command.run(global)?,
             Self::Dependency(command) => command.run(global)?,

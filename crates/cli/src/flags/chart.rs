@@ -145,7 +145,18 @@ impl AccessFlags {
         helm: HelmVersion,
         sizes: SizeLimits,
     ) -> Result<()> {
-        let read = |folder: &Path| local::chart_files(&folder.to_string_lossy(), sizes);
-        self.client(helm, sizes).fetch_dependencies(folder, versions, &read)
+        self.client(helm, sizes).fetch_dependencies(folder, versions, &reader(sizes))
     }
+
+    /// Fetches the locked versions, unless `charts/` has them.
+    pub fn build_dependencies(&self, folder: &Path, helm: HelmVersion, sizes: SizeLimits) -> Result<()> {
+        if self.client(helm, sizes).lacks_dependencies(folder, &reader(sizes))? {
+            self.fetch_dependencies(folder, Versions::Locked, helm, sizes)?;
+        }
+        Ok(())
+    }
+}
+
+fn reader(sizes: SizeLimits) -> impl Fn(&Path) -> Result<Vec<File>> {
+    move |path| local::chart_files(&path.to_string_lossy(), sizes)
 }

@@ -37,7 +37,7 @@ pub struct ProposalFlags {
     #[arg(long)]
     render_subchart_notes: bool,
     #[command(flatten)]
-    render: RenderFlags,
+    pub render: RenderFlags,
     #[command(flatten)]
     merge: MergeFlags,
     #[command(flatten)]
@@ -51,9 +51,14 @@ pub struct ProposalFlags {
 impl ProposalFlags {
     /// Reads the chart, and lays the value flags over `start`. Only an install may generate its name.
     pub fn gather(&mut self, global: &GlobalFlags, start: UserValues, may_generate_name: bool) -> Result<Job> {
-        self.foreign.check()?;
+        self.check()?;
         self.render.name_for_cluster(may_generate_name)?;
         self.render.gather(global, start)
+    }
+
+    /// Refuses, by name, the flags of Helm's that chartroom lacks.
+    pub fn check(&self) -> Result<()> {
+        self.foreign.check()
     }
 
     pub fn proposal<'a>(&self, job: &'a Job, namespace: String, intent: Intent) -> Result<Proposal<'a>> {

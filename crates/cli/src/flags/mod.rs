@@ -9,6 +9,7 @@ mod render;
 mod review;
 mod values;
 
+use std::env;
 use std::path::PathBuf;
 
 pub use chart::{AccessFlags, ChartFlags, SourceFlags};
@@ -46,6 +47,27 @@ pub struct GlobalFlags {
 }
 
 impl GlobalFlags {
+    /// As words for another command line, less what only comes from Helm's variables.
+    pub fn typed(&self) -> Vec<String> {
+        let typed = |value: &Option<String>, variable| value.clone().filter(|it| env::var(variable).as_ref() != Ok(it));
+        let flags = [
+            ("helm-version", Some(if self.helm == HelmVersion::V3 { "3" } else { "4" }.into())),
+            ("namespace", typed(&self.namespace, "HELM_NAMESPACE")),
+            ("kube-context", typed(&self.kube_context, "HELM_KUBECONTEXT")),
+            ("kubeconfig", self.kubeconfig.as_ref().map(|path| path.display().to_string())),
+            ("debug", self.debug.then(|| "true".into())),
+        ];
+        let word =
+            |(flag, value): (&str, Option<String>)| Some(format!("--{flag}={}", value.filter(|it| !it.is_empty())?));
+        flags.into_iter().filter_map(word).collect()
+    }
+
+    /// The name of the Kubernetes context.
+    pub fn context(&self) -> Option<String> {
+        let given = self.kube_context.clone().filter(|name| !name.is_empty());
+        given.or_else(|| kubeconfig::current_context(self.kubeconfig.as_deref()))
+    }
+
     pub fn names_namespace(&self) -> bool {
         self.namespace.as_ref().is_some_and(|name| !name.is_empty())
     }

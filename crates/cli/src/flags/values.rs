@@ -34,6 +34,9 @@ pub struct ValueFlags {
     /// Whether a file may start with the title that `helm get values` prints, which Helm would take for a key.
     #[arg(skip)]
     pub skips_titles: bool,
+    /// A values file that is not on disk, and comes after those that are.
+    #[arg(skip)]
+    pub last_file: Option<ValuesFile>,
 }
 
 impl ValueFlags {
@@ -56,7 +59,9 @@ impl ValueFlags {
     }
 
     pub fn read(&self, start: UserValues, helm: HelmVersion) -> Result<UserValues> {
-        merge_values(start, &values_files(&self.files, self.skips_titles)?, &self.settings(), helm)
+        let mut files = values_files(&self.files, self.skips_titles)?;
+        files.extend(self.last_file.clone());
+        merge_values(start, &files, &self.settings(), helm)
     }
 }
 

@@ -57,6 +57,11 @@ pub fn warnings(warnings: &[String]) {
     }
 }
 
+/// A warning that must stand out in a long log.
+pub fn alarm(warning: &str) {
+    let _ = writeln!(io::stderr(), "\nWARNING: {}\n", printable(warning));
+}
+
 /// Prints Helm's wording, and then the true place of the fault, which that often leaves out.
 pub fn error(error: &anyhow::Error) {
     let wording = format!("{error:#}");

@@ -1,0 +1,202 @@
+//! `chartroom sync` against a real API server and a chart repository. Helm reads back what it did.
+
+use std::fs;
+
+use chartroom_test_support::{Cluster, Helm};
+use serde_json::{Value, json};
+
+use crate::repositories::{helm, serve};
+use crate::tools::{Folder, Tool};
+
+const FILES: &str = r#"
+-- chart/values.yaml --
+size: 1
+-- chart/templates/secret.yaml --
+apiVersion: v1
+kind: Secret
+metadata: {name: {{ .Release.Name }}}
+stringData: {password: {{ randAlphaNum 12 | quote }}}
+-- chart/templates/web.yaml --
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: {{ .Release.Name }}}
+spec:
+  replicas: {{ .Values.size }}
+  selector: {matchLabels: {app: web}}
+  template:
+    metadata:
+      labels: {app: web}
+      annotations: {rendered: {{ now | quote }}}
+    spec:
+      containers:
+      - {name: app, image: &app "team/app:latest"}
+      - {name: same, image: *app}
+      - {name: other, image: team/app-helper}
+-- parent/Chart.yaml --
+{apiVersion: v2, name: parent, version: 1.0.0, dependencies: [{name: demo, version: '*', repository: 'file://../chart'}]}
+-- one.yaml --
+{size: 2, from: file, kept: file}
+-- note.txt --
+a, b
+-- build.json --
+{"builds": [{"imageName": "team/app", "tag": "reg.test/team/app:v7"}]}
+"#;
+
+/// A folder of files, and a namespace to sync them to.
+struct Project<'a> {
+    cluster: &'a Cluster,
+    folder: Folder,
+    namespace: &'a str,
+}
+
+impl<'a> Project<'a> {
+    fn new(cluster: &'a Cluster, namespace: &'a str) -> Self {
+        Self { cluster, folder: Folder::of(FILES), namespace }
+    }
+
+    /// Each of `releases` is the keys of one, and `rest` the document's other keys.
+    fn describe(&self, releases: &[&str], rest: &str) {
+        let line = |keys| format!("    - {{namespace: {}, createNamespace: true, {keys}}}\n", self.namespace);
+        let releases: String = releases.iter().map(line).collect();
+        let text =
+            format!("apiVersion: skaffold/v4beta11\nkind: Config\ndeploy:\n  helm:\n    releases:\n{releases}{rest}");
+        self.folder.write("skaffold.yaml", text.as_bytes());
+    }
+
+    /// Gives both streams. `rule` is for `CHARTROOM_UPGRADE_ON_CHANGE`.
+    fn run(&self, flags: &str, rule: &str, status: i32) -> String {
+        let mut command = self.cluster.command(Tool::chartroom(4).program);
+        command.arg("sync").args(flags.split_whitespace()).current_dir(self.folder.path());
+        let output = command.env("CHARTROOM_UPGRADE_ON_CHANGE", rule).env("WHO", "env").output().unwrap();
+        let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+        assert_eq!(output.status.code(), Some(status), "{text}");
+        text
+    }
+
+    /// Syncs, and checks what is said and the revision that release `web` is then at.
+    #[track_caller]
+    fn syncs(&self, flags: &str, rule: &str, phrases: &[&str], revision: u32) -> String {
+        let text = self.run(flags, rule, 0);
+        assert!(phrases.iter().all(|phrase| text.contains(phrase)), "{phrases:?}\n{text}");
+        assert_eq!(self.helm(&["get", "metadata", "web"])["revision"], revision, "{text}");
+        text
+    }
+
+    fn helm(&self, arguments: &[&str]) -> Value {
+        let arguments = [arguments, &["-n", self.namespace, "-o", "json"]].concat();
+        serde_json::from_str(&self.cluster.helm(Helm::V4, &arguments).unwrap()).unwrap()
+    }
+
+    fn deployment(&self) -> Value {
+        self.cluster.get(&format!("/apis/apps/v1/namespaces/{}/deployments/web", self.namespace)).unwrap()
+    }
+}
+
+#[test]
+fn brings_releases_up_to_date() {
+    let Some(cluster) = Cluster::start() else { return };
+    upgrades_a_remote_chart_exactly_on_a_change(&Project::new(&cluster, "remote"));
+    follows_the_file_and_the_variable(&Project::new(&cluster, "rules"));
+    passes_values_images_and_dependencies(&Project::new(&cluster, "values"));
+    stops_before_any_change(&Project::new(&cluster, "stops"));
+}
+
+fn upgrades_a_remote_chart_exactly_on_a_change(project: &Project) {
+    for line in ["package chart --version 1.0.0 -d site", "package chart --version 1.1.0 -d site", "repo index site"] {
+        helm(&project.folder, line);
+    }
+    let url = serve(&project.folder, |_| None).url;
+    let describe =
+        |keys: &str| project.describe(&[&format!("name: web, remoteChart: demo, repo: '{url}', {keys}")], "");
+    describe("version: 1.0.0");
+    assert_eq!(project.run("--dry-run", "", 0), "web (remote): would install, because it is not installed\n");
+    assert!(project.cluster.get("/api/v1/namespaces/remote").is_none());
+    project.syncs("", "", &["install, because it is not installed", "deployed revision 1"], 1);
+    let installed = project.deployment();
+    assert!(!project.syncs("", "", &["unchanged"], 1).contains("WARNING"));
+    assert_eq!(project.deployment(), installed);
+
+    describe("version: 1.0.0, setValues: {size: 3}");
+    project.syncs("--dry-run", "", &["would upgrade, because values changed: size"], 1);
+    project.syncs("", "", &["WARNING", "regenerate a password", "Secret/web"], 2);
+    assert_eq!(project.deployment()["spec"]["replicas"], 3);
+    describe("version: 1.0.0");
+    project.syncs("", "", &["values changed: size"], 3);
+    describe("");
+    project.syncs("", "", &["from demo 1.0.0 to demo 1.1.0", "has no version"], 4);
+
+    let (repositories, indexes) = ("--repository-config=repos.yaml", "--repository-cache=indexes");
+    helm(&project.folder, &format!("repo add shop {url} {repositories} {indexes}"));
+    let old = "apiVersion: skaffold/v1\nkind: Config\n\
+        deploy: {helm: {releases: [{name: web, chartPath: shop/demo, remote: true, version: 1.0.0}]}}";
+    project.folder.write("old.yaml", old.as_bytes());
+    project.syncs(&format!("-f old.yaml -n remote -- {repositories} {indexes}"), "", &["to demo 1.0.0"], 5);
+}
+
+fn follows_the_file_and_the_variable(project: &Project) {
+    let chart = project.folder.path().join("chart");
+    project.helm(&["install", "web", chart.to_str().unwrap(), "--create-namespace"]);
+    project.describe(&["name: web, chartPath: chart"], "");
+    project.syncs("", "", &["unchanged"], 1);
+    project.describe(&["name: web, chartPath: chart, upgradeOnChange: true"], "");
+    project.syncs("", "", &["upgrade, because upgradeOnChange is true"], 2);
+    project.syncs("", "auto", &["unchanged"], 2);
+    assert!(
+        !project.syncs("", "false", &["skip, because CHARTROOM_UPGRADE_ON_CHANGE is false"], 2).contains("WARNING")
+    );
+
+    project.describe(&["name: web, chartPath: chart, upgradeOnChange: false"], "");
+    project.folder.write("chart/values.yaml", b"size: 5");
+    project.syncs("", "", &["WARNING", "NOT upgraded", "Deployment/web"], 2);
+    project.syncs("", "true", &["objects differ: Deployment/web"], 3);
+    assert!(project.run("", "sometimes", 1).contains("expected true, false or auto"));
+}
+
+fn passes_values_images_and_dependencies(project: &Project) {
+    let keys = "name: web, chartPath: parent, valuesFiles: [one.yaml], overrides: {from: overrides, size: 4}, \
+        setValues: {size: 5, who: plain}, setValueTemplates: {who: '{{.WHO}}', tag: '{{.IMAGE_TAG}}'}, \
+        setFiles: {note: note.txt}";
+    let profiles = "    flags: {install: [--description, first]}\n\
+        profiles: [{name: big, patches: [{path: /deploy/helm/releases/0/setValues/size, value: 6}]}]";
+    project.describe(&[keys], profiles);
+    project.syncs("-p big -a build.json", "", &["deployed"], 1);
+    let values = json!({"from": "overrides", "kept": "file", "size": 6, "who": "env", "tag": "v7", "note": "a, b\n"});
+    assert_eq!(project.helm(&["get", "values", "web"]), values);
+    assert_eq!(project.helm(&["history", "web"])[0]["description"], "first");
+    let images = || {
+        let containers = project.deployment()["spec"]["template"]["spec"]["containers"].take();
+        containers.as_array().unwrap().iter().map(|container| container["image"].clone()).collect::<Vec<_>>()
+    };
+    assert_eq!(images(), ["reg.test/team/app:v7", "reg.test/team/app:v7", "team/app-helper"]);
+    project.syncs("-p big -a build.json", "", &["unchanged"], 1);
+
+    project.folder.write("chart/values.yaml", b"size: 8");
+    project.syncs("-p big -a build.json", "", &["objects differ"], 2);
+    assert_eq!(project.deployment()["spec"]["replicas"], 8);
+
+    project.describe(&["name: web, chartPath: chart"], "");
+    project.syncs("-a build.json", "", &["deployed"], 3);
+    let builds = fs::read_to_string(project.folder.path().join("build.json")).unwrap();
+    project.folder.write("build.json", builds.replace("v7", "v8").as_bytes());
+    project.syncs("-a build.json", "", &["because objects differ: Deployment/web"], 4);
+    assert_eq!(images()[0], "reg.test/team/app:v8");
+}
+
+fn stops_before_any_change(project: &Project) {
+    for (second, rest, cause) in [
+        (
+            "name: b, chartPath: chart, useHelmSecrets: true",
+            "",
+            "skaffold.yaml:7: deploy.helm.releases[1].useHelmSecrets",
+        ),
+        ("name: b, chartPath: chart", "    flags: {upgrade: [--dry-run]}", "skaffold.yaml:8: deploy.helm.flags"),
+        ("name: b, chartPath: chart", "    flags: {upgrade: [--post-renderer=x]}", "--post-renderer"),
+        ("name: b, chartPath: ./absent", "", "skaffold.yaml:7: deploy.helm.releases[1]: path \"./absent\" not found"),
+        ("name: web, chartPath: chart", "", "already described at skaffold.yaml:6"),
+    ] {
+        project.describe(&["name: web, chartPath: chart", second], rest);
+        let text = project.run("", "", 1);
+        assert!(text.contains(cause), "{text}");
+        assert!(project.cluster.get("/api/v1/namespaces/stops").is_none());
+    }
+}

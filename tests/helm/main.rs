@@ -8,6 +8,8 @@ mod limits;
 mod registries;
 mod repositories;
 mod serve;
+mod reviews;
 mod server;
 mod sync;
 mod tools;
+mod upgrades;

@@ -106,7 +106,7 @@ pub(crate) fn group_version(api_version: &str) -> (&str, &str) {
 }
 
 /// A copy without the status and the metadata that only the server writes.
-pub(crate) fn without_bookkeeping(object: &Value) -> Value {
+pub fn without_bookkeeping(object: &Value) -> Value {
     const BOOKKEEPING: [&str; 6] =
         ["creationTimestamp", "generation", "managedFields", "resourceVersion", "selfLink", "uid"];
     let copy = |value, dropped: &[&str]| -> Map {

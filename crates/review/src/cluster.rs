@@ -6,7 +6,7 @@ use chartroom_merge::{Catalog, Identity, Live, Upgrade};
 use chartroom_model::FindingKind;
 use chartroom_template::ObjectQuery;
 use chartroom_value::HelmVersion;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::{Value, json};
 
 use crate::object::{Object, group, items, text};
@@ -15,6 +15,8 @@ use crate::{Failure, Fetch, Request};
 pub(crate) struct Cluster<'a> {
     /// The live objects that were given.
     pub given: &'a [Value],
+    /// The same, by kind and then name.
+    sorted: Vec<&'a Value>,
     fetch: Option<Fetch<'a>>,
     answers: RefCell<FxHashMap<ObjectQuery, Option<Value>>>,
     release: &'a str,
@@ -25,8 +27,11 @@ pub(crate) struct Cluster<'a> {
 impl<'a> Cluster<'a> {
     pub fn new(request: &Request<'a>) -> Self {
         let release = &request.settings.options.release;
+        let mut sorted: Vec<_> = request.live.iter().collect();
+        sorted.sort_by_key(|object| kind_and_name(object));
         Self {
             given: request.live,
+            sorted,
             fetch: request.cluster,
             answers: RefCell::default(),
             release: &release.name,
@@ -53,6 +58,7 @@ impl<'a> Cluster<'a> {
     }
 
     /// What `lookup` finds now. Offline, an object that was not given is as the `installed` manifest left it.
+    /// Those are sorted by kind and then name.
     pub fn lookup(&self, query: &ObjectQuery, installed: &[&Object]) -> Result<Option<Value>, String> {
         let Some(fetch) = self.fetch else { return Ok(self.search(query, installed)) };
         if let Some(answer) = self.answers.borrow().get(query) {
@@ -89,13 +95,13 @@ impl<'a> Cluster<'a> {
             let [api_version, kind] = [&object["apiVersion"], &object["kind"]].map(text);
             matches(api_version, kind, text(&metadata["namespace"]), text(&metadata["name"]))
         };
-        let mut found: Vec<_> = self.given.iter().filter(is_asked).cloned().collect();
+        let given = matching(&self.sorted, query, kind_and_name).iter().copied();
+        let mut found: Vec<_> = given.filter(is_asked).cloned().collect();
+        let known: FxHashSet<_> = found.iter().map(|object| kind_and_name(object).1.to_owned()).collect();
         let upgrade = Upgrade::new(self.release, self.namespace, self.helm, &catalog);
-        for object in installed {
+        for object in matching(installed, query, |object| (&object.head.kind, &object.head.name)) {
             let head = &object.head;
-            if matches(&head.api_version, &head.kind, &head.namespace, &head.name)
-                && !found.iter().any(|known| known["metadata"]["name"] == *head.name)
-            {
+            if matches(&head.api_version, &head.kind, &head.namespace, &head.name) && !known.contains(&head.name) {
                 found.extend(object.json().ok().and_then(|json| as_created(&upgrade, json)));
             }
         }
@@ -106,6 +112,19 @@ impl<'a> Cluster<'a> {
         let list = json!({"apiVersion": query.api_version, "kind": kind, "metadata": {}, "items": found});
         Some(list).filter(|list| !items(&list["items"]).is_empty())
     }
+}
+
+fn kind_and_name(object: &Value) -> (&str, &str) {
+    (text(&object["kind"]), text(&object["metadata"]["name"]))
+}
+
+/// The part of `sorted` that has the query's kind, and its name if it has one.
+fn matching<'s, 'o, T>(sorted: &'s [&'o T], query: &ObjectQuery, key: fn(&T) -> (&str, &str)) -> &'s [&'o T] {
+    let order = |object: &T| {
+        let (kind, name) = key(object);
+        (kind, if query.name.is_empty() { "" } else { name }).cmp(&(&query.kind, &query.name))
+    };
+    &sorted[sorted.partition_point(|it| order(it).is_lt())..sorted.partition_point(|it| order(it).is_le())]
 }
 
 /// The object that the API server makes of a manifest.

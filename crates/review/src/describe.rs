@@ -1,6 +1,6 @@
 //! Turns predictions into the masked data of a review.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use chartroom_chart::HookEvent;
 use chartroom_merge::{self as merge, AssumptionKind, ChangeKind, Identity};
@@ -26,7 +26,7 @@ pub(crate) fn object(fate: &Fate, is_repeat: bool, mask: &Mask) -> Result<Object
             live: masked(&change.live),
             new: masked(&change.new),
             result: masked(&change.result),
-            why: change.why.clone(),
+            why: mask.sentence(&change.why),
             unstable: fate.is_unstable(&change.path) || is_repeat && fate.was_drawn(&change.path),
             folded: fold::is_folded(change),
         }
@@ -42,10 +42,15 @@ pub(crate) fn object(fate: &Fate, is_repeat: bool, mask: &Mask) -> Result<Object
         namespace: prediction.identity.namespace.clone(),
         template: fate.object().template.clone(),
         action: action(prediction.action),
-        why: prediction.why.clone(),
-        refused: !prediction.refusals.is_empty(),
+        why: fate.held_back.as_ref().map_or_else(|| mask.sentence(&prediction.why), |held| held.why.into()),
+        refused: !prediction.refusals.is_empty() || fate.held_back.is_some(),
         has_live: fate.live.is_some(),
-        after: prediction.after.as_ref().map(|after| mask.object(after)),
+        after: fate
+            .held_back
+            .as_ref()
+            .map_or(&prediction.after, |held| &held.current)
+            .as_ref()
+            .map(|after| mask.object(after)),
         fields: prediction.changes.iter().filter(|change| !is_schema(change)).map(field).collect(),
         hunks,
     })
@@ -91,17 +96,20 @@ pub(crate) fn runs_on(hook: &Object, event: HookEvent) -> bool {
 }
 
 pub(crate) fn hooks(old: &Old, new: &[Object], mask: &Mask) -> Result<Vec<HookRun>, Failure> {
-    let mut runs = Vec::<HookRun>::new();
+    let installed: BTreeMap<_, _> = old.hooks.iter().map(|hook| (hook.label(), hook)).collect();
+    let (mut runs, mut compared) = (Vec::new(), BTreeSet::new());
     for event in events(old) {
         let due = new.iter().filter(|object| runs_on(object, event));
         let mut due: Vec<_> = due.filter_map(|object| Some((object, object.document()?.hook.as_ref()?))).collect();
         due.sort_by_key(|(object, hook)| (hook.weight, &object.head.name));
         for (object, hook) in due {
             let label = object.label();
-            let earlier =
-                old.hooks.iter().find(|it| (&it.head.kind, &it.head.name) == (&object.head.kind, &object.head.name));
+            let earlier = installed.get(&label).copied();
             let mut hunks = Vec::new();
-            if !runs.iter().any(|run| run.object == label) && !earlier.is_some_and(|it| it.reads_like(object)) {
+            if !old.is_manifest_only
+                && compared.insert(label.clone())
+                && !earlier.is_some_and(|it| it.reads_like(object))
+            {
                 hunks = hunks::of_objects(earlier.map(Object::json).transpose()?, Some(object.json()?), mask);
             }
             let (event, delete_policies) = (event.name().into(), hook.delete_policies.clone());

@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
-use chartroom_merge::{Action, Change, ChangeKind, Identity, Live, Path, Prediction, Upgrade};
+use chartroom_merge::{
+    Action, Change, ChangeKind, Identity, Live, Path, Prediction, RefusalKind, Upgrade, without_bookkeeping,
+};
 use serde_json::Value;
 
 use crate::cluster::{Cluster, as_created};
@@ -27,6 +29,14 @@ pub(crate) struct Fate<'a> {
     pub unstable: Vec<Path>,
     /// Those that were drawn at random for the old side.
     pub drawn: Vec<Path>,
+    /// Set if Helm does not get to it, because it refuses another.
+    pub held_back: Option<HeldBack>,
+}
+
+pub(crate) struct HeldBack {
+    pub why: &'static str,
+    /// The object as it stays.
+    pub current: Option<Value>,
 }
 
 impl Fate<'_> {
@@ -68,13 +78,12 @@ impl Fate<'_> {
 
 /// Whether any object differs in more than what is drawn anew each time.
 pub(crate) fn any_real_change(fates: &[Fate]) -> bool {
-    let is_renamed = |fate: &Fate, other: &Fate| {
-        (&fate.object().template, fate.kind()) == (&other.object().template, other.kind()) && other.has_unstable_name()
-    };
+    let place = |fate: &Fate| (fate.object().template.clone(), fate.kind().to_owned());
+    let renamed: BTreeSet<_> = fates.iter().filter(|fate| fate.has_unstable_name()).map(place).collect();
     fates.iter().any(|fate| match fate.prediction.action {
         Action::None => false,
         Action::Create => !fate.has_unstable_name(),
-        Action::Delete | Action::Keep => !fates.iter().any(|other| is_renamed(fate, other)),
+        Action::Delete | Action::Keep => !renamed.contains(&place(fate)),
         Action::Update => {
             fate.writes().next().is_none()
                 || fate.writes().any(|change| !fate.is_unstable(&change.path) && !fate.was_drawn(&change.path))
@@ -117,6 +126,27 @@ impl<'a> Predictor<'a> {
         Ok((fates, given.keys().filter(|identity| !seen.contains(identity)).cloned().collect()))
     }
 
+    /// Helm checks ownership before it writes anything, and deletes only once every write has succeeded.
+    pub fn hold_back(&self, fates: &mut [Fate]) {
+        let refusals = || fates.iter().flat_map(|fate| &fate.prediction.refusals);
+        let (fails, stops_early) =
+            (refusals().next().is_some(), refusals().any(|it| it.kind == RefusalKind::Ownership));
+        for fate in fates.iter_mut().filter(|fate| fate.prediction.refusals.is_empty()) {
+            let why = match fate.prediction.action {
+                Action::None | Action::Keep => continue,
+                _ if stops_early => {
+                    "Helm stops before it writes anything, because another object is not the release's."
+                }
+                Action::Delete if fails => "It leaves the chart, but an upgrade that fails deletes nothing.",
+                _ => continue,
+            };
+            let assumed =
+                || as_created(&self.upgrade, fate.old_json.as_deref().filter(|_| !self.cluster.is_reachable())?);
+            let current = fate.live.as_deref().map(without_bookkeeping).or_else(assumed);
+            fate.held_back = Some(HeldBack { why, current });
+        }
+    }
+
     fn fate(
         &self,
         identity: &Identity,
@@ -136,6 +166,7 @@ impl<'a> Predictor<'a> {
             prediction: untouched(identity),
             unstable: drawn(new)?,
             drawn: drawn(old)?,
+            held_back: None,
         };
         if self.cluster.is_reachable() {
             fate.live = self.cluster.fetch(identity, &fate.object().head.api_version)?.map(Cow::Owned);

@@ -1,11 +1,14 @@
 //! Changes that only follow from others: labels that name the chart's version, and checksums.
 
+use std::cell::RefCell;
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use bstr::ByteSlice;
-use chartroom_chart::{Chart, Resolved};
+use chartroom_chart::{Chart, File, Resolved};
 use chartroom_merge::{Action, Change, ChangeKind, Path};
 use chartroom_model::Fold;
+use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use crate::fate::Fate;
@@ -54,38 +57,54 @@ pub(crate) fn hide(old: &mut Value, changes: &[Change]) {
 
 /// Tells what checksums follow.
 pub(crate) struct Checksums<'a> {
-    pub chart: &'a Chart,
-    pub resolved: Option<&'a Resolved>,
     pub fates: &'a [Fate<'a>],
+    resolved: Option<&'a Resolved>,
+    files: FxHashMap<&'a str, &'a [u8]>,
+    helpers: Vec<&'a File>,
+    /// The labels of the objects that change, by their template.
+    changing: FxHashMap<&'a str, Vec<String>>,
+    /// By template and annotation.
+    known: RefCell<FxHashMap<(String, String), Rc<[String]>>>,
 }
 
 impl<'a> Checksums<'a> {
-    /// The changing objects whose templates are named on the line that writes the annotation `key` of `fate`.
-    pub fn hashed(&self, fate: &Fate, key: &str) -> Vec<&'a Fate<'a>> {
+    pub fn new(chart: &'a Chart, resolved: Option<&'a Resolved>, fates: &'a [Fate<'a>]) -> Self {
+        let mut changing = FxHashMap::<_, Vec<_>>::default();
+        for fate in fates.iter().filter(|fate| fate.prediction.action != Action::None) {
+            changing.entry(&*fate.object().template).or_default().push(fate.label());
+        }
+        let files = chart.files().iter().map(|file| (&*file.path, &file.data[..])).collect();
+        let helpers = chart.files().iter().filter(|file| file.path.ends_with(".tpl")).collect();
+        Self { fates, resolved, files, helpers, changing, known: RefCell::default() }
+    }
+
+    /// The labels of the changing objects whose templates are named on the line that writes the annotation `key`.
+    pub fn hashed(&self, fate: &Fate, key: &str) -> Rc<[String]> {
         let template = &fate.object().template;
-        let file = self.resolved.and_then(|chart| chart.file_of(template));
-        let folder = file.as_deref().and_then(|file| file.rsplit_once("templates/")).map_or("", |(folder, _)| folder);
-        let is_helper = |path: &str| {
-            path.strip_prefix(folder).is_some_and(|it| it.starts_with("templates/") && it.ends_with(".tpl"))
-        };
-        let own = self.chart.files().iter().filter(|it| Some(&it.path) == file.as_ref());
-        let texts = own.chain(self.chart.files().iter().filter(|it| is_helper(&it.path)));
-        let wanted = format!("{key}:");
-        let Some(line) = texts.flat_map(|file| file.data.lines()).find(|line| line.contains_str(&wanted)) else {
-            return Vec::new();
-        };
         let base = template.rsplit_once("/templates/").map_or("", |(base, _)| base);
-        let is_named = |other: &&Fate| {
-            let name = other.object().template.strip_prefix(base).and_then(|it| it.strip_prefix("/templates"));
-            other.prediction.action != Action::None && name.is_some_and(|name| line.contains_str(format!("{name}\"")))
+        let find = || {
+            let line = self.line_of(template, key).unwrap_or_default().to_str_lossy();
+            let paths = line.split('"').flat_map(|text| text.match_indices('/').map(|(start, _)| &text[start..]));
+            let named = paths.filter_map(|path| self.changing.get(&*format!("{base}/templates{path}")));
+            named.flatten().cloned().collect()
         };
-        self.fates.iter().filter(is_named).collect()
+        self.known.borrow_mut().entry((template.clone(), key.into())).or_insert_with(find).clone()
+    }
+
+    fn line_of(&self, template: &str, key: &str) -> Option<&'a [u8]> {
+        let file = self.resolved?.file_of(template)?;
+        let folder = format!("{}templates/", file.rsplit_once("templates/")?.0);
+        let helpers = self.helpers.iter().filter(|helper| helper.path.starts_with(&folder)).map(|it| &it.data[..]);
+        let wanted = format!("{key}:");
+        let texts = self.files.get(&*file).copied().into_iter().chain(helpers);
+        texts.flat_map(ByteSlice::lines).find(|line| line.contains_str(&wanted))
     }
 
     /// One line for the version labels and one for the checksums, where there are any.
     pub fn folds(&self, mask: &Mask) -> Vec<Fold> {
         let (mut labels, mut labelled) = (BTreeSet::new(), Vec::new());
         let (mut keys, mut hashed, mut annotated) = (BTreeSet::new(), BTreeSet::new(), Vec::new());
+        let mut seen = BTreeSet::new();
         for fate in self.fates {
             for change in &fate.prediction.changes {
                 if let Some(key) = version_label(change) {
@@ -95,7 +114,9 @@ impl<'a> Checksums<'a> {
                     labelled.push(fate.label());
                 } else if let Some(key) = checksum(change) {
                     keys.insert(key);
-                    hashed.extend(self.hashed(fate, key).iter().map(|it| it.label()));
+                    if seen.insert((&fate.object().template, key)) {
+                        hashed.extend(self.hashed(fate, key).iter().cloned());
+                    }
                     annotated.push(fate.label());
                 }
             }

@@ -159,12 +159,14 @@ impl Old {
         (self.computed, self.crds, self.has_all_crds) = (computed.clone(), crds.clone(), true);
     }
 
-    /// The objects that it left in the cluster.
+    /// The objects that it left in the cluster, by kind and then name.
     pub fn remains(&self) -> Vec<&Object> {
         let stays = |hook: &&Object| {
             let has_run = ["-install", "-upgrade"].iter().any(|event| hook.annotation("helm.sh/hook").contains(event));
             has_run && !hook.annotation("helm.sh/hook-delete-policy").contains("hook-succeeded")
         };
-        self.objects.iter().chain(self.hooks.iter().filter(stays)).collect()
+        let mut remains: Vec<_> = self.objects.iter().chain(self.hooks.iter().filter(stays)).collect();
+        remains.sort_by_key(|&object| (&object.head.kind, &object.head.name));
+        remains
     }
 }

@@ -78,7 +78,8 @@ pub fn plan(request: &Request) -> Result<Plan, Failure> {
     let catalog = Catalog::new(known.into_iter().chain(request.live));
     let upgrade = upgrade(request, &old, &catalog)?;
     let predictor = Predictor { upgrade, cluster: &cluster, describes_untouched: settings.describes_untouched };
-    let (fates, strays) = predictor.fates(&old, &new.objects, &new.twins)?;
+    let (mut fates, strays) = predictor.fates(&old, &new.objects, &new.twins)?;
+    predictor.hold_back(&mut fates);
 
     let computed = render.computed_values.clone().unwrap_or_default();
     secrets.add_objects(new.objects.iter().chain(&new.hooks))?;
@@ -88,13 +89,13 @@ pub fn plan(request: &Request) -> Result<Plan, Failure> {
 
     let value_changes = differences(&earlier, &render.user_values);
     let is_repeat = old.is_same_chart && value_changes.is_empty() && has_same_defaults(&old, &render, request);
-    let checksums = Checksums { chart: request.chart, resolved: render.resolved.as_ref(), fates: &fates };
+    let checksums = Checksums::new(request.chart, render.resolved.as_ref(), &fates);
     let hooks = if settings.no_hooks { &[] } else { &*new.hooks };
     let mut pins = Pins::new(&stage, &render, &explainer);
     let mut crds = crds::templated(&fates)?;
     crds.extend(crds::untemplated(&old, &manifest.crds, &new.crds)?);
 
-    let mut found = story.findings(&mask);
+    let mut found = story.findings(&fates, &mask);
     found.extend(fates.iter().flat_map(|fate| findings::of_object(fate, &mask)));
     found.extend(findings::of_crds(&crds));
     if old.chart.is_some() {

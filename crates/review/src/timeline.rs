@@ -22,6 +22,8 @@ struct Entry {
     chart: Rc<Chart>,
     record: Record,
     revision: Revision,
+    /// The index of the entry whose defaults it took over, by `--reuse-values` or a rollback.
+    base: Option<usize>,
 }
 
 impl Timeline {
@@ -68,14 +70,16 @@ impl Timeline {
             computed_values: plan.review.computed_values.clone(),
             provenance: self.provenance(&chart, &plan, &given),
         };
-        self.entries.push(Entry { record: plan.record(&chart), chart, revision });
+        let base = self.entries.len().checked_sub(1).filter(|_| strategy == Strategy::ReuseValues);
+        self.entries.push(Entry { record: plan.record(&chart), chart, revision, base });
         Ok(plan)
     }
 
     /// Does `helm rollback`, which copies a revision without rendering it again.
     pub fn roll_back(&mut self, number: u32) -> Result<(), Failure> {
         let missing = || Failure::new(FindingKind::RenderError, format!("release has no {number} version"));
-        let mut entry = self.entries.iter().find(|entry| entry.revision.number == number).ok_or_else(missing)?.clone();
+        let target = self.entries.iter().position(|entry| entry.revision.number == number).ok_or_else(missing)?;
+        let mut entry = Entry { base: Some(target), ..self.entries[target].clone() };
         let next = self.deployed().map_or(1, |record| record.revision + 1);
         (entry.record.revision, entry.revision.number, entry.revision.strategy) = (next, next, None);
         entry.revision.description = format!("Rollback to {number}");
@@ -88,14 +92,24 @@ impl Timeline {
         Plan::compare(|strategy| self.preview(chart, values.clone(), strategy))
     }
 
+    /// The revision whose chart brought in the deployed default at `path`.
+    fn first_with_default(&self, path: &ValuePath) -> Option<u32> {
+        let lineage = std::iter::successors(self.entries.last(), |entry| self.entries.get(entry.base?));
+        let holders = lineage.take_while(|entry| value_at(&entry.record.values.defaults, path).is_some());
+        holders.last().map(|entry| entry.revision.number)
+    }
+
     fn provenance(&self, chart: &Chart, plan: &Plan, given: &Map) -> Vec<Provenance> {
         let (number, user) = (plan.review.revision, &plan.render.user_values);
         let last = self.entries.last().map(|entry| &entry.revision);
         let earlier: BTreeMap<_, _> = last.iter().flat_map(|it| &it.provenance).map(|it| (&it.path, it)).collect();
-        let carried = |path: &ValuePath, supplied| {
-            let path = path.to_string();
-            let known = earlier.get(&path).map(|known| (*known).clone());
-            known.unwrap_or(Provenance { path, revision: last.map_or(number, |last| last.number), supplied })
+        let carried = |path: &ValuePath, supplied| match earlier.get(&path.to_string()) {
+            Some(known) => (*known).clone(),
+            None => Provenance {
+                path: path.to_string(),
+                revision: self.first_with_default(path).unwrap_or(number),
+                supplied,
+            },
         };
         let supplied = leaves(user).into_iter().map(|(path, _)| match value_at(given, &path) {
             Some(_) => Provenance { path: path.to_string(), revision: number, supplied: true },

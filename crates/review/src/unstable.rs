@@ -18,6 +18,8 @@ use crate::values::{value_at, with_value};
 /// How many values are tried as pins, for one field and in all.
 const MAX_TRIES_PER_FIELD: usize = 4;
 const MAX_TRIES: usize = 24;
+/// Each search reads a template's whole trace, so only this many fields get one.
+const MAX_SEARCHES: usize = 64;
 const PROBE: &str = "chartroom0probe0";
 
 /// The objects and the hooks of the same render made another day. None if they cannot differ.
@@ -86,15 +88,20 @@ pub(crate) struct Pins<'a> {
     explainer: &'a Explainer<'a>,
     /// The manifest and its twin with each value set that has been tried.
     tried: BTreeMap<ValuePath, Option<[Manifest; 2]>>,
+    searches: usize,
 }
 
 impl<'a> Pins<'a> {
     pub fn new(stage: &'a Stage<'a>, render: &'a Render, explainer: &'a Explainer<'a>) -> Self {
-        Self { stage, render, explainer, tried: BTreeMap::new() }
+        Self { stage, render, explainer, tried: BTreeMap::new(), searches: 0 }
     }
 
     /// The value that, once set, is what `field` holds on every render.
     pub fn find(&mut self, object: &Object, twin: &Object, field: &Path) -> Option<ValuePath> {
+        self.searches += 1;
+        if self.searches > MAX_SEARCHES {
+            return None;
+        }
         let candidates = self.candidates(object.document()?, twin, field)?;
         candidates.into_iter().take(MAX_TRIES_PER_FIELD).find(|value| self.holds(value, object, field) == Some(true))
     }

@@ -13,18 +13,17 @@ pub(crate) fn count(number: usize, noun: &str) -> String {
 }
 
 /// `a, b, c and 2 more`.
-pub(crate) fn list(phrases: impl IntoIterator<Item = String>) -> String {
-    let mut phrases: Vec<_> = phrases.into_iter().collect();
-    if phrases.len() > MAX_NAMED + 1 {
-        let more = phrases.split_off(MAX_NAMED).len();
-        phrases.push(format!("{more} more"));
-    }
+pub(crate) fn list(phrases: impl IntoIterator<Item = String, IntoIter: ExactSizeIterator>) -> String {
+    let phrases = phrases.into_iter();
+    let more = Some(phrases.len().saturating_sub(MAX_NAMED)).filter(|more| *more > 1);
+    let named = phrases.take(MAX_NAMED + usize::from(more.is_none()));
+    let mut phrases: Vec<_> = named.chain(more.map(|more| format!("{more} more"))).collect();
     let last = phrases.pop().unwrap_or_default();
     if phrases.is_empty() { last } else { format!("{} and {last}", phrases.join(", ")) }
 }
 
 /// [`list`], with each between backticks.
-pub(crate) fn names(names: impl IntoIterator<Item = impl Display>) -> String {
+pub(crate) fn names(names: impl IntoIterator<Item = impl Display, IntoIter: ExactSizeIterator>) -> String {
     list(names.into_iter().map(|name| format!("`{name}`")))
 }
 

@@ -19,6 +19,9 @@ use crate::{Failure, describe};
 /// The kinds whose controllers replace pods when the template changes.
 const WORKLOADS: [&str; 5] = ["Deployment", "StatefulSet", "DaemonSet", "Rollout", "DeploymentConfig"];
 
+/// Of the objects behind one checksum, this many are asked for their pins.
+const MAX_FOLLOWED: usize = 16;
+
 /// The values that pin the fields of each object, by its label.
 type Pinned = BTreeMap<String, BTreeSet<ValuePath>>;
 
@@ -30,7 +33,7 @@ pub(crate) fn of_churn(checksums: &Checksums, pins: &mut Pins, mask: &Mask) -> V
         for field in &fate.unstable {
             let change = fate.writes().find(|change| change.path.starts_with(field) || field.starts_with(&change.path));
             match change.and_then(checksum) {
-                Some(key) => following.push((fate, field, key)),
+                Some(key) => following.push((fate, object, twin, field, key)),
                 None if change.is_some() || fate.prediction.action == Action::Create => {
                     let pin = pins.find(object, twin, field);
                     pinned.entry(fate.label()).or_default().extend(pin.clone());
@@ -40,11 +43,15 @@ pub(crate) fn of_churn(checksums: &Checksums, pins: &mut Pins, mask: &Mask) -> V
             }
         }
     }
-    for (fate, field, key) in following {
-        let hashed: Vec<_> = checksums.hashed(fate, key).iter().map(|it| it.label()).collect();
-        let through = if hashed.is_empty() { String::new() } else { format!(", as a checksum of {}", names(&hashed)) };
-        let values = hashed.iter().filter_map(|label| pinned.get(label)).flatten();
-        findings.push(unstable_field(fate.object(), &mask.path(field), &through, values.collect()));
+    for (fate, object, twin, field, key) in following {
+        let hashed = checksums.hashed(fate, key);
+        let through = if hashed.is_empty() { String::new() } else { format!(", as a checksum of {}", names(&*hashed)) };
+        let known = hashed.iter().take(MAX_FOLLOWED).filter_map(|label| pinned.get(label));
+        let mut values: BTreeSet<_> = known.flatten().cloned().collect();
+        if values.is_empty() {
+            values.extend(pins.find(object, twin, field));
+        }
+        findings.push(unstable_field(object, &mask.path(field), &through, values.iter().collect()));
     }
     findings.extend(checksums.fates.iter().filter_map(|fate| restart(fate, checksums, mask)));
     findings
@@ -96,7 +103,7 @@ fn restart(fate: &Fate, checksums: &Checksums, mask: &Mask) -> Option<Finding> {
         };
         match &checksums.hashed(fate, key)[..] {
             [] => format!("`{key}`"),
-            hashed => format!("`{key}` (of {})", names(hashed.iter().map(|it| it.label()))),
+            hashed => format!("`{key}` (of {})", names(hashed)),
         }
     };
     let label = fate.label();

@@ -16,7 +16,7 @@ pub(crate) fn of_object(fate: &Fate, mask: &Mask) -> Vec<Finding> {
     let mut findings = Vec::<Finding>::new();
     let mut add = |kind, severity, field: String, why: &str| {
         let subject = if field.is_empty() { format!("`{label}`") } else { format!("`{field}` of `{label}`") };
-        let finding = about(&label, kind, severity, format!("{subject}: {}", clause(why)));
+        let finding = about(&label, kind, severity, format!("{subject}: {}", clause(&mask.sentence(why))));
         findings.push(Finding { path: Some(field).filter(|field| !field.is_empty()), ..finding });
     };
     let mut is_foreign = false;

@@ -1,17 +1,26 @@
 //! Values that an upgrade loses, stops reading or leaves stale.
 
+use std::cell::LazyCell;
+use std::collections::BTreeSet;
+
 use chartroom_chart::{Options, Render, UserValues, ValuePath};
 use chartroom_explain::{Explainer, Unused, leaves};
 use chartroom_model::{At, Finding, FindingKind, Severity, Strategy};
 use chartroom_value::{Map, Value};
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde_json::json;
 
+use crate::fate::Fate;
 use crate::installed::Old;
-use crate::mask::Mask;
+use crate::mask::{Mask, each_text};
 use crate::stage::Stage;
 use crate::strategy::STORED;
 use crate::values::{Difference, differences, same, value_at};
 use crate::words::{names, quote};
 use crate::{Failure, Request};
+
+/// A shorter text is in a manifest by chance as often as not.
+const MIN_TELLING_BYTES: usize = 6;
 
 pub(crate) struct ValueStory<'a> {
     pub request: &'a Request<'a>,
@@ -23,14 +32,36 @@ pub(crate) struct ValueStory<'a> {
     pub explainer: &'a Explainer<'a>,
 }
 
+/// What tells a value that the new chart drops from one that never mattered, or that the user switches off.
+struct Evidence {
+    new_settings: FxHashSet<At>,
+    departures: FxHashMap<String, BTreeSet<String>>,
+}
+
+/// For each text that the upgrade takes out of a field, the labels of the objects that had it.
+fn departures(fates: &[Fate]) -> FxHashMap<String, BTreeSet<String>> {
+    let mut departures = FxHashMap::<_, BTreeSet<_>>::default();
+    for (fate, change) in fates.iter().flat_map(|fate| fate.writes().map(move |change| (fate, change))) {
+        let mut staying = FxHashSet::default();
+        each_text(&json!(change.new), "", &mut |_, text| _ = staying.insert(text));
+        each_text(&json!(change.old), "", &mut |_, text| {
+            if text.len() >= MIN_TELLING_BYTES && !staying.contains(&text) {
+                departures.entry(text).or_default().insert(fate.label());
+            }
+        });
+    }
+    departures
+}
+
 impl ValueStory<'_> {
-    pub fn findings(&self, mask: &Mask) -> Vec<Finding> {
+    pub fn findings(&self, fates: &[Fate], mask: &Mask) -> Vec<Finding> {
         let Some(computed) = &self.render.computed_values else { return Vec::new() };
         let mut findings = self.lost(computed, mask);
         let unused = self.stage.unused(self.explainer);
-        findings.extend(unused.iter().filter_map(|unused| self.unread(unused)));
-        findings
-            .extend(self.retyped().filter(|it| !unused.iter().any(|unused| Some(unused.path.to_string()) == it.path)));
+        let evidence = LazyCell::new(|| Evidence { new_settings: self.new_settings(), departures: departures(fates) });
+        findings.extend(unused.iter().filter_map(|unused| self.unread(unused, &evidence)));
+        let is_read = |it: &Finding| !unused.iter().any(|unused| Some(unused.path.to_string()) == it.path);
+        findings.extend(self.retyped().filter(is_read));
         findings.extend(self.stale().iter().map(|stale| self.stale_finding(stale, mask)));
         let is_new = |finding: &Finding| finding.at.first().is_none_or(|at| at.file != STORED);
         findings.extend(self.explainer.misreadings().into_iter().filter(is_new).map(|finding| mask.finding(finding)));
@@ -92,27 +123,35 @@ impl ValueStory<'_> {
     }
 
     /// One that did nothing before and is not touched now is no news, nor is one that the user switches off.
-    fn unread(&self, unused: &Unused) -> Option<Finding> {
-        let path = &unused.path;
-        let is_kept = same(value_at(self.earlier, path).as_ref(), value_at(&self.render.user_values, path).as_ref());
-        let is_certain = self.old.unused.is_some() || self.left_the_defaults(path);
+    fn unread(&self, unused: &Unused, evidence: &Evidence) -> Option<Finding> {
+        let (path, earlier) = (&unused.path, value_at(self.earlier, &unused.path));
+        let is_kept = same(earlier.as_ref(), value_at(&self.render.user_values, path).as_ref());
+        let mut holders = BTreeSet::new();
+        each_text(&json!(earlier), "", &mut |_, text| {
+            holders.extend(evidence.departures.get(&text).into_iter().flatten())
+        });
+        let is_certain = self.old.unused.is_some() || !holders.is_empty() || self.left_the_defaults(path);
         if !self.had_effect(path) || !is_certain {
             let is_news = !is_kept || !is_certain && !self.old.is_same_chart;
             return is_news.then(|| unused.finding());
         }
-        let is_users_doing = self.old.is_same_chart || unused.at.iter().skip(1).any(|at| self.is_new_setting(at));
+        let is_users_doing = unused.at.iter().skip(1).any(|at| evidence.new_settings.contains(at));
         if unused.switched_off && is_users_doing || self.old.is_same_chart {
             return (!is_kept).then(|| unused.finding());
         }
-        let message = format!("`{path}` is no longer read: {}", unused.reason);
-        Some(Finding { kind: FindingKind::DroppedValue, message, ..unused.finding() })
+        let (what, cause) = match holders.is_empty() {
+            true => ("has an effect".into(), Some(unused.reason.clone())),
+            false => (format!("reaches {}", names(holders)), None),
+        };
+        let message = format!("`{path}` no longer {what}: {}", unused.reason);
+        Some(Finding { kind: FindingKind::DroppedValue, message, cause, ..unused.finding() })
     }
 
-    /// Whether the user changes the value that is written at `at`.
-    fn is_new_setting(&self, at: &At) -> bool {
+    /// Where the values that the user changes are written.
+    fn new_settings(&self) -> FxHashSet<At> {
         let changes = differences(self.earlier, &self.render.user_values);
         let entries = changes.iter().filter_map(|it| chartroom_explain::entry_at(&self.render.user_values, &it.path.0));
-        entries.filter_map(|entry| self.explainer.at(entry.origin)).any(|place| place == *at)
+        entries.filter_map(|entry| self.explainer.at(entry.origin)).collect()
     }
 
     /// Whether the old chart's defaults had `path`, or a map on the way to it, and the new chart's do not.

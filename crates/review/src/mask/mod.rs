@@ -15,7 +15,7 @@ use chartroom_model::{Finding, MASK};
 use chartroom_value::Value as GoValue;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use rustc_hash::{FxBuildHasher, FxHashSet};
-pub(crate) use secrets::Secrets;
+pub(crate) use secrets::{Secrets, each_text};
 use serde_json::{Value, json};
 
 use crate::object::entries;
@@ -73,6 +73,12 @@ impl Mask {
             done = end;
         }
         masked + &text[done..]
+    }
+
+    /// Hides secrets between backticks only: a gap in our own words would give its secret away.
+    pub fn sentence(&self, sentence: &str) -> String {
+        let part = |(index, part): (usize, &str)| if index % 2 == 0 { part.into() } else { self.text(part) };
+        sentence.split('`').enumerate().map(part).collect::<Vec<_>>().join("`")
     }
 
     /// Hides the secret texts within `value`.
@@ -169,11 +175,13 @@ impl Mask {
 impl Hidden {
     fn new(Secrets { paths, texts, data, names, .. }: Secrets) -> Self {
         let names = names.into_iter().collect::<Vec<_>>().join("\n");
+        let words_of_names: FxHashSet<_> = words(&names).collect();
         let mut whole = FxHashSet::default();
         for secret in data.into_iter().chain(texts.into_iter().map(String::into_bytes)) {
             let text = String::from_utf8_lossy(&secret);
             let text = text.trim();
-            if matches!(text, "" | "true" | "false" | "0" | "1") || is_word_of(text, &names) {
+            let is_name = || words(text).all(|word| words_of_names.contains(word)) && is_word_of(text, &names);
+            if matches!(text, "" | "true" | "false" | "0" | "1") || is_name() {
                 continue;
             }
             let escaped = json!(text).to_string();
@@ -220,6 +228,10 @@ impl Hidden {
         let parts = parts.filter(|range| range.len() >= MIN_PART_BYTES || stands_alone(text, range));
         self.whole.contains(text.trim()).then_some(0..text.len()).into_iter().chain(parts)
     }
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|it: char| !it.is_ascii_alphanumeric()).filter(|word| !word.is_empty())
 }
 
 fn is_word_of(word: &str, text: &str) -> bool {

@@ -129,7 +129,7 @@ fn last_key(path: &ValuePath) -> &str {
 }
 
 /// Visits each string and number within `value`, with the nearest key.
-fn each_text(value: &Value, key: &str, visit: &mut dyn FnMut(&str, String)) {
+pub(crate) fn each_text(value: &Value, key: &str, visit: &mut dyn FnMut(&str, String)) {
     match value {
         Value::Object(fields) => fields.iter().for_each(|(key, value)| each_text(value, key, visit)),
         Value::Array(items) => items.iter().for_each(|item| each_text(item, key, visit)),

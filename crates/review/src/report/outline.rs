@@ -3,6 +3,7 @@
 use chartroom_model::{Action, FieldChange, FieldFate, ObjectReview, Review, Severity, Strategy};
 use serde_json::Value;
 
+use crate::object::CRD;
 use crate::words::{count, cut, one_line};
 
 const MAX_VALUE_CHARACTERS: usize = 200;
@@ -51,6 +52,10 @@ fn only_churns(object: &ObjectReview) -> bool {
         && object.fields.iter().all(|field| field.unstable || field.folded)
 }
 
+fn only_follows(object: &ObjectReview) -> bool {
+    !object.fields.is_empty() && object.fields.iter().all(|field| field.folded) && !object.object.starts_with(CRD)
+}
+
 fn title(review: &Review) -> String {
     let Review { release, new_chart, .. } = review;
     match &review.old_chart {
@@ -80,6 +85,11 @@ fn verdict(review: &Review) -> String {
         (true, []) => "The chart or its values change, but no object does.".to_owned(),
         (true, _) => format!("Objects: {}.", tallies.join(", ")),
     };
+    let follows = |it: &&ObjectReview| it.action == Action::Update && !only_churns(it) && only_follows(it);
+    match review.objects.iter().filter(follows).count() {
+        0 => {}
+        number => verdict += &format!(" In {number}, only version labels or checksums differ."),
+    }
     let churning = review.objects.iter().filter(|object| only_churns(object)).count();
     if churning > 0 {
         verdict += &format!(" Unstable fields alone would rewrite {}.", count(churning, "object"));

@@ -29,6 +29,8 @@ pub(crate) struct Fate<'a> {
     pub unstable: Vec<Path>,
     /// Those that were drawn at random for the old side.
     pub drawn: Vec<Path>,
+    /// Whether the new manifest has it more than once. `new` is the last, which Helm writes last.
+    pub is_repeated: bool,
     /// Set if Helm does not get to it, because it refuses another.
     pub held_back: Option<HeldBack>,
 }
@@ -116,12 +118,15 @@ impl<'a> Predictor<'a> {
             self.cluster.given.iter().filter_map(|it| Some((catalog.identity(it, namespace).ok()?, it))).collect();
         let mut seen = BTreeSet::new();
         let mut fates = Vec::new();
-        for (identity, paired) in &new {
-            seen.insert(identity);
-            fates.push(self.fate(identity, installed.get(identity).copied(), Some(*paired), &given)?);
+        let mut copies = BTreeMap::<_, Vec<_>>::new();
+        new.iter().for_each(|(identity, paired)| copies.entry(identity).or_default().push(*paired));
+        for (identity, _) in new.iter().filter(|(identity, _)| seen.insert(identity)) {
+            let copies = &copies[identity];
+            let fate = self.fate(identity, installed.get(identity).copied(), copies.last().copied(), &given)?;
+            fates.push(Fate { is_repeated: copies.len() > 1, ..fate });
         }
-        for (identity, paired) in old.iter().filter(|(identity, _)| seen.insert(identity)) {
-            fates.push(self.fate(identity, Some(*paired), None, &given)?);
+        for (identity, _) in old.iter().filter(|(identity, _)| seen.insert(identity)) {
+            fates.push(self.fate(identity, installed.get(identity).copied(), None, &given)?);
         }
         Ok((fates, given.keys().filter(|identity| !seen.contains(identity)).cloned().collect()))
     }
@@ -166,6 +171,7 @@ impl<'a> Predictor<'a> {
             prediction: untouched(identity),
             unstable: drawn(new)?,
             drawn: drawn(old)?,
+            is_repeated: false,
             held_back: None,
         };
         if self.cluster.is_reachable() {

@@ -64,7 +64,7 @@ pub(crate) struct Checksums<'a> {
     /// The labels of the objects that change, by their template.
     changing: FxHashMap<&'a str, Vec<String>>,
     /// By template and annotation.
-    known: RefCell<FxHashMap<(String, String), Rc<[String]>>>,
+    known: RefCell<FxHashMap<[String; 2], Rc<[String]>>>,
 }
 
 impl<'a> Checksums<'a> {
@@ -88,7 +88,7 @@ impl<'a> Checksums<'a> {
             let named = paths.filter_map(|path| self.changing.get(&*format!("{base}/templates{path}")));
             named.flatten().cloned().collect()
         };
-        self.known.borrow_mut().entry((template.clone(), key.into())).or_insert_with(find).clone()
+        self.known.borrow_mut().entry([template.clone(), key.into()]).or_insert_with(find).clone()
     }
 
     fn line_of(&self, template: &str, key: &str) -> Option<&'a [u8]> {

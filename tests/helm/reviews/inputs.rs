@@ -1,6 +1,6 @@
 //! Input as people have it, and as they get it wrong.
 
-use chartroom_model::FindingKind::{DroppedValue, RevertedDrift};
+use chartroom_model::FindingKind::{DroppedValue, InvalidManifest, RevertedDrift};
 use serde_json::json;
 
 use super::stories::CHARTS;
@@ -59,6 +59,16 @@ fn a_packaged_chart_is_the_same_chart() {
     let folder = Folder::of(CHARTS);
     Tool::helm(4).run(&folder, "package old");
     assert!(print(&folder, "app-1.0.0.tgz old --detailed-exitcode").contains("No changes."));
+}
+
+#[test]
+fn an_object_that_is_rendered_twice_is_reviewed_once() {
+    let copy =
+        |value| format!("---\n{{apiVersion: v1, kind: ConfigMap, metadata: {{name: a}}, data: {{a: {value}}}}}\n");
+    let folder = Folder::of(&format!("-- chart/templates/all.yaml --\n{}{}", copy("first"), copy("last")));
+    let review = review(&folder, "chart chart");
+    assert_eq!((review.changed, objects(&review, InvalidManifest)), (false, vec!["ConfigMap/a"]));
+    assert_eq!(review.objects.iter().map(|it| &it.after.as_ref().unwrap()["data"]["a"]).collect::<Vec<_>>(), ["last"]);
 }
 
 #[test]

@@ -19,6 +19,10 @@ pub(crate) fn of_object(fate: &Fate, mask: &Mask) -> Vec<Finding> {
         let finding = about(&label, kind, severity, format!("{subject}: {}", clause(&mask.sentence(why))));
         findings.push(Finding { path: Some(field).filter(|field| !field.is_empty()), ..finding });
     };
+    if fate.is_repeated {
+        let why = "The chart renders it more than once. Helm writes each in turn, and only the last is reviewed.";
+        add(FindingKind::InvalidManifest, Severity::Warning, String::new(), why);
+    }
     let mut is_foreign = false;
     for refusal in &prediction.refusals {
         let kind = match refusal.kind {

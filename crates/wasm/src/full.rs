@@ -1,6 +1,6 @@
 //! The session of the full worker, which also explains.
 
-use chartroom_chart::{Error, ErrorKind};
+use chartroom_chart::{Error, ErrorKind, Options};
 use chartroom_explain::{Replay, remove_value, set_value, unreadable};
 use chartroom_model::{At, Finding, FindingKind, Severity, SourceKind};
 use chartroom_protocol::{Inputs, Inquiry, Insight, Problem, Reply, Request, Surroundings, ValueEdit};
@@ -19,7 +19,7 @@ pub struct FullSession {
 impl FullSession {
     /// A session with no chart yet.
     pub fn new(surroundings: Surroundings) -> Self {
-        Self { session: Session::new(surroundings, Extras::ALL), explained: None }
+        Self { session: Session::new(surroundings, |helm| Options::new(helm, Extras::ALL)), explained: None }
     }
 
     /// Handles one request.

@@ -2,7 +2,7 @@
 
 use chartroom_chart::{File, Options, SetKind, Setting, UserValues, ValuesFile};
 use chartroom_protocol::{Inputs, Problem, Settings};
-use chartroom_template::{Extras, KubeVersion};
+use chartroom_template::KubeVersion;
 use chartroom_value::HelmVersion;
 
 use crate::stop::Stop;
@@ -13,8 +13,7 @@ pub fn helm_version(settings: &Settings) -> HelmVersion {
     if settings.helm_version == "3" { HelmVersion::V3 } else { HelmVersion::default() }
 }
 
-pub fn options(settings: &Settings, helm: HelmVersion, extras: Extras) -> Result<Options, Problem> {
-    let mut options = Options::new(helm, extras);
+pub fn options(settings: &Settings, helm: HelmVersion, mut options: Options) -> Result<Options, Problem> {
     let given = |text: &str| Some(text.trim().to_owned()).filter(|text| !text.is_empty());
     options.release.name = given(&settings.release_name).unwrap_or(options.release.name);
     options.release.namespace = given(&settings.namespace).unwrap_or(options.release.namespace);

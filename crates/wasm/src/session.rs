@@ -7,7 +7,7 @@ use chartroom_chart::{
     Chart, File, Options, Render, Selection, SizeLimits, UserValues, flatten, from_folder, pack, render, unpack,
 };
 use chartroom_protocol::{ChartName, Edit, Files, Inputs, Object, Problem, Rendered, Reply, Request, Surroundings};
-use chartroom_template::{Extras, SeededHost, Timestamp};
+use chartroom_template::{SeededHost, Timestamp};
 use chartroom_value::{HelmVersion, Map, Value, yaml};
 
 use crate::assist::{self, KnownValues};
@@ -18,7 +18,8 @@ use crate::stop::Stop;
 /// Answers requests about one chart.
 pub struct Session {
     surroundings: Surroundings,
-    extras: Extras,
+    /// Decides which heavy parts the program links.
+    default_options: fn(HelmVersion) -> Options,
     files: BTreeMap<String, File>,
     /// The last chart that loaded. The next one reuses its parses.
     chart: Option<Rc<Chart>>,
@@ -30,10 +31,10 @@ pub struct Session {
 
 impl Session {
     /// A session with no chart yet.
-    pub fn new(surroundings: Surroundings, extras: Extras) -> Self {
+    pub fn new(surroundings: Surroundings, default_options: fn(HelmVersion) -> Options) -> Self {
         Self {
             surroundings,
-            extras,
+            default_options,
             files: BTreeMap::new(),
             chart: None,
             edited: false,
@@ -109,7 +110,7 @@ impl Session {
     pub(crate) fn run(&mut self, inputs: &Inputs, trace: bool) -> Result<(Rc<Chart>, Options, Render), Stop> {
         let helm = inputs::helm_version(&inputs.settings);
         let chart = self.chart(helm)?;
-        let options = Options { trace, ..inputs::options(&inputs.settings, helm, self.extras)? };
+        let options = Options { trace, ..inputs::options(&inputs.settings, helm, (self.default_options)(helm))? };
         let base = if trace { UserValues::recording() } else { UserValues::default() };
         let render =
             render(&chart, inputs::user_values(base, inputs, helm, chart.files())?, &options, &mut self.host());
@@ -133,7 +134,7 @@ impl Session {
     /// Completion needs some values, and a half-typed values file may be the first that this session sees.
     fn remember_defaults(&mut self) {
         if let Some(chart) = self.chart.clone().filter(|_| self.values.is_none()) {
-            let options = Options::new(chart.helm(), self.extras);
+            let options = Options::lean(chart.helm());
             self.remember_values(&Render::of_values(&chart, UserValues::default(), &options));
         }
     }

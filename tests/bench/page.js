@@ -1,0 +1,138 @@
+// The playground in Chromium, beside one `helm template` of the same chart.
+import { execFileSync } from "node:child_process";
+import { readFileSync, statSync } from "node:fs";
+import { basename, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { gzipSync } from "node:zlib";
+import { packaged, pageTest, serve } from "../browser/harness.js";
+import { GROWING } from "./inputs.js";
+import { HELM, chartsIn, heading, percentile, root, row, templateArgs, timeInTurns } from "./measure.js";
+
+const KEYSTROKES = 60;
+const WARM_UP = 10;
+const TYPING_GAP_MS = 150;
+/** Most charts copy one of these into their objects, and the rest give a finding to compute. */
+const TYPED = "commonLabels: &typed\n  typed: a\npodLabels: *typed\nglobal:\n  additionalLabels: *typed\n";
+
+const [folder, ...names] = process.argv.slice(2);
+const charts = chartsIn(folder, names);
+
+/** Opens a chart from a link, and gives the gzipped bytes of the site that were fetched before it showed. */
+async function open(playground, page, chart) {
+  const archive = readFileSync(statSync(chart).isDirectory() ? packaged(chart) : chart);
+  const origin = await serve(() => archive, { "Access-Control-Allow-Origin": "*" });
+  const requests = [];
+  page.context().on("request", (request) => requests.push(request));
+  await page.addInitScript(() => {
+    const hasShown = () => document.querySelector(".object-list") && (window.shownAt ??= Date.now());
+    new MutationObserver(hasShown).observe(document, { subtree: true, childList: true });
+  });
+  await playground.visit(`?chart=${origin}/chart.tgz`);
+  await playground.explained();
+  const shownAt = await page.evaluate(() => window.shownAt);
+  const early = requests.filter((it) => it.url().startsWith(playground.site) && it.timing().startTime < shownAt);
+  const files = new Set(early.map((it) => it.url().replace(/\/\?.*/, "/index.html")));
+  return [...files].reduce((sum, url) => sum + gzipSync(readFileSync(join(root, "dist", basename(url)))).length, 0);
+}
+
+/** In the page: the milliseconds from the next key press until its output and findings have been painted. */
+function watchKeystroke() {
+  window.measured = new Promise((resolve) => {
+    let pressed, wasBusy;
+    addEventListener("keydown", (event) => (pressed = event.timeStamp), { once: true, capture: true });
+    const observer = new MutationObserver(() => {
+      const isBusy = document.querySelector(".tally").ariaBusy === "true";
+      wasBusy ||= isBusy;
+      if (isBusy || !wasBusy) return;
+      observer.disconnect();
+      const render = Number(document.querySelector("footer").textContent.match(/ in (\d+) ms/)[1]);
+      // A task posted from a frame's callback runs once that frame is painted.
+      const done = () => resolve({ painted: performance.now() - pressed, render });
+      requestAnimationFrame(() => scheduler.postTask(done, { priority: "user-blocking" }));
+    });
+    observer.observe(document.querySelector("footer"), { subtree: true, attributes: true });
+  });
+}
+
+/** Types at the end of the second line of `values`. No text comes twice. */
+async function type(playground, page, { values = TYPED, count = KEYSTROKES, gap = TYPING_GAP_MS } = {}) {
+  await playground.write(playground.values(), values);
+  for (const key of ["ControlOrMeta+Home", "ArrowDown", "End"]) await page.keyboard.press(key);
+  await playground.explained();
+  const times = [];
+  for (let index = 0; index < WARM_UP + count; index++) {
+    await page.evaluate(watchKeystroke);
+    await page.keyboard.press(index % 5 < 3 ? "abcdefghijk"[index % 11] : "Backspace");
+    times.push(await page.evaluate(() => window.measured));
+    await sleep(gap);
+  }
+  const at = (measure, share) =>
+    percentile(
+      times.slice(WARM_UP).map((time) => time[measure]),
+      share,
+    );
+  return { render: at("render", 0.5), painted: at("painted", 0.5), slowest: at("painted", 0.95) };
+}
+
+/** Resident megabytes of the process that holds the page and its workers. */
+async function memory(page) {
+  await page.requestGC();
+  const session = await page.context().browser().newBrowserCDPSession();
+  const { processInfo } = await session.send("SystemInfo.getProcessInfo");
+  const ids = processInfo.filter(({ type }) => type === "renderer").map(({ id }) => id);
+  const sizes = execFileSync("ps", ["-o", "rss=", "-p", ids.join()], { encoding: "utf8" });
+  return Math.max(...sizes.trim().split(/\s+/)) / 1024;
+}
+
+function measure(name, titles, cells) {
+  pageTest(
+    name,
+    async (playground, page) => {
+      if (titles) heading(...titles);
+      row(name, ...(await cells(playground, page)));
+    },
+    { visit: false },
+  );
+}
+
+const SPEED = [
+  "Chart",
+  "Helm, ms",
+  "Re-render, ms",
+  "Times faster",
+  "Keystroke, ms",
+  "95th percentile",
+  "First load, MB",
+];
+charts.forEach(([name, chart], index) =>
+  measure(name, index === 0 && SPEED, async (playground, page) => {
+    const [helm] = timeInTurns([[HELM, templateArgs(chart)]]);
+    const bytes = await open(playground, page, chart);
+    const { render, painted, slowest } = await type(playground, page);
+    return [helm, render, helm / render, painted, slowest, (bytes / 1e6).toFixed(2)];
+  }),
+);
+
+measure(
+  charts[0][0],
+  ["Chart", ...[250, 500, 750, 1000].map((n) => `MB after ${n} edits`)],
+  async (playground, page) => {
+    await open(playground, page, charts[0][1]);
+    const sizes = [];
+    while (sizes.length < 4) {
+      await type(playground, page, { count: 250 - WARM_UP, gap: 0 });
+      sizes.push(await memory(page));
+    }
+    return sizes;
+  },
+);
+
+const GROWTH = ["Size", "Re-render, ms", "Keystroke, ms", "MB"];
+const sizes = Object.entries(GROWING).flatMap(([size, make]) => [1, 10].map((scale) => [size, scale, make]));
+sizes.forEach(([size, scale, make], index) =>
+  measure(`${scale} × ${size}`, index === 0 && GROWTH, async (playground, page) => {
+    await open(playground, page, make(scale));
+    const { render, painted } = await type(playground, page, { values: "global:\n  tag: a", count: 10 });
+    return [render, painted, await memory(page)];
+  }),
+);

@@ -58,6 +58,23 @@ fn schema_references_cannot_chain_or_multiply_without_end() {
 }
 
 #[test]
+fn every_way_to_name_a_schema_counts_towards_the_limit() {
+    let ways = [
+        ("$anchor", "a", "$ref", "#a"),
+        ("$dynamicAnchor", "a", "$dynamicRef", "#a"),
+        ("$id", "https://schemas.invalid/a", "$ref", "a"),
+        ("title", "a", "$ref", "#/%24defs/"),
+    ];
+    for (naming, name, referring, address) in ways {
+        let doubling = |n: usize| {
+            let parts = if n < 30 { format!(r#"{{"{referring}": "{address}{n}"}}"#) } else { "true".into() };
+            format!(r#"{{"{naming}": "{name}{}", "allOf": [{parts}, {parts}]}}"#, n - 1)
+        };
+        assert!(failure(&with_schema(doubling, 30)).contains("100000 schemas"), "{naming}");
+    }
+}
+
+#[test]
 fn a_remote_reference_is_explained() {
     let chart = with_schema(|_| r#"{"$ref": "https://schemas.invalid/a.json"}"#.into(), 1);
     assert!(failure(&chart).contains(r#""https://schemas.invalid/a.json": chartroom does not follow a $ref"#));

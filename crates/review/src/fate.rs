@@ -82,7 +82,12 @@ impl Fate<'_> {
 pub(crate) fn any_real_change(fates: &[Fate]) -> bool {
     let place = |fate: &Fate| (fate.object().template.clone(), fate.kind().to_owned());
     let renamed: BTreeSet<_> = fates.iter().filter(|fate| fate.has_unstable_name()).map(place).collect();
+    // A password that was replaced by hand, and that the chart now looks up, is news to its checksums.
+    let is_rotated = |fate: &Fate| {
+        fate.prediction.changes.iter().any(|it| it.kind == ChangeKind::AlreadyApplied && fate.was_drawn(&it.path))
+    };
     fates.iter().any(|fate| match fate.prediction.action {
+        _ if is_rotated(fate) => true,
         Action::None => false,
         Action::Create => !fate.has_unstable_name(),
         Action::Delete | Action::Keep => !renamed.contains(&place(fate)),
@@ -112,6 +117,7 @@ impl<'a> Predictor<'a> {
             let paired = objects.iter().zip(unstable::pair(objects, twins));
             paired.map(|paired| Ok((paired.0.identity(catalog, namespace)?, paired))).collect()
         };
+        let reenacted = identify(&old.reenacted[0], &old.reenacted[1])?;
         let (old, new) = (identify(&old.objects, &old.twins)?, identify(new, twins)?);
         let installed: BTreeMap<_, _> = old.iter().map(|(identity, paired)| (identity, *paired)).collect();
         let given: BTreeMap<_, _> =
@@ -127,6 +133,11 @@ impl<'a> Predictor<'a> {
         }
         for (identity, _) in old.iter().filter(|(identity, _)| seen.insert(identity)) {
             fates.push(self.fate(identity, installed.get(identity).copied(), None, &given)?);
+        }
+        for (identity, (object, twin)) in reenacted.iter().filter(|(_, (_, twin))| twin.is_some()) {
+            if let Some(fate) = fates.iter_mut().find(|fate| fate.prediction.identity == *identity) {
+                fate.drawn = unstable::fields(catalog, object, *twin)?;
+            }
         }
         Ok((fates, given.keys().filter(|identity| !seen.contains(identity)).cloned().collect()))
     }

@@ -25,6 +25,9 @@ pub(crate) struct Old {
     pub objects: Vec<Object>,
     /// `objects` with other randomness, if they were rendered here and so are not what was really installed.
     pub twins: Vec<Object>,
+    /// For a record of the new chart: its install made again, and the twins of that. They show which fields an
+    /// install draws, such as a checksum of a password that later renders look up.
+    pub reenacted: [Vec<Object>; 2],
     pub hooks: Vec<Object>,
     pub notes: String,
     /// The files under `crds/`.
@@ -60,10 +63,17 @@ impl Old {
                 let helm = request.chart.helm();
                 let mut old = Self::stored(record, request.chart)?;
                 let rebuilt = if chart.is_none() { record.rebuild(helm) } else { None };
+                let user = carry(Strategy::Default, &record.values, UserValues::recording(), helm).user;
+                let defaults = Some(record.values.defaults.clone());
                 if let Some(chart) = chart.or(rebuilt.as_ref()) {
-                    let user = carry(Strategy::Default, &record.values, UserValues::recording(), helm).user;
-                    let stage = stage(chart, user, Some(record.values.defaults.clone()));
+                    let stage = stage(chart, user.clone(), defaults.clone());
                     old.learn(&stage, &stage.traced(), secrets);
+                }
+                if old.is_same_chart {
+                    let stage = stage(request.chart, user, defaults);
+                    let renders = stage.with(&stage.user.values).zip(stage.twin(&stage.user.values));
+                    let (first, second) = renders.unwrap_or_default();
+                    old.reenacted = [Object::rendered(&first.resources)?, Object::rendered(&second.resources)?];
                 }
                 old
             }

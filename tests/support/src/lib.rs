@@ -156,13 +156,17 @@ impl Cluster {
         command
     }
 
-    /// Runs Helm. Gives its standard output, or its standard error if it fails.
-    pub fn helm(&self, helm: Helm, arguments: &[&str]) -> Result<String, String> {
-        let program = match helm {
+    /// Helm, set up likewise.
+    pub fn helm_command(&self, helm: Helm) -> Command {
+        self.command(match helm {
             Helm::V3 => tool("HELM3", "helm3/bin/helm"),
             Helm::V4 => tool("HELM4", "helm4/bin/helm"),
-        };
-        run(self.command(program).args(arguments))
+        })
+    }
+
+    /// Runs Helm. Gives its standard output, or its standard error if it fails.
+    pub fn helm(&self, helm: Helm, arguments: &[&str]) -> Result<String, String> {
+        run(self.helm_command(helm).args(arguments))
     }
 
     /// Runs kubectl, likewise.

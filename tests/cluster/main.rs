@@ -1,10 +1,12 @@
 //! chartroom against a real API server, beside real Helm.
 
 mod corpus;
+mod credentials;
 mod faults;
 mod interchange;
 mod plans;
 mod proxy;
+mod setbacks;
 mod site;
 mod waits;
 
@@ -27,7 +29,15 @@ fn releases_in_a_cluster() {
     let Some(cluster) = Cluster::start() else { return };
     let wanted = env::var("CASES").unwrap_or_default();
     let is_wanted = |(name, _): &&Case| wanted.split(',').any(|part| name.contains(part));
-    let cases = [corpus::CASES, interchange::CASES, faults::CASES, waits::CASES, plans::CASES];
+    let cases = [
+        corpus::CASES,
+        interchange::CASES,
+        faults::CASES,
+        waits::CASES,
+        plans::CASES,
+        setbacks::CASES,
+        credentials::CASES,
+    ];
     let (queue, failed) = (Mutex::new(cases.into_iter().flatten().filter(is_wanted)), Mutex::new(Vec::new()));
     let next = || queue.lock().unwrap().next();
     let work = || {

@@ -6,7 +6,7 @@ use chartroom_test_support::Helm;
 use serde_json::{Value, json};
 
 use crate::Case;
-use crate::site::{Site, WEB, setting};
+use crate::site::{Site, WEB, map_hook, setting};
 
 pub const CASES: &[Case] = &[
     ("plan-exact", apply_sends_what_was_reviewed),
@@ -212,8 +212,20 @@ fn only_a_real_change_upgrades(site: &Site, password: &str) {
     upgrade("--set value=2", "is unchanged");
     site.write("c/charts/sub/templates/a.yaml", &setting("b"));
     upgrade("", "objects differ: ConfigMap/b, ConfigMap/a");
+    let hook = |word: &str| {
+        let data = format!(r#"{{"data": {{"drawn": "{{{{ randAlpha 9 }}}}", "word": "{word}"}},"#);
+        site.write(
+            "c/charts/sub/templates/hook.yaml",
+            &map_hook("hook", "post-upgrade", "0", "hook-succeeded").replacen('{', &data, 1),
+        );
+    };
+    for word in ["new", "changed"] {
+        hook(word);
+        upgrade("", "the chart's files changed");
+        upgrade("", "is unchanged");
+    }
     site.run("upgrade demo c --wait --timeout 1ms").fails(&[]);
-    upgrade("", "revision 4 is failed");
+    upgrade("", "revision 6 is failed");
     site.write("c/Chart.yaml", "apiVersion: v2\nname: demo\nversion: 1.1.0\n");
     upgrade("", "the chart changed from demo 1.0.0 to demo 1.1.0");
 }

@@ -124,7 +124,7 @@ impl<'a> Site<'a> {
     /// The address of `configmaps/a` or the like.
     pub fn path(&self, object: &str) -> String {
         let root = match object.split(['/', '?']).next().unwrap() {
-            "deployments" => "apis/apps/v1",
+            "deployments" | "replicasets" => "apis/apps/v1",
             "jobs" => "apis/batch/v1",
             "roles" | "rolebindings" => "apis/rbac.authorization.k8s.io/v1",
             _ => "api/v1",
@@ -184,6 +184,16 @@ pub fn until(what: &str, condition: impl Fn() -> bool) {
 /// A template for a ConfigMap that holds `.Values.value`.
 pub fn setting(name: &str) -> String {
     format!("apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: {name}\ndata:\n  value: '{{{{ .Values.value }}}}'\n")
+}
+
+/// A ConfigMap that is a hook.
+pub fn map_hook(name: &str, events: &str, weight: &str, policy: &str) -> String {
+    let annotations =
+        json!({"helm.sh/hook": events, "helm.sh/hook-weight": weight, "helm.sh/hook-delete-policy": policy});
+    format!(
+        "{:#}",
+        json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": name, "annotations": annotations}})
+    )
 }
 
 /// A Deployment, which never becomes ready unless a case says so.

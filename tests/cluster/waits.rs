@@ -5,13 +5,14 @@ use serde_json::{Value, json};
 
 use crate::Case;
 use crate::proxy::{self, Verdict};
-use crate::site::{Site, WEB, setting, until};
+use crate::site::{Site, WEB, map_hook, setting, until};
 
 pub const CASES: &[Case] = &[
     ("wait-job-hook", a_job_hook_is_waited_for_in_its_turn),
     ("wait-failed-hook", a_failed_hook_stops_the_upgrade),
     ("wait-ready", wait_ends_when_the_objects_are_ready),
     ("wait-states", each_kind_is_as_unready_as_helm_finds_it),
+    ("wait-legacy", helm_3_waits_by_its_own_rules),
     ("wait-rollback", a_timeout_is_undone_on_request),
 ];
 
@@ -20,15 +21,6 @@ fn job_hook(events: &str, policy: &str) -> String {
     let pod = json!({"spec": {"restartPolicy": "Never", "containers": [{"name": "job", "image": "job"}]}});
     let metadata = json!({"name": "migrate", "annotations": annotations});
     format!("{:#}", json!({"apiVersion": "batch/v1", "kind": "Job", "metadata": metadata, "spec": {"template": pod}}))
-}
-
-fn map_hook(name: &str, events: &str, weight: &str, policy: &str) -> String {
-    let annotations =
-        json!({"helm.sh/hook": events, "helm.sh/hook-weight": weight, "helm.sh/hook-delete-policy": policy});
-    format!(
-        "{:#}",
-        json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": name, "annotations": annotations}})
-    )
 }
 
 fn conditions(names: &[&str]) -> Value {
@@ -144,6 +136,29 @@ fn each_kind_is_as_unready_as_helm_finds_it(site: &Site) {
     // Helm lists every object, as Unknown, if its time is up before its watches have started.
     let helms = |seconds| site.helm(Helm::V4, &format!("upgrade demo c --wait --timeout {seconds}s")).fails(&[]);
     assert_eq!(own, unready([2, 10, 60].into_iter().map(helms).find(|error| !error.contains("Unknown")).unwrap()));
+}
+
+fn helm_3_waits_by_its_own_rules(site: &Site) {
+    let gate =
+        "{apiVersion: v1, kind: Service, metadata: {name: gate}, spec: {type: LoadBalancer, ports: [{port: 80}]}}";
+    site.chart("c", &[&WEB.replacen("spec:", "spec:\n  replicas: 4", 1), gate]);
+    site.run_as(Helm::V3, "install demo c").ok();
+    let web = site.get("deployments/web");
+    let owner = json!({"apiVersion": "apps/v1", "kind": "Deployment", "name": "web", "uid": web["metadata"]["uid"], "controller": true});
+    let metadata = json!({"name": "web-1", "labels": {"app": "web"}, "ownerReferences": [owner]});
+    site.create("replicasets", &json!({"metadata": metadata, "spec": web["spec"]}));
+    site.patch("deployments/web/status", &json!({"status": {"observedGeneration": 1}}));
+    let ready = |count: u8| {
+        let status = json!({"observedGeneration": 1, "replicas": 4, "readyReplicas": count});
+        site.patch("replicasets/web-1/status", &json!({"status": status}));
+    };
+    ready(2);
+    site.run("upgrade demo c --wait=legacy --timeout 100ms").fails(&["Ready: 2/3", "load balancer has no address"]);
+    ready(3);
+    site.helm(Helm::V3, "upgrade demo c --wait --timeout 1s").fails(&[]);
+    site.patch("services/gate/status", &json!({"status": {"loadBalancer": {"ingress": [{"hostname": "gate.test"}]}}}));
+    site.helm(Helm::V3, "upgrade demo c --wait --timeout 1m").ok();
+    site.run_as(Helm::V3, "upgrade demo c --wait --timeout 100ms").ok();
 }
 
 fn a_timeout_is_undone_on_request(site: &Site) {

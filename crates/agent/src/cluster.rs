@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex};
 
 use chartroom_template::KubeVersion;
 use chartroom_value::HelmVersion;
+use kube::client::AuthError;
 use serde::{Deserialize, Serialize};
 use tokio::runtime::{Builder, Runtime};
 
@@ -83,7 +84,16 @@ impl Cluster {
             let host = url.authority().and_then(|all| all.as_str().rsplit('@').next()).unwrap_or_default();
             let server =
                 format!("{}://{host}{}", url.scheme_str().unwrap_or("https"), url.path().trim_end_matches('/'));
-            Ok::<_, Error>((kube::Client::try_from(config).map_err(unusable)?, server, context))
+            let plugin = config.auth_info.exec.clone();
+            let client = kube::Client::try_from(config).map_err(|error| match (error, plugin) {
+                (kube::Error::Auth(AuthError::AuthExecStart(cause)), Some(plugin)) => {
+                    let message =
+                        format!("cannot run the credential plugin {}: {cause}", plugin.command.unwrap_or_default());
+                    Error::new(ErrorKind::Connection, message).advising(plugin.install_hint)
+                }
+                (error, _) => unusable(error),
+            })?;
+            Ok::<_, Error>((client, server, context))
         })?;
         let mut cluster = Self {
             link: Arc::new(Link { client, runtime, server, context, resources: Mutex::default() }),

@@ -13,7 +13,7 @@ use crate::draft::{DRY_RUN_COMPLETE, Draft};
 use crate::error::Context;
 use crate::object::parse;
 use crate::readiness::Goal;
-use crate::record::{lossy, merge_of};
+use crate::record::lossy;
 use crate::rollout::Rollout;
 use crate::transition::Transition;
 use crate::write::Writer;
@@ -47,6 +47,8 @@ pub(crate) struct Deployment<'a> {
     /// The revision that an upgrade starts from.
     pub base: Option<&'a Revision>,
     pub revision: &'a Revision,
+    /// What `--server-side` said, which holds for a rollback on failure too.
+    pub asked_merge: Option<Merge>,
     pub flags: Flags,
     pub no_hooks: bool,
     pub conduct: &'a Conduct,
@@ -59,6 +61,7 @@ impl<'a> Deployment<'a> {
             history: draft.history,
             base: draft.base,
             revision,
+            asked_merge: settings.merge,
             flags: settings.flags,
             no_hooks: settings.no_hooks,
             conduct,
@@ -106,19 +109,16 @@ impl<'a> Deployment<'a> {
     fn undo(&self, cluster: &Cluster, error: Error) -> Error {
         let (Self { history: History { name, namespace, .. }, no_hooks, flags, .. }, flag) =
             (*self, cluster.helm.rollback_flag());
-        let Conduct { wait_for_jobs, timeout, .. } = *self.conduct;
-        let conduct = Conduct { wait: true, wait_for_jobs, timeout, history_max: 0, ..Conduct::default() };
+        let Conduct { wait_for_jobs, legacy_wait, timeout, .. } = *self.conduct;
+        let conduct = Conduct { wait: true, wait_for_jobs, legacy_wait, timeout, history_max: 0, ..Conduct::default() };
         let (undone, doing, done, original) = match (self.base, self.history.last_good()) {
             (None, _) => {
                 let removal = Removal { no_hooks, conduct, ..Removal::default() };
                 (cluster.uninstall(namespace, name, &removal).map(drop), "uninstalling", "uninstalled", "install")
             }
             (_, Some(good)) => {
-                // The flags were meant for the upgrade's merge, and the other merge would refuse them.
-                let is_same_merge = merge_of(&good.release) == merge_of(&self.revision.release);
-                let flags = if is_same_merge { flags } else { Flags::default() };
-                let rollback =
-                    Rollback { revision: Some(good.number()), flags, no_hooks, conduct, ..Rollback::default() };
+                let revision = Some(good.number());
+                let rollback = Rollback { revision, merge: self.asked_merge, flags, no_hooks, conduct, dry_run: false };
                 (cluster.rollback(namespace, name, &rollback).map(drop), "rolling back", "rolled back", "upgrade")
             }
             (_, None) => {
@@ -167,7 +167,8 @@ impl Cluster {
             DryRun::Server => cluster.lookup(query).map_err(|error| error.message),
         })?;
         Deployment::of(&draft, &revision).checked(&cluster, &Catalog::default())?;
-        revision.release.info.description = DRY_RUN_COMPLETE.into();
+        let described = draft.base.and(proposal.conduct.description.clone());
+        revision.release.info.description = described.unwrap_or(DRY_RUN_COMPLETE.into());
         Ok(revision)
     }
 
@@ -187,6 +188,9 @@ impl Cluster {
     pub(crate) fn install_crds(&self, files: &[CrdFile], merge: Merge, flags: Flags, namespace: &str) -> Result<()> {
         let (writer, mut created) =
             (Writer { forces_conflicts: flags.force_conflicts, ..self.writer(merge) }, Vec::new());
+        if let Some(empty) = files.iter().find(|file| file.objects.is_empty() && self.helm.checks_objects_strictly()) {
+            return Err(Error::other(format!("failed to install CRD {}: resources are empty", empty.path)));
+        }
         for (file, json) in files.iter().flat_map(|file| file.objects.iter().map(move |json| (file, json))) {
             match self.locate(json.clone(), namespace).and_then(|object| writer.create(&object).map(|_| object)) {
                 Err(error) if error.has_reason("AlreadyExists") => {}
@@ -222,11 +226,10 @@ impl Cluster {
         let json =
             json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name, "labels": {"name": name}}});
         let namespace = self.locate(json, "")?;
-        // Whoever may use a namespace need not be allowed to write it.
-        if matches!(self.live(&namespace), Ok(Some(_))) {
-            return Ok(());
-        }
+        let exists = matches!(self.live(&namespace), Ok(Some(_)));
         match self.writer(merge).create(&namespace) {
+            // An apply labels one that exists, but whoever may use a namespace need not be allowed to write it.
+            _ if exists => Ok(()),
             Err(error) if error.has_reason("AlreadyExists") => Ok(()),
             created => created.map(|_| self.report(&namespace, Progress::Created, "")),
         }

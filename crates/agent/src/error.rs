@@ -4,6 +4,7 @@ use std::fmt::Display;
 
 use chartroom_model::Finding;
 use chartroom_review::Failure;
+use kube::client::AuthError;
 use serde_json::Value;
 
 /// The result of anything that the agent does.
@@ -104,6 +105,20 @@ impl<T> Context<T> for Result<T> {
 
 /// An error with its causes, each once: the HTTP libraries repeat some and hide others.
 pub(crate) fn with_causes(error: &dyn std::error::Error) -> String {
-    let causes = std::iter::successors(error.source(), |cause| cause.source()).map(ToString::to_string);
-    causes.fold(error.to_string(), |all, cause| if all.contains(&cause) { all } else { format!("{all}: {cause}") })
+    let causes = || std::iter::successors(error.source(), |cause| cause.source());
+    let add = |all: String, cause: String| if all.contains(&cause) { all } else { format!("{all}: {cause}") };
+    let of_plugin = causes().find_map(|cause| plugin_failure(cause.downcast_ref()?));
+    of_plugin.unwrap_or_else(|| causes().map(ToString::to_string).fold(error.to_string(), add))
+}
+
+/// The library's own words quote a credential plugin's output, which may hold the credentials.
+fn plugin_failure(error: &AuthError) -> Option<String> {
+    Some(match error {
+        AuthError::AuthExecRun { cmd, out } => {
+            let said = String::from_utf8_lossy(&out.stderr).split_whitespace().collect::<Vec<_>>().join(" ");
+            format!("the credential plugin {cmd} failed ({}): {said}", out.status).trim_end_matches([':', ' ']).into()
+        }
+        AuthError::AuthExecParse(_) => "the credential plugin did not print an ExecCredential".into(),
+        _ => return None,
+    })
 }

@@ -1,7 +1,7 @@
 //! Runs the hooks of one event.
 
 use chartroom_chart::HookEvent;
-use chartroom_release::{Hook, HookRun};
+use chartroom_release::{Hook, HookRun, Status};
 
 use crate::api::{Call, escaped};
 use crate::error::Context;
@@ -66,8 +66,8 @@ impl Hooks<'_> {
             objects.context(format!("unable to build kubernetes object for {event} hook {}", hook.path))?;
         self.delete(hook, BEFORE_CREATION)?;
         hook.last_run = HookRun { started_at: now(), phase: "Running".into(), ..HookRun::default() };
-        // Only a hook that takes time can be seen running.
-        if runs(&hook.kind) {
+        // Only a hook that takes time can be seen running, but any delete hook shows that an uninstall has begun.
+        if runs(&hook.kind) || revision.status() == Status::Uninstalling {
             cluster.save(revision)?;
         }
         let hook = &mut revision.release.hooks[index];

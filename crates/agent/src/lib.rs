@@ -23,6 +23,7 @@ mod error;
 mod event;
 mod history;
 mod hooks;
+mod legacy_readiness;
 mod object;
 mod options;
 mod plan;

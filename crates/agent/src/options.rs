@@ -79,6 +79,9 @@ pub struct Conduct {
     pub wait: bool,
     /// Whether that includes Jobs running to their end.
     pub wait_for_jobs: bool,
+    /// Whether readiness follows Helm 3's rules even as Helm 4.
+    #[serde(default)]
+    pub legacy_wait: bool,
     /// How long any one wait may last.
     #[serde(rename = "timeoutSeconds", with = "seconds")]
     pub timeout: Duration,
@@ -114,6 +117,7 @@ impl Default for Conduct {
         Self {
             wait: false,
             wait_for_jobs: false,
+            legacy_wait: false,
             timeout: Duration::from_secs(300),
             rollback_on_failure: false,
             cleanup_on_fail: false,

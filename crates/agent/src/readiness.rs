@@ -11,6 +11,8 @@ pub(crate) enum Goal {
     Ready,
     /// The same, but a Job has to complete.
     ReadyWithJobs,
+    /// The object works by the rules of Helm 3.
+    LegacyReady,
     /// A Job or a Pod has run to its end.
     Finished,
     /// The object is deleted.
@@ -28,37 +30,41 @@ pub(crate) fn state(goal: Goal, live: Option<&Value>) -> State {
     let Some(live) = live else {
         return if goal == Goal::Gone { State::Reached } else { State::Pending("Resource not found".into()) };
     };
-    let group = text(&live["apiVersion"]).split_once('/').map_or("", |(group, _)| group);
-    let (object, kind) = (Live(live), (group, text(&live["kind"])));
-    let outcome = match (goal, kind) {
+    let object = Live(live);
+    let outcome = match (goal, object.kind()) {
         (Goal::Gone, _) => pending("Resource scheduled for deletion"),
         (Goal::Finished | Goal::ReadyWithJobs, ("batch", "Job")) => object.job_completed(),
         (Goal::Finished, ("", "Pod")) => object.pod_succeeded(),
         (Goal::Finished, _) => Ok(()),
         (_, ("apps", "Deployment")) if live["spec"]["paused"] == true => Ok(()),
-        _ => object.is_observed().and_then(|()| object.is_ready(kind)),
+        _ => object.is_observed().and_then(|()| object.is_ready()),
     };
     outcome.err().unwrap_or(State::Reached)
 }
 
-type Check = Result<(), State>;
+pub(crate) type Check = Result<(), State>;
 
-fn pending(why: impl Into<String>) -> Check {
+pub(crate) fn pending(why: impl Into<String>) -> Check {
     Err(State::Pending(why.into()))
 }
 
-fn failed(why: impl Into<String>) -> Check {
+pub(crate) fn failed(why: impl Into<String>) -> Check {
     Err(State::Failed(why.into()))
 }
 
-struct Live<'a>(&'a Value);
+pub(crate) struct Live<'a>(pub &'a Value);
 
 impl Live<'_> {
-    fn count(&self, field: &str) -> i64 {
+    /// With its group first.
+    pub fn kind(&self) -> (&str, &str) {
+        (text(&self.0["apiVersion"]).split_once('/').map_or("", |(group, _)| group), text(&self.0["kind"]))
+    }
+
+    pub fn count(&self, field: &str) -> i64 {
         self.0["status"][field].as_i64().unwrap_or(0)
     }
 
-    fn replicas(&self) -> i64 {
+    pub fn replicas(&self) -> i64 {
         self.0["spec"]["replicas"].as_i64().unwrap_or(1)
     }
 
@@ -66,16 +72,16 @@ impl Live<'_> {
         text(&self.0["status"]["phase"])
     }
 
-    fn condition(&self, name: &str) -> &Value {
+    pub fn condition(&self, name: &str) -> &Value {
         items(&self.0["status"]["conditions"]).iter().find(|it| it["type"] == name).unwrap_or(&Value::Null)
     }
 
-    fn holds(&self, condition: &str) -> bool {
+    pub fn holds(&self, condition: &str) -> bool {
         self.condition(condition)["status"] == "True"
     }
 
     /// Each of the status `fields`, under its label, must have reached `wanted`.
-    fn reaches(&self, wanted: i64, fields: &[(&str, &str)]) -> Check {
+    pub fn reaches(&self, wanted: i64, fields: &[(&str, &str)]) -> Check {
         let short = fields.iter().find(|(_, field)| self.count(field) < wanted);
         short.map_or(Ok(()), |(label, field)| pending(format!("{label}: {}/{wanted}", self.count(field))))
     }
@@ -105,9 +111,9 @@ impl Live<'_> {
         }
     }
 
-    fn is_ready(&self, kind: (&str, &str)) -> Check {
+    pub fn is_ready(&self) -> Check {
         let spec = &self.0["spec"];
-        match kind {
+        match self.kind() {
             ("apps", "Deployment") => self.deployment(),
             ("apps", "StatefulSet") => self.stateful_set(),
             ("apps", "DaemonSet") => self.daemon_set(),

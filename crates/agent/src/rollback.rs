@@ -4,7 +4,7 @@ use chartroom_merge::{Catalog, Merge, Operation};
 use chartroom_release::{Info, Release, Status};
 
 use crate::record::{merge_of, method_of, now};
-use crate::rollout::Rollout;
+use crate::rollout::{Phase, Rollout};
 use crate::store::not_found;
 use crate::transition::Transition;
 use crate::{Cluster, Error, ErrorKind, Result, Revision, Rollback};
@@ -40,11 +40,22 @@ impl Cluster {
         let transition = Transition::new(self, &catalog, Operation::Rollback, *flags, Some(&latest.release), &release)?;
         let rollout = Rollout { transition: &transition, history: &history, conduct, no_hooks: *no_hooks };
         rollout.begin(&revision)?;
-        if let Err(setback) = rollout.run(&mut revision) {
-            if setback.is_refusal {
-                rollout.supersede(latest);
+        if let Err(mut setback) = rollout.run(&mut revision) {
+            let phase = Some(setback.phase).filter(|_| !setback.error.ends_everything());
+            match phase {
+                Some(Phase::Hooks) => {
+                    return Err(setback.error.advising(format!(
+                        "As under Helm, revision {} stays pending-rollback, and holds up the next upgrade. Roll back \
+                         to revision {number} again; --no-hooks skips its hooks.",
+                        revision.number()
+                    )));
+                }
+                Some(Phase::Writes) => rollout.supersede(latest),
+                // Helm cleans up after a rollback only if a write was refused.
+                _ => setback.created.clear(),
             }
-            return Err(rollout.fail(&mut revision, *setback)?);
+            let error = rollout.fail(&mut revision, *setback)?;
+            return Err(if phase == Some(Phase::Wait) { error.after(format!("release {name} failed")) } else { error });
         }
         rollout.succeed(&mut revision, history.deployed())?;
         Ok(revision)

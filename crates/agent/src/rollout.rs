@@ -21,9 +21,15 @@ pub(crate) struct Rollout<'a> {
 /// A rollout that stopped after its revision was stored.
 pub(crate) struct Setback {
     pub error: Error,
-    /// Whether it was the writing of objects that failed.
-    pub is_refusal: bool,
-    created: Vec<Object>,
+    pub phase: Phase,
+    pub created: Vec<Object>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Phase {
+    Hooks,
+    Writes,
+    Wait,
 }
 
 impl Rollout<'_> {
@@ -51,21 +57,24 @@ impl Rollout<'_> {
             Operation::Upgrade => hooks.run(revision, event).context(format!("{} hooks failed", event.name())),
             Operation::Rollback => hooks.run(revision, event),
         };
-        let (mut created, mut is_refusal) = (Vec::new(), false);
-        run_hooks(before)
-            .and_then(|()| {
-                self.transition.carry_out(&mut created).inspect_err(|error| is_refusal = !error.ends_everything())
-            })
-            .and_then(|()| self.wait())
-            .and_then(|()| run_hooks(after))
-            .map_err(|error| Box::new(Setback { error, is_refusal, created }))
+        let (mut created, during) = (Vec::new(), |phase| move |error| (phase, error));
+        (run_hooks(before).map_err(during(Phase::Hooks)))
+            .and_then(|()| self.transition.carry_out(&mut created).map_err(during(Phase::Writes)))
+            .and_then(|()| self.wait().map_err(during(Phase::Wait)))
+            .and_then(|()| run_hooks(after).map_err(during(Phase::Hooks)))
+            .map_err(|(phase, error)| Box::new(Setback { error, phase, created }))
     }
 
     fn wait(&self) -> Result<()> {
         let (Transition { cluster, new, .. }, conduct) = (self.transition, self.conduct);
-        let has_jobs = conduct.wait_for_jobs || cluster.helm.waits_for_jobs_to_start();
+        let goal = match conduct.wait_for_jobs {
+            _ if conduct.legacy_wait || !cluster.helm.waits_by_kstatus() => Goal::LegacyReady,
+            true => Goal::ReadyWithJobs,
+            false => Goal::Ready,
+        };
+        let has_jobs = conduct.wait_for_jobs || goal != Goal::LegacyReady;
         let awaited = new.iter().filter(|object| conduct.waits() && (has_jobs || object.kind() != "Job"));
-        cluster.wait(awaited, if conduct.wait_for_jobs { Goal::ReadyWithJobs } else { Goal::Ready }, conduct.timeout)
+        cluster.wait(awaited, goal, conduct.timeout)
     }
 
     /// Marks the revision deployed, and the `replaced` ones superseded.
@@ -91,10 +100,11 @@ impl Rollout<'_> {
 
     /// Marks the revision failed, and cleans up if that was asked for. `Err` if the record cannot be written.
     pub fn fail(&self, revision: &mut Revision, setback: Setback) -> Result<Error> {
-        let (cluster, Setback { mut error, created, .. }) = (self.transition.cluster.steadfast(), setback);
+        let (cluster, Setback { mut error, created, phase }) = (self.transition.cluster.steadfast(), setback);
         let what = match self.transition.upgrade.operation {
             Operation::Install => "Release",
             Operation::Upgrade => "Upgrade",
+            Operation::Rollback if phase == Phase::Wait => "Release",
             Operation::Rollback => "Rollback",
         };
         let release = &mut revision.release;

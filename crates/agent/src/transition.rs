@@ -51,6 +51,10 @@ impl<'a> Transition<'a> {
             if object.among(&self.old).is_some_and(|old| old.resource.api_version == object.resource.api_version) {
                 continue;
             }
+            let is_generated = !text(&object.json["metadata"]["generateName"]).is_empty();
+            if is_generated && object.has_name() && self.cluster.helm.checks_objects_strictly() {
+                return Err(Error::other("metadata.name and metadata.generateName cannot both be set"));
+            }
             let unread = format!("could not get information about the resource {}", object.described());
             let Some(live) = self.cluster.live(object).context(unread)? else { continue };
             let faults = ownership_faults(&self.upgrade, &live);
@@ -108,10 +112,28 @@ impl<'a> Transition<'a> {
                 is_stopped = false;
                 return Ok(Some(Progress::Created));
             };
-            is_stopped = false;
+            is_stopped = !self.knows(object) && !self.cluster.helm.adopts_on_rollback();
+            if is_stopped {
+                return Err(Error::other(format!(
+                    "no {} with the name {:?} found",
+                    object.kind(),
+                    object.identity.name
+                )));
+            }
             self.update(object, &live).map(Some)
         })?;
-        self.cluster.each(self.leaving(), " && ", |object| self.remove(object))
+        match self.cluster.each(self.leaving(), " && ", |object| self.remove(object)) {
+            Err(error) if !error.ends_everything() && !self.cluster.helm.minds_failed_deletions() => {
+                self.cluster.warn(error);
+                Ok(())
+            }
+            removed => removed,
+        }
+    }
+
+    /// Whether the object is in the old manifest, or was adopted.
+    fn knows(&self, object: &Object) -> bool {
+        object.among(&self.old).or(object.among(&self.adopted)).is_some()
     }
 
     fn check_flags(&self) -> Result<()> {
@@ -129,14 +151,7 @@ impl<'a> Transition<'a> {
 
     fn update(&self, object: &Object, live: &Value) -> Result<Progress> {
         let (old, mut upgrade) = (object.among(&self.old), self.upgrade);
-        if old.is_none() && object.among(&self.adopted).is_none() {
-            if !self.cluster.helm.adopts_on_rollback() {
-                return Err(Error::other(format!(
-                    "no {} with the name {:?} found",
-                    object.kind(),
-                    object.identity.name
-                )));
-            }
+        if !self.knows(object) {
             // It came after the ownership check, say from a hook, and Helm compares with it as a rollback does.
             upgrade.operation = Operation::Rollback;
         }

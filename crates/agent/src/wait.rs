@@ -45,8 +45,9 @@ impl Cluster {
         // A Job that deletes itself on finishing can be gone between two looks, and Helm takes that for success.
         let has_expired =
             live.is_none() && goal != Goal::Gone && !object.json["spec"]["ttlSecondsAfterFinished"].is_null();
-        let now = match known {
-            Some(failed @ State::Failed(_)) if has_expired => failed.clone(),
+        let now = match (&*known, &live) {
+            (Some(failed @ State::Failed(_)), _) if has_expired => failed.clone(),
+            (_, Some(live)) if goal == Goal::LegacyReady => self.legacy_state(live)?,
             _ if has_expired => State::Reached,
             _ => state(goal, live.as_ref()),
         };

@@ -28,6 +28,8 @@ pub(crate) struct Old {
     /// For a record of the new chart: its install made again, and the twins of that. They show which fields an
     /// install draws, such as a checksum of a password that later renders look up.
     pub reenacted: [Vec<Object>; 2],
+    /// The hooks of those two renders.
+    pub reenacted_hooks: [Vec<Object>; 2],
     pub hooks: Vec<Object>,
     pub notes: String,
     /// The files under `crds/`.
@@ -74,6 +76,7 @@ impl Old {
                     let renders = stage.with(&stage.user.values).zip(stage.twin(&stage.user.values));
                     let (first, second) = renders.unwrap_or_default();
                     old.reenacted = [Object::rendered(&first.resources)?, Object::rendered(&second.resources)?];
+                    old.reenacted_hooks = [Object::rendered(&first.hooks)?, Object::rendered(&second.hooks)?];
                 }
                 old
             }

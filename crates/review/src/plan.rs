@@ -19,7 +19,7 @@ use crate::record::{name_of, notes_of};
 use crate::stage::Stage;
 use crate::unstable::Pins;
 use crate::values::{Difference, differences};
-use crate::{Carried, Failure, Record, Request, StoredValues, carry, crds, describe, hunks, unstable};
+use crate::{Carried, Failure, Installed, Record, Request, StoredValues, carry, crds, describe, hunks, unstable};
 
 /// An upgrade, worked out. Only the review is masked.
 pub struct Plan {
@@ -89,6 +89,12 @@ pub fn plan(request: &Request) -> Result<Plan, Failure> {
 
     let value_changes = differences(&earlier, &render.user_values);
     let is_repeat = old.is_same_chart && value_changes.is_empty() && has_same_defaults(&old, &render, request);
+    // A record lacks the templates of subcharts, so a change to one of their hooks shows only in what it renders.
+    let had_hooks = |hooks, twins| unstable::are_alike(&catalog, &old.hooks, hooks, twins);
+    let has_new_hooks = is_repeat
+        && matches!(request.installed, Installed::Record { .. })
+        && !had_hooks(&new.hooks, &new.hook_twins)?
+        && !had_hooks(&old.reenacted_hooks[0], &old.reenacted_hooks[1])?;
     let checksums = Checksums::new(request.chart, render.resolved.as_ref(), &fates);
     let hooks = if settings.no_hooks { &[] } else { &*new.hooks };
     let mut pins = Pins::new(&stage, &render, &explainer);
@@ -106,7 +112,7 @@ pub fn plan(request: &Request) -> Result<Plan, Failure> {
 
     let masked = |values: &Map| mask.value(&ValuePath::default(), &values.clone().into());
     let review = Review {
-        changed: !is_repeat || any_real_change(&fates),
+        changed: !is_repeat || has_new_hooks || any_real_change(&fates),
         release: stage.options.release.name.clone(),
         namespace: stage.options.release.namespace.clone(),
         revision: stage.options.release.revision,

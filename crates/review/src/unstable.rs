@@ -53,6 +53,22 @@ pub(crate) fn fields(catalog: &Catalog, object: &Object, twin: Option<&Object>) 
     Ok(differences.into_iter().map(|difference| difference.path).collect())
 }
 
+/// Whether `stored` could be another render of the same as `objects`.
+pub(crate) fn are_alike(
+    catalog: &Catalog,
+    stored: &[Object],
+    objects: &[Object],
+    twins: &[Object],
+) -> Result<bool, Failure> {
+    for ((object, twin), stored) in objects.iter().zip(pair(objects, twins)).zip(pair(objects, stored)) {
+        let drawn = fields(catalog, object, twin)?;
+        if fields(catalog, object, stored)?.iter().any(|path| !drawn.iter().any(|it| path.starts_with(it))) {
+            return Ok(false);
+        }
+    }
+    Ok(stored.iter().map(|it| &it.head.kind).eq(objects.iter().map(|it| &it.head.kind)))
+}
+
 /// Corrects a manifest that was rendered here: what was drawn at the real install is in the live object.
 pub(crate) fn take_from_live(manifest: &mut Value, twin: &Value, live: &Value) {
     match manifest {

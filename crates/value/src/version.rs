@@ -254,8 +254,18 @@ impl HelmVersion {
         }
     }
 
-    /// Whether `--wait` alone waits for a Job to start.
-    pub fn waits_for_jobs_to_start(self) -> bool {
+    /// Whether `--wait` follows Kubernetes' conventions for a status, and not Helm's own older rules.
+    pub fn waits_by_kstatus(self) -> bool {
+        self == Self::V4
+    }
+
+    /// Whether an upgrade fails if it cannot delete an object that left the chart.
+    pub fn minds_failed_deletions(self) -> bool {
+        self == Self::V4
+    }
+
+    /// Whether an object may not have both a `name` and a `generateName`, nor a file of `crds/` be empty.
+    pub fn checks_objects_strictly(self) -> bool {
         self == Self::V4
     }
 

@@ -20,13 +20,13 @@ pub fn repeats(stage: &Stage, helm: u8) {
     assert_eq!(version(&release), installed);
 
     let mut release = Release::install(stage, "churn", helm, "churn", "ways={random,included,held}");
-    for (is_first, generations) in [(true, [1, 2, 2, 1]), (false, [1, 3, 2, 1]), (false, [1, 4, 2, 1])] {
+    for generations in [[1, 2, 2, 1], [1, 3, 2, 1], [1, 4, 2, 1]] {
         let (review, live) = (release.upgrade("churn"), release.live());
         let generation = |name| live[&format!("Deployment/{name}")]["metadata"]["generation"].clone();
         assert_eq!(["fixed", "random", "included", "held"].map(generation), generations);
         assert_eq!(objects(&review, FindingKind::UnstableField), ["Deployment/random", "Secret/random"]);
-        // The install hashed a second password, so the first upgrade really does change that checksum.
-        assert_eq!(review.changed, is_first);
+        // The install hashed a second password, so the first upgrade changes that checksum, but only by chance.
+        assert!(!review.changed);
     }
 }
 
@@ -45,6 +45,7 @@ pub fn removal_and_ownership(stage: &Stage, helm: u8) {
     assert_eq!(objects(&review, FindingKind::ImmutableField), ["Deployment/web"]);
     assert_eq!(fate(&review, "ConfigMap/config"), (Action::Update, false));
     assert_eq!(fate(&review, "ConfigMap/extra"), (Action::Delete, true));
+    assert!(release.get("values").contains("app: other"), "those of the latest revision, though it failed");
     assert_eq!(release.upgrade("shop").user_values, json!({"extra": true}), "those of the last deployed revision");
 
     release.edit("ConfigMap/extra", &json!({"metadata": {"annotations": {"meta.helm.sh/release-name": "other"}}}));

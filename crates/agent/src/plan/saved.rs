@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use chartroom_merge::{Catalog, Flags};
+use chartroom_merge::{Catalog, Flags, Merge};
 use chartroom_release::{Release, Status};
 use chartroom_value::HelmVersion;
 use serde::{Deserialize, Serialize};
@@ -33,6 +33,8 @@ pub struct SavedPlan {
     pub data_loss: Vec<String>,
     /// How to go about it. This may be changed, as it affects nothing that was reviewed.
     pub conduct: Conduct,
+    /// What `--server-side` said, unless that was `auto`.
+    server_side: Option<bool>,
     force_conflicts: bool,
     force_replace: bool,
     take_ownership: bool,
@@ -82,6 +84,7 @@ impl SavedPlan {
             refusals,
             data_loss,
             conduct: deployment.conduct.clone(),
+            server_side: deployment.asked_merge.map(|merge| merge == Merge::ServerSide),
             force_conflicts,
             force_replace,
             take_ownership,
@@ -179,8 +182,16 @@ impl Cluster {
         }
         let SavedPlan { force_conflicts, force_replace, take_ownership, no_hooks, .. } = *plan;
         let flags = Flags { force_conflicts, force_replace, take_ownership };
-        let deployment =
-            Deployment { history: &history, base, revision: &revision, flags, no_hooks, conduct: &plan.conduct };
+        let asked_merge = plan.server_side.map(|is_on| if is_on { Merge::ServerSide } else { Merge::ClientSide });
+        let deployment = Deployment {
+            history: &history,
+            base,
+            revision: &revision,
+            asked_merge,
+            flags,
+            no_hooks,
+            conduct: &plan.conduct,
+        };
 
         let expecting = cluster.expecting(plan.crds.iter().flat_map(|file| &file.objects));
         let changes = breaches(&plan.relies_on, &deployment.transition(&expecting, &Catalog::default())?)?;

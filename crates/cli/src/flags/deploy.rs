@@ -111,7 +111,7 @@ impl ForeignFlags {
 #[derive(Args)]
 #[command(next_help_heading = "Waiting and failing")]
 pub struct WaitFlags {
-    /// Wait until the objects are ready, or gone; hookOnly waits for hooks alone, as happens without the flag
+    /// Wait until the objects are ready, or gone; legacy judges as Helm 3 does, and hookOnly waits for hooks alone
     #[arg(long, value_name = "HOW", num_args = 0..=1, require_equals = true, default_missing_value = "watcher")]
     wait: Option<Wait>,
     /// How long any one wait may last, such as 90s or 10m [default: 5m]
@@ -121,8 +121,9 @@ pub struct WaitFlags {
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Wait {
-    #[value(aliases = ["true", "legacy"])]
+    #[value(alias = "true")]
     Watcher,
+    Legacy,
     #[value(name = "hookOnly", alias = "false")]
     HookOnly,
 }
@@ -130,8 +131,9 @@ enum Wait {
 impl WaitFlags {
     /// `conduct`, changed by the flags that were given.
     pub fn over(&self, conduct: Conduct) -> Conduct {
-        let wait = self.wait.map_or(conduct.wait, |how| how == Wait::Watcher);
-        Conduct { wait, timeout: self.timeout.unwrap_or(conduct.timeout), ..conduct }
+        let wait = self.wait.map_or(conduct.wait, |how| how != Wait::HookOnly);
+        let legacy_wait = self.wait.map_or(conduct.legacy_wait, |how| how == Wait::Legacy);
+        Conduct { wait, legacy_wait, timeout: self.timeout.unwrap_or(conduct.timeout), ..conduct }
     }
 }
 

@@ -67,7 +67,7 @@ impl Summary<'_> {
             let computed = as_yaml(&Record::from(self.release).values.computed(self.helm))?;
             text += &format!("USER-SUPPLIED VALUES:\n{}\nCOMPUTED VALUES:\n{computed}\n", as_yaml(config)?);
         }
-        if self.is_verbose || info.status.is_pending() {
+        if self.is_verbose || info.description.eq_ignore_ascii_case("Dry run complete") {
             text += &format!("HOOKS:\n{}MANIFEST:\n{manifest}\n", self::hooks(self.release));
         }
         if !self.hides_notes && !info.notes.is_empty() {

@@ -180,6 +180,14 @@ fn passes_values_images_and_dependencies(project: &Project) {
     project.folder.write("build.json", builds.replace("v7", "v8").as_bytes());
     project.syncs("-a build.json", "", &["because objects differ: Deployment/web"], 4);
     assert_eq!(images()[0], "reg.test/team/app:v8");
+
+    let hook = "{apiVersion: v1, kind: Pod, metadata: {name: a, annotations: {helm.sh/hook: test}}, \
+        spec: {containers: [{name: a, image: team/app}]}}";
+    project.folder.write("chart/templates/web.yaml", hook.as_bytes());
+    project.syncs("-a build.json", "", &["deployed"], 5);
+    project.syncs("-a build.json", "", &["unchanged"], 5);
+    project.folder.write("build.json", builds.as_bytes());
+    project.syncs("-a build.json", "", &["because a hook has a new image"], 6);
 }
 
 fn stops_before_any_change(project: &Project) {

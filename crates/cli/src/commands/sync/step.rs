@@ -98,9 +98,12 @@ impl Step {
 
     fn proposal(&self) -> Result<Proposal<'_>> {
         // Given no values, Helm keeps the installed ones, so taking the last one out of the file would do nothing.
-        let strategy = Some(self.command.strategy.strategy()).filter(|chosen| *chosen != Strategy::Default);
+        let strategy = match self.command.strategy.strategy() {
+            Strategy::Default if self.job.user.values.is_empty() => Strategy::ResetValues,
+            chosen => chosen,
+        };
         let proposal = self.command.flags.proposal(&self.job, self.namespace.clone(), Intent::InstallOrUpgrade)?;
-        Ok(Proposal { strategy: strategy.unwrap_or(Strategy::ResetValues), ..proposal })
+        Ok(Proposal { strategy, ..proposal })
     }
 
     fn warn_of_losses(&self, decision: &Decision) {

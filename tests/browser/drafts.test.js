@@ -4,12 +4,17 @@ import { configMapChart, eventually, packaged, pageTest, serve } from "./harness
 
 const fixture = JSON.parse(readFileSync(new URL("fixtures/draft-1.json", import.meta.url)));
 
-/** Stores a draft as the page does, with a Map of files. */
+/** Stores a draft as the page does, with each chart as a Map of files. */
 const store = (page, draft) =>
   page.evaluate((draft) => {
-    const files = Object.entries(draft.workspace.files ?? {});
-    for (const [, content] of files) if (content.binary) content.binary = Uint8Array.from(content.binary);
-    if (files.length) draft.workspace.files = new Map(files);
+    const asMap = (chart) => {
+      const files = Object.entries(chart);
+      for (const [, content] of files) if (content.binary) content.binary = Uint8Array.from(content.binary);
+      return new Map(files);
+    };
+    const { workspace } = draft;
+    if (workspace.files) workspace.files = asMap(workspace.files);
+    if (workspace.upgrade) workspace.upgrade.past.charts = workspace.upgrade.past.charts.map(asMap);
     return globalThis.chartroomBridge.saveDraft("", draft);
   }, draft);
 
@@ -34,9 +39,12 @@ pageTest("a chart too large for localStorage survives a reload", async (app, pag
   await app.shows("Manifests", /size: "4194304"/);
 });
 
-pageTest("a draft of version 1 opens", async (app, page) => {
+pageTest("a draft of version 1 opens, with its upgrade", async (app, page) => {
   await store(page, fixture);
   await app.reload();
+  await app.shows(page.getByRole("region", { name: "Summary" }), /saved 1.0.0.*saved 2.0.0.*revision 4.*three-way/s);
+  await app.shows(page.locator('[data-object="ConfigMap/saved"]'), /all: old 1 4\s+all: new 1 2 3 4.*by-hand/s);
+  await app.button("Render").click();
   await app.shows("Manifests", /all: 1 2 3 web prod v1.30.0 true v3 \/wA=/);
   await app.editor("templates/map.yaml").waitFor();
   await app.values("base.yaml").waitFor();

@@ -1,10 +1,8 @@
 import assert from "node:assert/strict";
-import { existsSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { configMapChart, eventually, pageTest, root } from "./harness.js";
+import { configMapChart, eventually, pageTest, shared, withCorpus } from "./harness.js";
 
-const shared = join(root, "../shared");
-const withCorpus = { skip: !existsSync(shared) && "there is no ../shared" };
 const openFromCorpus = (app, name) => app.open([join(shared, "corpus", name, "chart.tgz")]);
 const underlined = (editor, severity, texts) =>
   eventually(async () => {
@@ -96,4 +94,14 @@ pageTest("Helm's own warnings are shown", async (app, page) => {
   await app.shows(app.findings(), /Helm warns: skipped value for demo\.port: Not a table/);
   await app.write(app.values(), "{}");
   await app.shows(page.locator(".tally"), /No findings/);
+});
+
+pageTest("a finding leads to what puts it right", async (app, page) => {
+  const data = '  {{- if .Capabilities.APIVersions.Has "x.io/v1" }}\n  size: "{{ .Values.size }}"\n  {{- end }}';
+  await app.open(configMapChart(`${data}\n  name: {{ .Values.name }}`, { "values.yaml": "name: a\nsize: 1\n" }));
+  await app.write(app.values(), "size: 2\nNaMe: b\n");
+  await app.findings().getByTitle("Add it to the settings").click();
+  await app.shows("Manifests", /size: "2"/);
+  await app.findings().getByRole("button", { name: "name", exact: true }).click();
+  await page.getByLabel("Value of name").waitFor();
 });

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
@@ -14,6 +14,9 @@ import { fileURLToPath } from "node:url";
 import { chromium } from "playwright-core";
 
 export const root = fileURLToPath(new URL("../..", import.meta.url));
+
+export const shared = join(root, "../shared");
+export const withCorpus = { skip: !existsSync(shared) && "there is no ../shared" };
 
 const SITE_PATH = "/some/where/";
 const TYPES = {
@@ -126,11 +129,22 @@ class Playground {
   }
 
   /** Picks a chart folder, or with an array some files. */
-  async open(paths) {
-    await this.button("Open").click();
+  async open(paths, button = "Open") {
+    await this.button(button).click();
     await this.page.getByLabel(Array.isArray(paths) ? "Archive or values files" : "Chart folder").setInputFiles(paths);
     await this.page.getByRole("dialog").waitFor({ state: "detached" });
     await this.settled();
+  }
+
+  /** Drops files from the desktop at a point of the page. */
+  async drop(files, x = 400) {
+    const devtools = await this.page.context().newCDPSession(this.page);
+    const data = { items: [], files, dragOperationsMask: 1 };
+    const send = (type) => devtools.send("Input.dispatchDragEvent", { type, x, y: 300, data });
+    await send("dragEnter");
+    await this.page.locator(".drop-hint").waitFor();
+    await send("dragOver");
+    await send("drop");
   }
 
   async example(title) {

@@ -48,7 +48,7 @@ pageTest("the keyboard alone opens files and dialogs, and leaves an editor", asy
     for (const key of keys) await page.keyboard.press(key);
   };
   const focused = () => page.evaluate(() => document.activeElement.ariaLabel ?? document.activeElement.title);
-  await press("Tab", "Enter");
+  await press("Tab", "Tab", "Tab", "Enter");
   await page.getByRole("dialog", { name: "Open" }).waitFor();
   await press("Escape");
   await page.getByRole("dialog").waitFor({ state: "detached" });

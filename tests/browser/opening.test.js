@@ -8,19 +8,6 @@ const archive = packaged(chart);
 const hosted = { "/demo.tgz": readFileSync(archive), "/a.yaml": "size: 2\nunit: kg", "/b.yaml": "size: 3" };
 const openHost = () => serve((path) => hosted[path], { "Access-Control-Allow-Origin": "*" });
 
-/** Drags files from the desktop onto the page. */
-async function drop(page, files) {
-  const devtools = await page.context().newCDPSession(page);
-  for (const type of ["dragEnter", "dragOver", "drop"]) {
-    await devtools.send("Input.dispatchDragEvent", {
-      type,
-      x: 400,
-      y: 300,
-      data: { items: [], files, dragOperationsMask: 1 },
-    });
-  }
-}
-
 pageTest("a folder loses what .helmignore names, and its packed subcharts can be edited", async (app) => {
   const parent = chartOf("parent", {
     ".helmignore": "*.bak\n",
@@ -33,12 +20,12 @@ pageTest("a folder loses what .helmignore names, and its packed subcharts can be
   await app.shows("charts/demo-1.0.0/templates/map.yaml", /\.Values\.size/);
 });
 
-pageTest("an archive, a folder and values files can be dropped", async (app, page) => {
-  await drop(page, [archive]);
+pageTest("an archive, a folder and values files can be dropped", async (app) => {
+  await app.drop([archive]);
   await app.shows("Manifests", /size: 1/);
-  await drop(page, [join(folderOf("values", { "prod.yaml": "\ufeffsize: 9\r\nunit: m\r\n" }), "prod.yaml")]);
+  await app.drop([join(folderOf("values", { "prod.yaml": "\ufeffsize: 9\r\nunit: m\r\n" }), "prod.yaml")]);
   await app.shows("Manifests", /size: 9 m/);
-  await drop(page, [configMapChart("  dropped: {{ .Values.size }}")]);
+  await app.drop([configMapChart("  dropped: {{ .Values.size }}")]);
   await app.shows("Manifests", /dropped: 9/);
 });
 

@@ -7,11 +7,11 @@ const marked = (page, effect, lines) =>
 
 const chart = configMapChart(
   `  {{- if .Values.enabled }}
-  {{ include "name" . }}
+  name: {{ include "name" . }}
   {{- end }}
   token: {{ randAlpha 4 }}`,
   {
-    "templates/_helpers.tpl": '{{- define "name" -}}\nname: my-{{ .Values.app.name }}\n{{- end }}',
+    "templates/_helpers.tpl": '{{- define "name" -}}\nmy-{{ .Values.app.name }}\n{{- end }}',
     "values.yaml": "enabled: true\napp:\n  name: shop\n",
     "crds/thing.yaml": "kind: CustomResourceDefinition\nmetadata:\n  name: a\n---\nkind: Other\nmetadata:\n  name: b\n",
   },

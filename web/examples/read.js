@@ -17,18 +17,48 @@ export async function readFolder(folder) {
   );
 }
 
+/** @param {string} name */
+const readText = (name) => readFile(join(examplesFolder, name), "utf8");
+
+/** @param {string} id */
+async function readChart(id) {
+  const files = await readFolder(join(examplesFolder, id));
+  return {
+    files: Object.fromEntries(files.map(([path, bytes]) => [path, { text: bytes.toString() }])),
+    values: await readText(`${id}.values.yaml`),
+  };
+}
+
+/**
+ * What an example upgrades.
+ * @typedef {object} Installed
+ * @property {string} [id] the chart folder, with its values, or else the example's own chart with none
+ * @property {string[]} [upgrades] the `--set` of each upgrade since, made with `--reuse-values`
+ * @property {string} [live] a file of live objects
+ */
+
+/**
+ * @param {Installed} installed
+ * @param {object} ownFiles
+ */
+async function readPast({ id, upgrades = [], live }, ownFiles) {
+  const { files, values } = id ? await readChart(id) : { files: ownFiles, values: "" };
+  return {
+    charts: [files],
+    installed: { chart: 0, values: [{ name: "values.yaml", text: values }] },
+    steps: upgrades.map((set) => ({ upgrade: { chart: 0, values: [], set, flags: { strategy: "reuse-values" } } })),
+    live: live ? await readText(live) : "",
+  };
+}
+
 /** @returns {Promise<object[]>} what `Example` in web/src/state/examples.rs reads */
 export async function readExamples() {
-  /** @type {{ id: string }[]} */
-  const gallery = JSON.parse(await readFile(join(examplesFolder, "gallery.json"), "utf8"));
+  /** @type {{ id: string, installed?: Installed }[]} */
+  const gallery = JSON.parse(await readText("gallery.json"));
   return Promise.all(
-    gallery.map(async (example) => {
-      const files = await readFolder(join(examplesFolder, example.id));
-      return {
-        ...example,
-        files: Object.fromEntries(files.map(([path, bytes]) => [path, { text: bytes.toString() }])),
-        values: await readFile(join(examplesFolder, `${example.id}.values.yaml`), "utf8"),
-      };
+    gallery.map(async ({ installed, ...example }) => {
+      const chart = await readChart(example.id);
+      return { ...example, ...chart, upgrade: installed && { past: await readPast(installed, chart.files) } };
     }),
   );
 }

@@ -54,6 +54,7 @@ export class Engine {
   private settle?: (answer: Answer) => void;
   private readonly files = new Map<string, unknown>();
   private readonly unsent = new Set<string>();
+  private held?: { request: unknown; sentTo?: Worker };
   private second?: Engine;
 
   constructor(
@@ -76,6 +77,11 @@ export class Engine {
       else this.files.delete(path);
       this.unsent.add(path);
     }
+  }
+
+  /** Sends this ahead of the next request, and again to any later worker, until another takes its place. */
+  hold(request: unknown): void {
+    this.held = { request };
   }
 
   ask<T>(request: unknown): Promise<Answer<T>> {
@@ -144,8 +150,16 @@ export class Engine {
     const worker = (this.worker ??= await this.spawn());
     const files = Array.from(this.unsent, (path) => [path, this.files.get(path)]);
     this.unsent.clear();
-    const edited = await this.send(worker, { edit: files });
-    return edited.Err ? edited : this.send(worker, request);
+    const preparations: unknown[] = [{ edit: files }];
+    if (this.held && this.held.sentTo !== worker) {
+      preparations.push(this.held.request);
+      this.held.sentTo = worker;
+    }
+    for (const preparation of preparations) {
+      const answer = await this.send(worker, preparation);
+      if (answer.Err) return answer;
+    }
+    return this.send(worker, request);
   }
 
   private send(worker: Worker, request: unknown): Promise<Answer> {

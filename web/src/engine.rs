@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use chartroom_protocol::{Edit, Files, Problem, Request};
+use chartroom_protocol::{Edit, Files, Inquiry, Past, Problem, Request};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
@@ -16,17 +16,29 @@ pub struct Engine {
     pub bridge: bridge::Engine,
     /// The files as the worker last heard of them.
     sent: RefCell<Rc<Files>>,
+    recalled: RefCell<Rc<Past>>,
 }
 
 impl Engine {
     pub fn new(on_download: Callback<Option<Download>>) -> Self {
         let on_progress = Closure::<dyn Fn(JsValue)>::new(move |progress| on_download.emit(from_js(progress).ok()));
-        Self { bridge: bridge::Engine::new(&on_progress.into_js_value()), sent: RefCell::default() }
+        Self::of(bridge::Engine::new(&on_progress.into_js_value()))
+    }
+
+    fn of(bridge: bridge::Engine) -> Self {
+        Self { bridge, sent: RefCell::default(), recalled: RefCell::default() }
+    }
+
+    /// Sees to it that the worker knows what is installed.
+    pub fn recall(&self, past: &Rc<Past>) {
+        if self.recalled.replace(past.clone()) != *past {
+            self.bridge.hold(to_js(&Request::from(Inquiry::Recall(past.clone()))));
+        }
     }
 
     /// A second worker in the same surroundings, which answers inquiries.
     pub fn explainer(&self) -> Self {
-        Self { bridge: self.bridge.explainer(), sent: RefCell::default() }
+        Self::of(self.bridge.explainer())
     }
 
     /// `T` is what the request's `Reply` holds.

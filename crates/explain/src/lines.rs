@@ -71,7 +71,7 @@ impl<'a> Explainer<'a> {
         unstable.sort_unstable();
         unstable.dedup();
         LineExplanation {
-            chain: line.places.iter().map(|&place| self.at_place(trace, place)).collect(),
+            chain: line.deepest.iter().map(|&place| self.at_place(trace, place)).collect(),
             values: self.value_uses(trace, &sources),
             conditions: self.conditions(trace, &line.guards),
             unstable,

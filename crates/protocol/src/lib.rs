@@ -9,15 +9,21 @@ mod files;
 mod problem;
 mod render;
 mod served;
+mod upgrade;
+
+use std::rc::Rc;
 
 pub use assist::{FunctionDoc, ValueDoc, ValueKey};
-use chartroom_model::{Finding, LineExplanation};
+use chartroom_model::{Comparison, Finding, LineExplanation, Review};
 pub use explain::{Fate, Hover, Question, Row, Say, Story, ValueEdit};
 pub use files::{Content, Edit, Files};
 pub use problem::{Location, Problem, Source};
 pub use render::{ChartName, Inputs, Object, Rendered, Settings, ValuesFile};
 use serde::{Deserialize, Serialize};
 pub use served::Served;
+pub use upgrade::{
+    Aspect, History, Installed, MergeChoice, Past, PastText, Proposal, RevisionLine, RevisionValue, Step, UpgradeFlags,
+};
 
 /// All that a session knows of the world. It holds still, so that only an edit changes the output.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -69,6 +75,10 @@ pub enum Inquiry {
     Ask(Question),
     /// Changes a value in a text, and keeps the comments.
     EditValue(ValueEdit),
+    /// Changes what the session takes to be installed.
+    Recall(Rc<Past>),
+    /// Works out an upgrade from that to the session's chart.
+    Upgrade(Proposal, Aspect),
 }
 
 impl From<Inquiry> for Request {
@@ -111,6 +121,12 @@ pub enum Insight {
     Line(LineExplanation),
     /// To [`Question::Hover`].
     Hover(Hover),
-    /// To [`Inquiry::EditValue`].
+    /// To [`Inquiry::EditValue`], and for a report.
     Text(String),
+    /// For [`Aspect::Review`].
+    Review(Box<Review>),
+    /// For [`Aspect::Comparison`].
+    Comparison(Comparison),
+    /// For [`Aspect::History`].
+    History(History),
 }

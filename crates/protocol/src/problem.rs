@@ -3,6 +3,8 @@
 use chartroom_model::{At, Finding, SourceKind};
 use serde::{Deserialize, Serialize};
 
+use crate::PastText;
+
 /// A text that the user can edit.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -13,6 +15,8 @@ pub enum Source {
     Values(String),
     /// The `--set` field.
     Set,
+    /// A text about what is installed.
+    Past(PastText),
 }
 
 /// A place in the user's input.
@@ -28,7 +32,10 @@ impl From<&At> for Location {
     fn from(at: &At) -> Self {
         match at.source {
             SourceKind::Chart => Self { source: Source::Chart(at.file.clone()), line: Some(at.line) },
-            SourceKind::Values => Self { source: Source::Values(at.file.clone()), line: Some(at.line) },
+            SourceKind::Values => {
+                let source = PastText::named(&at.file).map_or_else(|| Source::Values(at.file.clone()), Source::Past);
+                Self { source, line: Some(at.line) }
+            }
             SourceKind::Set => Self { source: Source::Set, line: None },
         }
     }

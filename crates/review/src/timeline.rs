@@ -8,18 +8,22 @@ use chartroom_explain::leaves;
 use chartroom_model::{ComparedValue, Comparison, FindingKind, Outcome, Provenance, Revision, Strategy};
 use chartroom_value::Map;
 
+use crate::cluster::Cluster;
+use crate::installed::Old;
+use crate::mask::{Mask, Secrets};
 use crate::values::{differences, value_at};
 use crate::{Failure, Installed, Plan, Record, Request, Settings, plan};
 
 /// The revisions so far. The last is the deployed one.
 pub struct Timeline {
-    settings: Settings,
+    /// For the revisions to come.
+    pub settings: Settings,
     entries: Vec<Entry>,
 }
 
 #[derive(Clone)]
 struct Entry {
-    chart: Rc<Chart>,
+    chart: Option<Rc<Chart>>,
     record: Record,
     revision: Revision,
     /// The index of the entry whose defaults it took over, by `--reuse-values` or a rollback.
@@ -30,6 +34,30 @@ impl Timeline {
     /// A release that is yet to be installed.
     pub fn new(settings: Settings) -> Self {
         Self { settings, entries: Vec::new() }
+    }
+
+    /// A release whose deployed revision is `record`. `chart` is that revision's, and `next` any chart to come.
+    pub fn resume(settings: Settings, record: Record, chart: Option<Rc<Chart>>, next: &Chart) -> Result<Self, Failure> {
+        let installed = Installed::Record { record: &record, chart: chart.as_deref() };
+        let (values, strategy) = (UserValues::default(), Strategy::Default);
+        let request =
+            Request { installed, chart: next, values, strategy, live: &[], cluster: None, settings: &settings };
+        let mut secrets = Secrets { shown: settings.show_secrets, ..Secrets::default() };
+        let old = Old::load(&request, &Cluster::new(&request), &mut secrets)?;
+        let (mask, number) = (Mask::new(secrets), record.revision);
+        let masked = |values: &Map| mask.value(&ValuePath::default(), &values.clone().into());
+        let supplied =
+            |(path, _): (ValuePath, _)| Provenance { path: path.to_string(), revision: number, supplied: true };
+        let revision = Revision {
+            number,
+            description: "As installed".into(),
+            chart: record.chart.clone(),
+            strategy: None,
+            user_values: masked(&record.values.user),
+            computed_values: masked(&old.computed),
+            provenance: leaves(&record.values.user).into_iter().map(supplied).collect(),
+        };
+        Ok(Self { settings, entries: vec![Entry { chart, record, revision, base: None }] })
     }
 
     /// Oldest first.
@@ -45,7 +73,10 @@ impl Timeline {
     /// The installed side of the next upgrade.
     pub fn installed(&self) -> Installed<'_> {
         let last = self.entries.last();
-        last.map_or(Installed::Nothing, |entry| Installed::Record { record: &entry.record, chart: Some(&entry.chart) })
+        last.map_or(Installed::Nothing, |entry| Installed::Record {
+            record: &entry.record,
+            chart: entry.chart.as_deref(),
+        })
     }
 
     /// Reviews the next upgrade without making it.
@@ -71,7 +102,7 @@ impl Timeline {
             provenance: self.provenance(&chart, &plan, &given),
         };
         let base = self.entries.len().checked_sub(1).filter(|_| strategy == Strategy::ReuseValues);
-        self.entries.push(Entry { record: plan.record(&chart), chart, revision, base });
+        self.entries.push(Entry { record: plan.record(&chart), chart: Some(chart), revision, base });
         Ok(plan)
     }
 

@@ -30,7 +30,7 @@ pub fn explainer<'a>(chart: &'a Chart, render: &'a Render) -> Explainer<'a> {
     Explainer::new(chart, render).showing_secrets(true)
 }
 
-fn brief(value: &impl ToString) -> String {
+pub fn brief(value: &impl ToString) -> String {
     shortened(value.to_string().as_bytes(), ROW_WIDTH)
 }
 

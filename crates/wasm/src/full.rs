@@ -1,4 +1,4 @@
-//! The session of the full worker, which also explains.
+//! The session of the full worker, which also explains and reviews.
 
 use chartroom_chart::{Error, ErrorKind, Options};
 use chartroom_explain::{Replay, remove_value, set_value, unreadable};
@@ -9,17 +9,20 @@ use chartroom_template::{Extras, Failure};
 use crate::Session;
 use crate::explained::{Explained, explainer};
 use crate::stop::Stop;
+use crate::upgrade::Reviewer;
 
 /// Answers every request and inquiry about one chart.
 pub struct FullSession {
     session: Session,
     explained: Option<Explained>,
+    reviewer: Reviewer,
 }
 
 impl FullSession {
     /// A session with no chart yet.
     pub fn new(surroundings: Surroundings) -> Self {
-        Self { session: Session::new(surroundings, |helm| Options::new(helm, Extras::ALL)), explained: None }
+        let session = Session::new(surroundings, |helm| Options::new(helm, Extras::ALL));
+        Self { session, explained: None, reviewer: Reviewer::default() }
     }
 
     /// Handles one request.
@@ -28,7 +31,7 @@ impl FullSession {
             Request::Inquire(inquiry) => self.inquire(inquiry),
             Request::Render(inputs) => match self.session.render(&inputs) {
                 Ok(rendered) => Ok(Insight::Reply(Reply::Rendered(rendered))),
-                Err(stop) => Err(self.diagnose(stop, &inputs)),
+                Err(stop) => Err(self.diagnose(stop, &inputs, true)),
             },
             other => self.session.answer(other).map(Insight::Reply),
         }
@@ -37,10 +40,18 @@ impl FullSession {
     fn inquire(&mut self, inquiry: Inquiry) -> Result<Insight, Problem> {
         Ok(match inquiry {
             Inquiry::Explain(inputs) => {
-                Insight::Findings(self.explain(&inputs).map_err(|it| self.diagnose(it, &inputs))?)
+                Insight::Findings(self.explain(&inputs).map_err(|it| self.diagnose(it, &inputs, true))?)
             }
             Inquiry::Ask(question) => {
                 self.explained.as_ref().and_then(|it| it.answer(question)).unwrap_or(Insight::Reply(Reply::Done))
+            }
+            Inquiry::Recall(past) => {
+                self.reviewer.recall(past);
+                Insight::Reply(Reply::Done)
+            }
+            Inquiry::Upgrade(proposal, aspect) => {
+                let answer = self.reviewer.answer(&mut self.session, &proposal, aspect);
+                answer.map_err(|stop| self.diagnose(stop, &proposal.inputs, proposal.show_secrets))?
             }
             Inquiry::EditValue(ValueEdit { text, keys, value }) => {
                 let edited = match value {
@@ -64,12 +75,12 @@ impl FullSession {
     }
 
     /// Places the error in the texts that the user can edit.
-    fn diagnose(&mut self, stop: Stop, inputs: &Inputs) -> Problem {
+    fn diagnose(&mut self, stop: Stop, inputs: &Inputs, show_secrets: bool) -> Problem {
         match stop {
             Stop::Plain(problem) => problem,
             Stop::Chart(error) => {
                 let text = error.place.as_ref().and_then(|place| self.session.file(&place.file));
-                unreadable(&error, SourceKind::Chart, text, true).into()
+                unreadable(&error, SourceKind::Chart, text, show_secrets).into()
             }
             Stop::SetField(message) => {
                 let field = At { file: "--set".into(), line: 1, column: None, source: SourceKind::Set };
@@ -78,7 +89,7 @@ impl FullSession {
             Stop::Values(error) => {
                 let file = error.place.as_ref().and_then(|place| inputs.values.iter().find(|it| it.name == place.file));
                 let source = if file.is_some() { SourceKind::Values } else { SourceKind::Set };
-                unreadable(&error, source, file.map(|file| file.text.as_bytes()), true).into()
+                unreadable(&error, source, file.map(|file| file.text.as_bytes()), show_secrets).into()
             }
             Stop::Render(error, chart, render) => {
                 let traced = is_worth_tracing(&error).then(|| self.session.run(inputs, true).ok()).flatten();

@@ -8,6 +8,7 @@ mod inputs;
 mod objects;
 mod session;
 mod stop;
+mod upgrade;
 
 use chartroom_protocol::Problem;
 pub use full::FullSession;

@@ -17,7 +17,7 @@ use crate::stop::Stop;
 
 /// Answers requests about one chart.
 pub struct Session {
-    surroundings: Surroundings,
+    pub(crate) surroundings: Surroundings,
     /// Decides which heavy parts the program links.
     default_options: fn(HelmVersion) -> Options,
     files: BTreeMap<String, File>,

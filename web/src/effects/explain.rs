@@ -1,7 +1,5 @@
 //! Explanations, which follow a render. They have a worker of their own, so that typing never waits for them.
 
-use std::cell::{Cell, RefCell};
-use std::pin::Pin;
 use std::rc::Rc;
 
 use chartroom_protocol::{Inquiry, Question};
@@ -9,38 +7,18 @@ use gloo::timers::callback::Timeout;
 use serde::de::DeserializeOwned;
 use yew::prelude::*;
 
+use super::latest::Latest;
 use crate::state::OutcomeAction;
 use crate::store::{Store, use_store};
 
 /// Lets the manifests paint, and the next keystroke arrive, before both cores are busy.
 const PAUSE_MS: u32 = 150;
 
-/// Runs one job at a time. Of those that arrive meanwhile, only the last is kept.
-#[derive(Default)]
-struct Latest {
-    next: RefCell<Option<Pin<Box<dyn Future<Output = ()>>>>>,
-    running: Cell<bool>,
-}
-
-impl Latest {
-    fn run(self: Rc<Self>, job: impl Future<Output = ()> + 'static) {
-        self.next.replace(Some(Box::pin(job)));
-        if !self.running.replace(true) {
-            wasm_bindgen_futures::spawn_local(async move {
-                while let Some(job) = self.next.take() {
-                    job.await;
-                }
-                self.running.set(false);
-            });
-        }
-    }
-}
-
 #[hook]
 pub fn use_live_findings(store: &Store) {
     let queue = use_memo((), |()| Latest::default());
     let outcome = &store.outcome;
-    let due = outcome.rendered.clone().filter(|_| outcome.explaining && !outcome.busy);
+    let due = outcome.rendered.clone().filter(|_| outcome.explaining && !outcome.busy && !store.work.reviewing);
     let store = store.clone();
     use_effect_with((due.is_some(), outcome.revision), move |_| {
         let job = |rendered| async move {

@@ -3,10 +3,12 @@
 pub mod drafts;
 pub mod explain;
 pub mod follow;
+mod latest;
 pub mod open;
 pub mod preferences;
 pub mod render;
 pub mod save;
+pub mod upgrade;
 
 use crate::state::{Notice, ViewAction};
 use crate::store::Store;

@@ -2,24 +2,24 @@
 
 use std::rc::Rc;
 
-use chartroom_protocol::{Content, Files, Request, ValuesFile};
+use chartroom_protocol::{Content, Files, PastText, Request, Source, ValuesFile};
 use web_sys::js_sys::Promise;
 
 use super::task;
 use crate::bridge::{self, from_js, settled};
-use crate::state::{Action, WorkAction};
+use crate::state::{Action, Pane, Side, UpgradeAction, ViewAction, WorkAction};
 use crate::store::Store;
 
 /// A path, which starts with the folder's name if the file came in one, and the bytes.
 type Upload = (String, Content);
 
-/// Opens what the user picked or dropped: at most one chart, and any number of values files.
-pub fn files(store: &Store, reading: Promise) {
-    task(store, "Reading the files", async move |store| open(store, from_js(settled(reading).await?)?).await);
+/// Opens what the user picked or dropped: at most one chart, and any number of texts.
+pub fn files(store: &Store, side: Side, reading: Promise) {
+    task(store, "Reading the files", async move |store| open(store, side, from_js(settled(reading).await?)?).await);
 }
 
-pub fn address(store: &Store, address: String) {
-    task(store, "Downloading", async move |store| open(store, vec![download(&address).await?]).await);
+pub fn address(store: &Store, side: Side, address: String) {
+    task(store, "Downloading", async move |store| open(store, side, vec![download(&address).await?]).await);
 }
 
 /// The chart archive at an address.
@@ -35,36 +35,102 @@ async fn download(address: &str) -> Result<Upload, String> {
     from_js(settled(bridge::fetch_file(address)).await?)
 }
 
-async fn open(store: &Store, uploads: Vec<Upload>) -> Result<(), String> {
+/// A chart's name and files.
+type Named = (String, Rc<Files>);
+
+async fn open(store: &Store, side: Side, uploads: Vec<Upload>) -> Result<(), String> {
     if uploads.is_empty() {
         return Err("There were no files to open.".into());
     }
-    let (in_folders, loose): (Vec<_>, Vec<_>) = uploads.into_iter().partition(|(path, _)| path.contains('/'));
-    let is_values =
-        |(name, _): &Upload| [".yaml", ".yml", ".json"].iter().any(|end| name.to_ascii_lowercase().ends_with(end));
-    let (values, mut archives): (Vec<_>, Vec<_>) = loose.into_iter().partition(is_values);
-    if values.iter().any(|(name, _)| name == "Chart.yaml") {
-        return Err("Open the folder that holds Chart.yaml, rather than the files in it.".into());
+    match side {
+        Side::New => open_new(store, sort(store, uploads).await?),
+        Side::Installed => open_installed(store, sort(store, uploads).await?),
+        Side::Live => {
+            let texts = uploads.into_iter().map(values_file).collect::<Result<Vec<_>, _>>()?;
+            let mut work = store.work.clone();
+            work.apply(WorkAction::Write(Source::Past(PastText::Live), joined(&texts)));
+            store.send(Action::Open(work, "Opened the live objects.".into()));
+            store.send(ViewAction::ShowPane(Pane::Live));
+        }
     }
-    let values = values.into_iter().map(|upload| values_file(upload).map(WorkAction::AddValues));
-    let values = values.collect::<Result<Vec<_>, _>>()?;
-    let (name, chart) = match archives.pop() {
-        Some(archive) if archives.is_empty() && in_folders.is_empty() => {
-            (archive.0.clone(), unpack(store, archive).await?)
-        }
-        Some(_) => return Err(ONE_CHART.into()),
-        None if in_folders.is_empty() => {
-            values.into_iter().for_each(|action| store.send(action));
-            return Ok(());
-        }
-        None => folder(store, in_folders).await?,
-    };
-    let mut work = store.work.with_chart(chart);
-    values.into_iter().for_each(|action| work.apply(action));
-    store.send(Action::Open(work, format!("Opened {name}.")));
     Ok(())
 }
 
+/// The chart among `uploads`, and the texts beside it.
+async fn sort(store: &Store, uploads: Vec<Upload>) -> Result<(Option<Named>, Vec<ValuesFile>), String> {
+    let (in_folders, loose): (Vec<_>, Vec<_>) = uploads.into_iter().partition(|(path, _)| path.contains('/'));
+    let is_text = |(name, _): &Upload| TEXTS.iter().any(|end| name.to_ascii_lowercase().ends_with(end));
+    let (texts, mut archives): (Vec<_>, Vec<_>) = loose.into_iter().partition(is_text);
+    if texts.iter().any(|(name, _)| name == "Chart.yaml") {
+        return Err("Open the folder that holds Chart.yaml, rather than the files in it.".into());
+    }
+    let texts = texts.into_iter().map(values_file).collect::<Result<_, _>>()?;
+    let chart = match archives.pop() {
+        Some(archive) if archives.is_empty() && in_folders.is_empty() => {
+            Some((archive.0.clone(), unpack(store, archive).await?))
+        }
+        Some(_) => return Err(ONE_CHART.into()),
+        None if in_folders.is_empty() => None,
+        None => Some(folder(store, in_folders).await?),
+    };
+    Ok((chart, texts))
+}
+
+fn open_new(store: &Store, (chart, values): (Option<Named>, Vec<ValuesFile>)) {
+    let values = values.into_iter().map(WorkAction::AddValues);
+    let Some((name, chart)) = chart else { return values.for_each(|action| store.send(action)) };
+    let mut work = store.work.with_chart(chart);
+    values.for_each(|action| work.apply(action));
+    store.send(Action::Open(work, format!("Opened {name}.")));
+}
+
+/// What a text about a release is, unless it is values.
+fn kind_of(text: &str) -> Option<PastText> {
+    let has_line = |start: &str| text.lines().any(|line| line.trim_start_matches('\u{feff}').starts_with(start));
+    match () {
+        () if text.contains("helm.sh/release.v1") => Some(PastText::Release),
+        () if has_line("# Source: ") || has_line("apiVersion:") && has_line("metadata:") => Some(PastText::Manifest),
+        () => None,
+    }
+}
+
+fn joined<'a>(files: impl IntoIterator<Item = &'a ValuesFile>) -> Rc<String> {
+    let texts: Vec<_> = files.into_iter().map(|file| file.text.trim_start_matches('\u{feff}')).collect();
+    texts.join("\n---\n").into()
+}
+
+fn open_installed(store: &Store, (chart, texts): (Option<Named>, Vec<ValuesFile>)) {
+    let mut work = store.work.clone();
+    if work.upgrade.is_example {
+        work.apply(WorkAction::Upgrade(UpgradeAction::Clear));
+    }
+    let names: Vec<_> = chart.iter().map(|(name, _)| &**name).chain(texts.iter().map(|file| &*file.name)).collect();
+    let mut message = format!("Opened {} as installed.", names.join(", "));
+    let mut values: Vec<_> = texts.iter().filter(|file| kind_of(&file.text).is_none()).cloned().collect();
+    let has_own_values = !work.is_example && work.inputs.values.iter().any(|file| !file.text.is_empty());
+    if texts.is_empty() && !work.upgrade.has_past() && has_own_values {
+        values.clone_from(&work.inputs.values);
+        message += " It has a copy of your values files.";
+    }
+    let mut shown = values.first().map(|file| PastText::Values(file.name.clone()));
+    if !values.is_empty() {
+        work.apply(WorkAction::Upgrade(UpgradeAction::UseValues(values)));
+    }
+    if let Some((_, files)) = chart {
+        work.apply(WorkAction::Upgrade(UpgradeAction::UseChart(Some(files))));
+    }
+    for kind in [PastText::Manifest, PastText::Release] {
+        let text = joined(texts.iter().filter(|file| kind_of(&file.text).as_ref() == Some(&kind)));
+        if !text.is_empty() {
+            shown = Some(kind.clone());
+            work.apply(WorkAction::Write(Source::Past(kind), text));
+        }
+    }
+    store.send(Action::Open(work, message));
+    store.send(shown.map_or(ViewAction::ShowPane(Pane::Installed), ViewAction::ShowPast));
+}
+
+const TEXTS: [&str; 4] = [".yaml", ".yml", ".json", ".txt"];
 const ONE_CHART: &str = "Open one chart at a time: a .tgz or a folder, with any .yaml values files.";
 
 async fn unpack(store: &Store, (name, archive): Upload) -> Result<Rc<Files>, String> {
@@ -72,7 +138,7 @@ async fn unpack(store: &Store, (name, archive): Upload) -> Result<Rc<Files>, Str
     unpacked.map_err(|problem| format!("Could not open {name} as a chart archive: {}", problem.message))
 }
 
-async fn folder(store: &Store, uploads: Vec<Upload>) -> Result<(String, Rc<Files>), String> {
+async fn folder(store: &Store, uploads: Vec<Upload>) -> Result<Named, String> {
     let name = uploads[0].0.split('/').next().unwrap_or_default().to_owned();
     let prefix = format!("{name}/");
     let within = |(path, content): Upload| Some((path.strip_prefix(&prefix)?.to_owned(), content));

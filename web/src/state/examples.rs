@@ -5,7 +5,7 @@ use std::rc::Rc;
 use chartroom_protocol::{Files, ValuesFile};
 use serde::Deserialize;
 
-use super::{Tab, WorkAction, Workspace};
+use super::{Tab, Upgrade, WorkAction, Workspace};
 use crate::bridge;
 
 #[derive(PartialEq, Deserialize)]
@@ -13,11 +13,16 @@ pub struct Example {
     pub title: String,
     pub summary: String,
     /// The tab that makes the example's point.
+    #[serde(default)]
     pub tab: Tab,
     /// The file that makes it.
     file: String,
     files: Rc<Files>,
     values: Rc<String>,
+    #[serde(default)]
+    set: String,
+    /// With this, it opens in the Upgrade view.
+    pub upgrade: Option<Upgrade>,
 }
 
 impl Example {
@@ -35,9 +40,12 @@ impl Example {
             files: self.files.clone(),
             shown_file: self.file.clone(),
             is_example: true,
+            upgrade: Upgrade { is_example: true, ..self.upgrade.clone().unwrap_or_default() },
+            reviewing: self.upgrade.is_some(),
             ..Workspace::default()
         };
         work.apply(WorkAction::AddValues(ValuesFile { text: self.values.clone(), ..Workspace::blank_values() }));
+        work.inputs.set.clone_from(&self.set);
         work
     }
 }

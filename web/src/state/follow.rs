@@ -106,7 +106,7 @@ impl Workspace {
                 Some(index) => self.inputs.values[index].text = text,
                 None => self.inputs.values.insert(self.place_of(name), ValuesFile { name: name.clone(), text }),
             },
-            (Source::Values(_) | Source::Set, _) => {}
+            (Source::Values(_) | Source::Set | Source::Past(_), _) => {}
         }
     }
 
@@ -122,6 +122,7 @@ pub fn source_name(source: &Source) -> &str {
     match source {
         Source::Chart(name) | Source::Values(name) => name,
         Source::Set => "--set",
+        Source::Past(_) => "the installed side",
     }
 }
 

@@ -4,6 +4,7 @@ mod draft;
 mod examples;
 mod follow;
 mod outcome;
+mod upgrade;
 mod view;
 mod workspace;
 
@@ -14,7 +15,8 @@ pub use draft::Draft;
 pub use examples::Example;
 pub use follow::{Disk, source_name};
 pub use outcome::{Outcome, OutcomeAction};
-pub use view::{Download, Notice, Pane, Tab, View, ViewAction};
+pub use upgrade::{Upgrade, UpgradeAction};
+pub use view::{Download, Notice, Pane, Side, Tab, View, ViewAction};
 pub use workspace::{WorkAction, Workspace};
 use yew::Reducible;
 
@@ -58,7 +60,11 @@ impl State {
             }
             Action::Served(news) => self.hear(news),
             Action::Work(action) => {
-                let is_edit = !matches!(action, WorkAction::Show(_));
+                let is_edit = !matches!(action, WorkAction::Show(_) | WorkAction::Review(_));
+                let turns = matches!(
+                    action,
+                    WorkAction::Review(_) | WorkAction::Upgrade(UpgradeAction::InstallCurrent | UpgradeAction::Clear)
+                );
                 // Taking up an earlier offer, such as Undo, would lose this edit.
                 self.view.notice.take_if(|notice| is_edit && notice.offer.is_some());
                 if let Some(loss) = action.loss() {
@@ -68,6 +74,9 @@ impl State {
                 self.touched |= is_edit;
                 let before = (self.work.files.clone(), self.work.inputs.clone());
                 self.work.apply(action);
+                if turns {
+                    self.turn_to_next_side();
+                }
                 let changed = (&before.0, &before.1) != (&self.work.files, &self.work.inputs);
                 self.outcome.busy = (self.outcome.busy || changed) && !self.work.files.is_empty();
             }
@@ -88,6 +97,15 @@ impl State {
         self.catch_up();
         self.outcome = Outcome { busy: !self.work.files.is_empty(), ..Outcome::default() };
         (self.view.jump, self.view.value, self.view.line) = (None, None, None);
+        self.turn_to_next_side();
+    }
+
+    /// An upgrade starts with its installed side, and goes on with the new one.
+    fn turn_to_next_side(&mut self) {
+        self.view.side = if self.work.upgrade.has_past() { Side::New } else { Side::Installed };
+        if matches!(self.view.pane, Pane::Installed | Pane::Live) {
+            self.view.pane = Pane::Output;
+        }
     }
 
     fn undoable(&self, message: String) -> Notice {
@@ -107,6 +125,12 @@ impl Reducible for State {
 impl From<WorkAction> for Action {
     fn from(action: WorkAction) -> Self {
         Self::Work(action)
+    }
+}
+
+impl From<UpgradeAction> for Action {
+    fn from(action: UpgradeAction) -> Self {
+        Self::Work(WorkAction::Upgrade(action))
     }
 }
 

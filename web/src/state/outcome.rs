@@ -17,7 +17,9 @@ pub struct Outcome {
     pub explaining: bool,
     /// Why it could not be.
     pub unexplained: Option<String>,
-    /// Counts the times that `findings` were set.
+    /// The findings of the upgrade under review, or its errors.
+    pub reviewed: Rc<Vec<Finding>>,
+    /// Counts the times that either kind of findings was set.
     pub revision: u32,
     pub milliseconds: u32,
     /// Counts the user's requests to render the same input again.
@@ -29,6 +31,7 @@ pub enum OutcomeAction {
     Succeeded(Rc<Rendered>, u32),
     Failed(Rc<Problem>),
     Explained(Rc<Rendered>, Result<Rc<Vec<Finding>>, Problem>),
+    Reviewed(Rc<Vec<Finding>>),
     Retry,
 }
 
@@ -63,6 +66,7 @@ impl Outcome {
                     (self.explaining, self.unexplained) = (false, findings.err().map(|problem| problem.message));
                 }
             }
+            OutcomeAction::Reviewed(findings) => (self.reviewed, self.revision) = (findings, self.revision + 1),
             OutcomeAction::Retry => (self.busy, self.attempt) = (true, self.attempt + 1),
         }
     }

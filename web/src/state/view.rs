@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use chartroom_protocol::{Location, Source};
+use chartroom_protocol::{Location, PastText, Source};
 use serde::Deserialize;
 
 use super::Action;
@@ -11,6 +11,9 @@ use super::Action;
 pub struct View {
     pub tab: Tab,
     pub pane: Pane,
+    pub side: Side,
+    /// The text that the installed side shows, if one was chosen.
+    pub installed_text: Option<PastText>,
     /// The place that an editor was last sent to, and a count that tells one jump there from the next.
     pub jump: Option<(Location, u32)>,
     /// The path of the selected value, whose lines are marked in the manifests.
@@ -20,6 +23,8 @@ pub struct View {
     /// The line of the manifests that a link last led to, and a count as for `jump`.
     pub line: Option<(u32, u32)>,
     pub findings_folded: bool,
+    /// Whether a review is unmasked.
+    pub show_secrets: bool,
     pub notice: Option<Notice>,
     /// Slow work other than a render, such as "Reading the chart".
     pub task: Option<&'static str>,
@@ -39,11 +44,22 @@ pub enum Tab {
 /// The one pane that a narrow screen shows.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Pane {
+    Installed,
+    Live,
     Files,
     Chart,
     Values,
     #[default]
     Output,
+}
+
+/// The inputs of an upgrade that a wide screen shows.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Side {
+    Installed,
+    #[default]
+    New,
+    Live,
 }
 
 /// A part of the program that is on its way.
@@ -80,6 +96,7 @@ impl Notice {
 pub enum ViewAction {
     ShowTab(Tab),
     ShowPane(Pane),
+    ShowPast(PastText),
     /// Shows a file, and puts the cursor on the line.
     Jump(Location),
     SelectValue(Option<String>),
@@ -88,18 +105,43 @@ pub enum ViewAction {
     /// Brings a line of the manifests into view.
     ShowLine(u32),
     ShowFindings(bool),
+    ShowSecrets(bool),
     Notify(Option<Notice>),
     Task(Option<&'static str>),
     Download(Option<Download>),
 }
 
 impl View {
+    fn show_pane(&mut self, pane: Pane) {
+        self.pane = pane;
+        self.side = match pane {
+            Pane::Installed => Side::Installed,
+            Pane::Live => Side::Live,
+            Pane::Files | Pane::Chart | Pane::Values => Side::New,
+            Pane::Output => self.side,
+        };
+    }
+
+    fn show_past(&mut self, text: PastText) {
+        if text == PastText::Live {
+            self.show_pane(Pane::Live);
+        } else {
+            self.show_pane(Pane::Installed);
+            self.installed_text = Some(text);
+        }
+    }
+
     pub fn apply(&mut self, action: ViewAction) {
         match action {
             ViewAction::ShowTab(tab) => self.tab = tab,
-            ViewAction::ShowPane(pane) => self.pane = pane,
+            ViewAction::ShowPane(pane) => self.show_pane(pane),
+            ViewAction::ShowPast(text) => self.show_past(text),
             ViewAction::Jump(location) => {
-                self.pane = if matches!(location.source, Source::Chart(_)) { Pane::Chart } else { Pane::Values };
+                match &location.source {
+                    Source::Chart(_) => self.show_pane(Pane::Chart),
+                    Source::Values(_) | Source::Set => self.show_pane(Pane::Values),
+                    Source::Past(text) => self.show_past(text.clone()),
+                }
                 self.jump = Some((location, self.jump.as_ref().map_or(0, |(_, count)| count + 1)));
             }
             ViewAction::SelectValue(path) => self.value = path,
@@ -112,6 +154,7 @@ impl View {
                 self.line = Some((line, self.line.map_or(0, |(_, count)| count + 1)));
             }
             ViewAction::ShowFindings(shown) => (self.pane, self.findings_folded) = (Pane::Output, !shown),
+            ViewAction::ShowSecrets(shown) => self.show_secrets = shown,
             ViewAction::Notify(notice) => self.notice = notice,
             ViewAction::Task(task) => self.task = task,
             ViewAction::Download(download) => self.download = download,

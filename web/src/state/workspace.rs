@@ -5,6 +5,8 @@ use std::rc::Rc;
 use chartroom_protocol::{Content, Files, Inputs, Served, Settings, Source, ValuesFile};
 use serde::{Deserialize, Serialize};
 
+use super::{Upgrade, UpgradeAction};
+
 /// Drafts store this, so a new field needs a default, and no field may change its name or meaning.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -17,6 +19,9 @@ pub struct Workspace {
     pub shown_values: String,
     /// An example's values make no sense for the next chart, whereas the user's own are kept.
     pub is_example: bool,
+    pub upgrade: Upgrade,
+    /// Whether the Upgrade view is on show.
+    pub reviewing: bool,
     /// The files on disk that this began as, and keeps up with.
     pub followed: Option<Rc<Served>>,
 }
@@ -32,6 +37,8 @@ pub enum WorkAction {
     AddValues(ValuesFile),
     SwapValues(usize, usize),
     Configure(Settings),
+    Review(bool),
+    Upgrade(UpgradeAction),
 }
 
 impl WorkAction {
@@ -39,6 +46,12 @@ impl WorkAction {
     pub fn loss(&self) -> Option<String> {
         match self {
             Self::Delete(Source::Chart(name) | Source::Values(name)) => Some(format!("Deleted {name}.")),
+            Self::Upgrade(UpgradeAction::Clear) => Some("Cleared the installed side.".into()),
+            Self::Upgrade(UpgradeAction::UseChart(None)) => Some("Removed the installed chart.".into()),
+            Self::Upgrade(UpgradeAction::TakeBack) => Some("Took back the last revision.".into()),
+            Self::Upgrade(UpgradeAction::InstallCurrent) => {
+                Some("This chart and these values are now the installed side. Change either to see the upgrade.".into())
+            }
             _ => None,
         }
     }
@@ -49,7 +62,9 @@ impl Workspace {
     pub fn with_chart(&self, files: Rc<Files>) -> Self {
         let first = ["values.yaml", "Chart.yaml"].into_iter().find(|path| files.contains_key(*path));
         let kept = if self.is_example { Self::default() } else { self.clone() };
-        let mut work = Self { files, shown_file: first.unwrap_or_default().into(), followed: None, ..kept };
+        let upgrade = if self.upgrade.is_example { Upgrade::default() } else { self.upgrade.clone() };
+        let shown_file = first.unwrap_or_default().into();
+        let mut work = Self { files, shown_file, upgrade, reviewing: self.reviewing, followed: None, ..kept };
         work.settle_values();
         work
     }
@@ -99,7 +114,8 @@ impl Workspace {
                 self.shown_file = neighbour.map(|(path, _)| path.clone()).unwrap_or_default();
             }
             WorkAction::Delete(Source::Values(name)) => self.inputs.values.retain(|file| file.name != name),
-            WorkAction::Show(Source::Set) | WorkAction::Rename(Source::Set, _) | WorkAction::Delete(Source::Set) => {}
+            WorkAction::Write(Source::Past(which), text) => self.upgrade.write(which, text),
+            WorkAction::Show(_) | WorkAction::Rename(..) | WorkAction::Delete(_) => {}
             WorkAction::CreateFile(path) => {
                 self.files_mut().insert(path.clone(), Content::Text(Rc::default()));
                 self.shown_file = path;
@@ -107,6 +123,8 @@ impl Workspace {
             WorkAction::AddValues(file) => self.add_values(file),
             WorkAction::SwapValues(one, other) => self.inputs.values.swap(one, other),
             WorkAction::Configure(settings) => self.inputs.settings = settings,
+            WorkAction::Review(reviewing) => self.reviewing = reviewing,
+            WorkAction::Upgrade(action) => self.upgrade.apply(action, &self.files, &self.inputs),
         }
         self.settle_values();
     }

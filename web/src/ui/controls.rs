@@ -102,6 +102,17 @@ pub fn tab_list(label: &'static str, tabs: impl IntoIterator<Item = Html>) -> Ht
     html!(<div role="tablist" aria-label={label} onkeydown={arrow_keys()}>{for tabs}</div>)
 }
 
+/// Buttons of which one is pressed.
+pub fn toggle<T: Copy + PartialEq + 'static>(
+    label: &'static str,
+    choices: &[(T, &'static str)],
+    chosen: T,
+    on_choose: &Callback<T>,
+) -> Html {
+    let button = |&(choice, text): &(T, &str)| html!(<button aria-pressed={(choice == chosen).to_string()} onclick={on_choose.reform(move |_| choice)}>{text}</button>);
+    html!(<div class="toggle" role="group" aria-label={label}>{for choices.iter().map(button)}</div>)
+}
+
 #[derive(Properties, PartialEq)]
 pub struct EmptyProps {
     pub title: AttrValue,

@@ -9,7 +9,7 @@ use super::icon::Icon;
 use super::text_field::TextField;
 use crate::bridge;
 use crate::effects::open;
-use crate::state::{Action, Example, ViewAction, WorkAction};
+use crate::state::{Action, Example, Side, ViewAction, WorkAction};
 use crate::store::use_store;
 
 #[derive(Properties, PartialEq)]
@@ -56,28 +56,41 @@ fn Modal(ModalProps { title, class, on_close, children }: &ModalProps) -> Html {
     }
 }
 
+#[derive(Properties, PartialEq)]
+pub struct OpenProps {
+    pub side: Side,
+    pub on_close: Callback<()>,
+}
+
 #[component]
-pub fn OpenDialog(DialogProps { on_close }: &DialogProps) -> Html {
+pub fn OpenDialog(OpenProps { side, on_close }: &OpenProps) -> Html {
+    let side = *side;
+    let (title, takes) = match side {
+        Side::Installed => {
+            ("Open what is installed", "A packaged chart (.tgz), values, a release Secret or a manifest.")
+        }
+        _ => ("Open", "A packaged chart (.tgz), values (.yaml), or both."),
+    };
     let store = use_store();
     let address = use_node_ref();
-    let picked = store.starts(|store, event: Event| {
-        open::files(store, bridge::read_picked(&event.target_unchecked_into()));
+    let picked = store.starts(move |store, event: Event| {
+        open::files(store, side, bridge::read_picked(&event.target_unchecked_into()));
         close(&event);
     });
     let field = address.clone();
     let onsubmit = store.starts(move |store, event: SubmitEvent| {
         event.prevent_default();
         if let Some(field) = field.cast::<HtmlInputElement>() {
-            open::address(store, field.value().trim().to_owned());
+            open::address(store, side, field.value().trim().to_owned());
         }
         close(&event);
     });
     html! {
-        <Modal title="Open" class="open" {on_close}>
+        <Modal {title} class="open" {on_close}>
             <div class="cards">
                 <label class="choice">
                     <strong>{"Archive or values files"}</strong>
-                    <span>{"A packaged chart (.tgz), values (.yaml), or both."}</span>
+                    <span>{takes}</span>
                     <input type="file" multiple=true onchange={&picked} />
                 </label>
                 <label class="choice">
@@ -101,11 +114,17 @@ pub fn OpenDialog(DialogProps { on_close }: &DialogProps) -> Html {
     }
 }
 
+#[derive(Properties, PartialEq)]
+pub struct ExampleCardsProps {
+    /// Whether to offer the upgrades, or else the rest.
+    pub upgrades: bool,
+}
+
 #[component]
-pub fn Gallery(DialogProps { on_close }: &DialogProps) -> Html {
+pub fn ExampleCards(ExampleCardsProps { upgrades }: &ExampleCardsProps) -> Html {
     let store = use_store();
     let examples = use_memo((), |()| Example::all());
-    let cards = examples.iter().map(|example| {
+    let cards = examples.iter().filter(|example| example.upgrade.is_some() == *upgrades).map(|example| {
         let open = Action::Open(example.workspace(), format!("Opened the example “{}”.", example.title));
         let tab = example.tab;
         let onclick = store.starts(move |store, event: MouseEvent| {
@@ -117,7 +136,18 @@ pub fn Gallery(DialogProps { on_close }: &DialogProps) -> Html {
             <button class="choice" {onclick}><strong>{&example.title}</strong><span>{&example.summary}</span></button>
         }
     });
-    html!(<Modal title="Examples" class="gallery" {on_close}><div class="cards">{for cards}</div></Modal>)
+    html!(<div class="cards">{for cards}</div>)
+}
+
+#[component]
+pub fn Gallery(DialogProps { on_close }: &DialogProps) -> Html {
+    html! {
+        <Modal title="Examples" class="gallery" {on_close}>
+            <ExampleCards upgrades=false />
+            <h3>{"Upgrades"}</h3>
+            <ExampleCards upgrades=true />
+        </Modal>
+    }
 }
 
 #[component]

@@ -7,9 +7,9 @@ use yew::prelude::*;
 
 use super::controls::{count, use_paged};
 use super::icon::Icon;
-use super::place::{Place, ValueLink};
+use super::place::{ApiLink, Place, ValueLink};
 use crate::state::{OutcomeAction, ViewAction};
-use crate::store::use_store;
+use crate::store::{Store, use_store};
 
 /// How many findings a list draws at first, and adds on request.
 const PAGE: usize = 50;
@@ -25,17 +25,36 @@ pub fn severity_icon(severity: Severity) -> Html {
     html!(<span class={classes!("severity", severity.name())} role="img" aria-label={severity.name()}>{icon.draw()}</span>)
 }
 
-/// A message, with what is between backticks as code, and the value at `path` as a link.
-pub fn prose(message: &str, mut path: Option<&str>) -> Html {
-    if !message.matches('`').count().is_multiple_of(2) {
+/// A message, with what is between backticks as code.
+pub fn prose(message: &str) -> Html {
+    linked_prose(message, &|_, _| None)
+}
+
+/// The same, with links in place of some such parts. `link` is given the words before a part, and the part.
+pub fn linked_prose(message: &str, link: &dyn Fn(&str, &str) -> Option<Html>) -> Html {
+    let parts: Vec<_> = message.split('`').collect();
+    if parts.len().is_multiple_of(2) {
         return message.into();
     }
-    let part = |(index, text): (usize, &str)| match index % 2 {
-        0 => text.into(),
-        _ if path.take_if(|path| *path == text).is_some() => html!(<ValueLink path={text.to_owned()} />),
-        _ => html!(<code>{text}</code>),
+    let pair = |pair: &[&str]| {
+        let code = pair.get(1).map(|text| link(pair[0], text).unwrap_or_else(|| html!(<code>{*text}</code>)));
+        html!(<>{pair[0]}{code}</>)
     };
-    message.split('`').enumerate().map(part).collect()
+    parts.chunks(2).map(pair).collect()
+}
+
+/// A finding's message, in which the values that would put it right lead to their rows. So may its own.
+pub fn explained(finding: &Finding, links_itself: bool) -> Html {
+    linked_prose(&finding.message, &|before, text| {
+        let is_value = links_itself && finding.path.as_deref() == Some(text)
+            || ["did you mean ", "switched off by "].iter().any(|words| before.ends_with(words));
+        match () {
+            // A failed render has no rows to lead to.
+            () if finding.severity == Severity::Error => None,
+            () if before.ends_with("needs the API ") => Some(html!(<ApiLink api={text.to_owned()} />)),
+            () => is_value.then(|| html!(<ValueLink path={text.to_owned()} />)),
+        }
+    })
 }
 
 fn is_of(excerpt: &Excerpt, at: &At) -> bool {
@@ -61,15 +80,19 @@ fn excerpt(excerpt: &Excerpt, finding: &Finding) -> Html {
 }
 
 fn finding(finding: &Finding) -> Html {
+    let message = explained(finding, true);
+    worded_finding(finding, html!(<>{message}{" "}<span class="badge">{finding.kind.name()}</span></>))
+}
+
+/// A finding with its excerpts and places, under the caller's form of its message.
+pub fn worded_finding(finding: &Finding, message: Html) -> Html {
     let is_error = finding.severity == Severity::Error;
     let places = finding.at.iter().filter(|at| !finding.excerpts.iter().any(|excerpt| is_of(excerpt, at)));
-    // A failed render has no rows to lead to.
-    let path = finding.path.as_deref().filter(|_| !is_error);
     html! {
         <div class="finding">
             {severity_icon(finding.severity)}
             <div>
-                <p>{prose(&finding.message, path)}{" "}<span class="badge">{finding.kind.name()}</span></p>
+                <p>{message}</p>
                 if !finding.excerpts.is_empty() {
                     <div class="excerpts">{for finding.excerpts.iter().map(|it| excerpt(it, finding))}</div>
                 }
@@ -100,7 +123,7 @@ fn SameCause(ListProps { findings }: &ListProps) -> Html {
                     <button class="link" aria-expanded={is_open.to_string()} onclick={move |_| open.set(!is_open)}>
                         {count(findings.len(), "value")}{if is_open { Icon::DOWN } else { Icon::RIGHT }.draw()}
                     </button>
-                    {prose(first.cause.as_deref().unwrap_or_default(), None)}
+                    {prose(first.cause.as_deref().unwrap_or_default())}
                     {" "}<span class="badge">{first.kind.name()}</span>
                 </p>
                 {members}
@@ -118,6 +141,16 @@ fn List(ListProps { findings }: &ListProps) -> Html {
     use_paged(Finding::by_cause(findings).into_iter().map(group), PAGE)
 }
 
+/// A failure that is not the inputs' fault, and so may pass.
+pub fn failure(store: &Store, message: String) -> Html {
+    html! {
+        <div class="finding">
+            {severity_icon(Severity::Error)}
+            <p>{message}{" "}<button class="link" onclick={store.sends(OutcomeAction::Retry)}>{"Try again"}</button></p>
+        </div>
+    }
+}
+
 #[component]
 pub fn Findings() -> Html {
     let store = use_store();
@@ -127,14 +160,7 @@ pub fn Findings() -> Html {
     );
     let list = html!(<><List findings={outcome.findings.clone()} />{for warnings}</>);
     let total = outcome.findings.len() + outcome.warnings().len();
-    let failure = |message: String| {
-        html! {
-            <div class="finding">
-                {severity_icon(Severity::Error)}
-                <p>{message}{" "}<button class="link" onclick={store.sends(OutcomeAction::Retry)}>{"Try again"}</button></p>
-            </div>
-        }
-    };
+    let failure = |message| failure(&store, message);
     if let Some(problem) = &outcome.problem {
         let body = if problem.findings.is_empty() { failure(problem.message.clone()) } else { list };
         return html!(<div class="findings problem" role="alert">{body}</div>);

@@ -2,10 +2,11 @@
 
 use yew::prelude::*;
 
-use super::controls::IconButton;
+use super::controls::{IconButton, toggle};
 use super::dialogs::{Gallery, OpenDialog, SettingsDialog};
 use super::icon::Icon;
 use crate::effects::{preferences, save};
+use crate::state::{Side, WorkAction};
 use crate::store::use_store;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -32,6 +33,9 @@ pub fn Header() -> Html {
     html! {
         <header>
             <h1><span class="wide-only">{"chartroom"}</span></h1>
+            <nav class="views" aria-label="Views">
+                {toggle("View", &[(false, "Preview"), (true, "Upgrade")], store.work.reviewing, &store.on(WorkAction::Review))}
+            </nav>
             if let Some(rendered) = &store.outcome.rendered {
                 <p class="chart-name">{&rendered.chart.name}{" "}<span>{&rendered.chart.version}</span></p>
             }
@@ -44,7 +48,7 @@ pub fn Header() -> Html {
             }
             <ThemeButton />
             {match *dialog {
-                Some(Dialog::Open) => html!(<OpenDialog {on_close} />),
+                Some(Dialog::Open) => html!(<OpenDialog side={Side::New} {on_close} />),
                 Some(Dialog::Examples) => html!(<Gallery {on_close} />),
                 Some(Dialog::Settings) => html!(<SettingsDialog {on_close} />),
                 None => Html::default(),

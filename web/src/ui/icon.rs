@@ -9,6 +9,7 @@ pub struct Icon(&'static str);
 impl Icon {
     pub const ADD: Self = Self("M8 3v10M3 8h10");
     pub const ALERT: Self = Self("M8 1.8a6.2 6.2 0 100 12.4A6.2 6.2 0 008 1.8M8 4.8v3.7M8 11v.1");
+    pub const ARROW: Self = Self("M2.5 8h11M9.5 4l4 4-4 4");
     pub const CHECK: Self = Self("M3 8.5l3.2 3.2L13 4.5");
     pub const CLOSE: Self = Self("M4 4l8 8M12 4l-8 8");
     pub const COPY: Self = Self("M5.5 5.5h8v8h-8zM10.5 5.5v-3h-8v8h3");
@@ -20,6 +21,7 @@ impl Icon {
     pub const FOLDER: Self = Self("M1.5 3.5h4.5l1.5 1.5h7v8h-13z");
     pub const INFO: Self = Self("M8 1.8a6.2 6.2 0 100 12.4A6.2 6.2 0 008 1.8M8 7.5v3.7M8 5v.1");
     pub const LEFT: Self = Self("M10 4L6 8l4 4");
+    pub const PLAY: Self = Self("M4.5 3l8.5 5-8.5 5z");
     pub const RENAME: Self = Self("M2.5 13.5l.7-3.2 7.8-7.8 2.5 2.5-7.8 7.8z");
     pub const RIGHT: Self = Self("M6 4l4 4-4 4");
     pub const SETTINGS: Self = Self("M2 4.5h12M2 11.5h12M5.5 2.5v4M10.5 9.5v4");

@@ -15,15 +15,18 @@ mod manifests;
 mod name_form;
 mod output;
 mod place;
+mod review;
 mod search;
 mod source_editor;
 mod split;
 mod status;
 mod text_field;
+mod upgrade;
 mod user_values;
 mod values;
 
-use web_sys::DataTransfer;
+use wasm_bindgen::JsCast;
+use web_sys::{DataTransfer, Element};
 use yew::prelude::*;
 
 use self::chart_file::ChartFile;
@@ -34,11 +37,12 @@ use self::header::Header;
 use self::output::Output;
 use self::split::Split;
 use self::status::{NoticeBar, StatusBar};
+use self::upgrade::{InstalledSide, LiveSide, UpgradeOutput};
 use self::user_values::UserValues;
 use crate::bridge;
 use crate::effects::{drafts, explain, open, render};
 use crate::engine::Engine;
-use crate::state::{Pane, State, ViewAction};
+use crate::state::{Pane, Side, State, ViewAction};
 use crate::store::{Store, use_store};
 
 #[component]
@@ -77,28 +81,68 @@ pub fn App() -> Html {
     }
 }
 
+/// Each side of an upgrade, with the pane that stands for it and its name.
+const SIDES: [(Side, Pane, &str); 3] = [
+    (Side::Installed, Pane::Installed, "Installed now"),
+    (Side::New, Pane::Values, "Upgrade to"),
+    (Side::Live, Pane::Live, "Live objects"),
+];
+
+/// Both views have the same editors in the same place, so that a switch loses neither their positions nor their undo.
 #[component]
 fn Panes() -> Html {
     let store = use_store();
-    let panes =
-        [(Pane::Files, "Files"), (Pane::Chart, "Chart"), (Pane::Values, "Your values"), (Pane::Output, "Output")];
+    let reviewing = store.work.reviewing;
+    let shown_side = if reviewing { store.view.side } else { Side::New };
     let class = |pane| classes!("pane", (pane == store.view.pane).then_some("current"));
+    let side =
+        |side, body: Html| html!(<div class={classes!("side", (side == shown_side).then_some("shown"))}>{body}</div>);
+    let pane =
+        |pane, label: &'static str, body: Html| html!(<section class={class(pane)} aria-label={label}>{body}</section>);
+    let tab = |pane, label: Html, selected| html!(<TabButton {selected} onclick={store.sends(ViewAction::ShowPane(pane))}>{label}</TabButton>);
+
     let files = html!(<nav class={class(Pane::Files)} aria-label="Chart files"><FileTree /></nav>);
-    let chart = html!(<section class={class(Pane::Chart)} aria-label="Chart file"><ChartFile /></section>);
-    let values = html!(<section class={class(Pane::Values)} aria-label="Your values"><UserValues /></section>);
-    let output = html!(<section class={class(Pane::Output)} aria-label="Output"><Output /></section>);
-    let chart = html!(<Split name="files" label="the file tree" percent={27} first={files} second={chart} />);
-    let inputs =
-        html!(<Split name="chart" label="the chart" percent={56} stacked=true first={chart} second={values} />);
-    let switches = panes.map(|(pane, label)| {
-        let onclick = store.sends(ViewAction::ShowPane(pane));
-        html!(<TabButton selected={pane == store.view.pane} {onclick}>{label}</TabButton>)
+    let second = pane(Pane::Chart, "Chart file", html!(<ChartFile />));
+    let first = html!(<Split name="files" label="the file tree" percent={27} first={files} {second} />);
+    let second = pane(Pane::Values, "Your values", html!(<UserValues />));
+    let editors = html!(<Split name="chart" label="the chart" percent={56} stacked=true {first} {second} />);
+    let steps = (1..).zip(SIDES).map(|(number, (side, pane, label)): (u8, _)| {
+        tab(pane, html!(<><span class="step" aria-hidden="true">{number}</span>{label}</>), side == shown_side)
+    });
+    let first = html! {
+        <div class="column sides">
+            if reviewing {
+                <div class="bar steps">{tab_list("Sides of the upgrade", steps)}</div>
+                {side(Side::Installed, pane(Pane::Installed, "Installed now", html!(<InstalledSide />)))}
+                {side(Side::Live, pane(Pane::Live, "Live objects", html!(<LiveSide />)))}
+            }
+            {side(Side::New, editors)}
+        </div>
+    };
+    let output = html! {
+        <>
+            <div class="column" hidden={reviewing}><Output /></div>
+            if reviewing {
+                <UpgradeOutput />
+            }
+        </>
+    };
+    let second = pane(Pane::Output, "Output", output);
+    let (name, percent) = if reviewing { ("sides", 38) } else { ("inputs", 48) };
+    let switches = [
+        (Pane::Installed, None, "Installed"),
+        (Pane::Files, Some("Files"), "Files"),
+        (Pane::Chart, Some("Chart"), "Chart"),
+        (Pane::Values, Some("Your values"), "Values"),
+        (Pane::Live, None, "Live"),
+        (Pane::Output, Some("Output"), "Review"),
+    ];
+    let switches = switches.into_iter().filter_map(|(pane, in_preview, in_upgrade)| {
+        Some(tab(pane, if reviewing { in_upgrade } else { in_preview? }.into(), pane == store.view.pane))
     });
     html! {
         <>
-            <main class="panes">
-                <Split name="inputs" label="the inputs" percent={48} first={inputs} second={output} />
-            </main>
+            <main class="panes"><Split {name} label="the inputs" {percent} {first} {second} /></main>
             <div class="bar switcher">{tab_list("Panes", switches)}</div>
         </>
     }
@@ -122,17 +166,43 @@ fn DropTarget(DropTargetProps { children }: &DropTargetProps) -> Html {
     let dragging = use_state_eq(|| false);
     let (over, left, dropped) = (dragging.setter(), dragging.setter(), dragging.setter());
     let on_drag = Callback::from(move |event| over.set(dragged_files(&event).is_some()));
-    let ondrop = store.starts(move |store, event| {
-        dropped.set(false);
-        if let Some(transfer) = dragged_files(&event) {
-            open::files(store, bridge::read_drop(&transfer));
-        }
-    });
+    let drop_on = |side| {
+        let dropped = dropped.clone();
+        store.starts(move |store, event: DragEvent| {
+            event.stop_propagation();
+            dropped.set(false);
+            if let Some(transfer) = dragged_files(&event) {
+                open::files(store, side, bridge::read_drop(&transfer));
+            }
+        })
+    };
+    let ondragleave = move |event: DragEvent| {
+        let entered = event.related_target().and_then(|target| target.dyn_into::<Element>().ok());
+        left.set(entered.is_some_and(|element| matches!(element.closest(".drop-hint"), Ok(Some(_)))));
+    };
+    let zone = |(side, _, label): (Side, Pane, &str)| {
+        let takes = match side {
+            Side::Installed => "A chart, values, a release Secret or a manifest",
+            Side::New => "A chart or values files",
+            Side::Live => "What kubectl get prints",
+        };
+        html!(<div ondrop={drop_on(side)}>{label}<span class="hint">{takes}</span></div>)
+    };
+    let reviewing = store.work.reviewing;
     html! {
-        <div class="page" ondragenter={&on_drag} ondragover={&on_drag} {ondrop}>
+        <div
+            class="page" ondragenter={&on_drag} ondragover={&on_drag}
+            ondrop={drop_on(if reviewing { store.view.side } else { Side::New })}
+        >
             {children.clone()}
             if *dragging {
-                <div class="drop-hint" ondragleave={move |_| left.set(false)}>{"Drop a chart or values files"}</div>
+                <div class="drop-hint" {ondragleave}>
+                    if reviewing {
+                        {for SIDES.map(zone)}
+                    } else {
+                        <div>{"Drop a chart or values files"}</div>
+                    }
+                </div>
             }
         </div>
     }

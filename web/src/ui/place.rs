@@ -4,8 +4,8 @@ use chartroom_model::At;
 use chartroom_protocol::{Content, Location, Source};
 use yew::prelude::*;
 
-use crate::state::{ViewAction, Workspace};
-use crate::store::use_store;
+use crate::state::{ViewAction, WorkAction, Workspace};
+use crate::store::{Store, use_store};
 
 /// The text at a place, unless it is out of the editor's reach, as within a packed subchart.
 fn text_at<'a>(work: &'a Workspace, source: &Source) -> Option<&'a str> {
@@ -16,6 +16,7 @@ fn text_at<'a>(work: &'a Workspace, source: &Source) -> Option<&'a str> {
         },
         Source::Values(name) => Some(&work.inputs.values[work.values_position(name)?].text),
         Source::Set => Some(&work.inputs.set),
+        Source::Past(which) => Some(work.upgrade.text(which)?),
     }
 }
 
@@ -33,10 +34,10 @@ pub struct PlaceProps {
     pub quoted: bool,
 }
 
-/// A file and line that lead there when clicked.
+/// A file and line that lead there when clicked, on a page that has editors.
 #[component]
 pub fn Place(PlaceProps { at, quoted }: &PlaceProps) -> Html {
-    let store = use_store();
+    let Some(store) = use_context::<Store>() else { return html!(<span class="place">{at.to_string()}</span>) };
     let location = Location::from(at);
     let text = text_at(&store.work, &location.source);
     let quote = text.filter(|_| *quoted).zip(location.line).map(|(text, line)| line_of(text, line));
@@ -62,4 +63,19 @@ pub struct ValueLinkProps {
 pub fn ValueLink(ValueLinkProps { path }: &ValueLinkProps) -> Html {
     let onclick = use_store().sends(ViewAction::ShowValue(path.to_string()));
     html!(<button class="link value-link" title="Show this value" {onclick}>{path}</button>)
+}
+
+#[derive(Properties, PartialEq)]
+pub struct ApiLinkProps {
+    pub api: AttrValue,
+}
+
+/// An API that the chart looks for, and a button that adds it to the settings.
+#[component]
+pub fn ApiLink(ApiLinkProps { api }: &ApiLinkProps) -> Html {
+    let store = use_store();
+    let mut settings = store.work.inputs.settings.clone();
+    settings.api_versions = format!("{} {api}", settings.api_versions).trim().into();
+    let onclick = store.sends(WorkAction::Configure(settings));
+    html!(<><code>{api}</code>{" "}<button class="link" title="Add it to the settings" {onclick}>{"[assume it]"}</button></>)
 }

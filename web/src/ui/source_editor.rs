@@ -48,8 +48,9 @@ fn markers(findings: &[Finding], source: &Source) -> Vec<Marker> {
 pub fn SourceEditor(props: &SourceEditorProps) -> Html {
     let store = use_store();
     let source = props.source.clone();
-    let markers =
-        use_memo((store.outcome.revision, source.clone()), |(_, source)| markers(&store.outcome.findings, source));
+    let findings = if store.work.reviewing { &store.outcome.reviewed } else { &store.outcome.findings };
+    let causes = (store.outcome.revision, store.work.reviewing, source.clone());
+    let markers = use_memo(causes, |(.., source)| markers(findings, source));
     let jump = store.view.jump.as_ref().filter(|(place, _)| place.source == source);
     let reveal = jump.map(|(place, count)| Reveal { line: place.line.unwrap_or(1), at_top: false, count: *count });
     html! {

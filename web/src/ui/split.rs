@@ -27,15 +27,17 @@ pub struct SplitProps {
 pub fn Split(props: &SplitProps) -> Html {
     let &SplitProps { name, stacked, .. } = props;
     let usual = f64::from(props.percent);
-    let remembered = || preferences::get(name)?.parse::<f64>().ok().filter(|size| (SMALLEST..=LARGEST).contains(size));
-    let percent = use_state(|| remembered().unwrap_or(usual));
+    let remembered =
+        use_memo(name, |name| preferences::get(name)?.parse().ok().filter(|size| (SMALLEST..=LARGEST).contains(size)));
+    let moved = use_state(|| None);
+    let now = moved.filter(|&(of, _)| of == name).map(|(_, size)| size).or(*remembered).unwrap_or(usual);
     let whole = use_node_ref();
 
-    let setter = percent.setter();
+    let setter = moved.setter();
     let resize = Callback::from(move |size: f64| {
         let size = size.clamp(SMALLEST, LARGEST);
         preferences::set(name, &format!("{size:.1}"));
-        setter.set(size);
+        setter.set(Some((name, size)));
     });
     let onpointerdown = |event: PointerEvent| {
         event.prevent_default();
@@ -48,7 +50,6 @@ pub fn Split(props: &SplitProps) -> Html {
         let (x, y) = (f64::from(event.client_x()) - area.left(), f64::from(event.client_y()) - area.top());
         Some(100.0 * if stacked { y / area.height() } else { x / area.width() })
     });
-    let now = *percent;
     let step = resize.filter_reform(move |event: KeyboardEvent| match event.key().as_str() {
         "ArrowLeft" | "ArrowUp" => Some(now - KEY_STEP),
         "ArrowRight" | "ArrowDown" => Some(now + KEY_STEP),

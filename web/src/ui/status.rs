@@ -67,8 +67,10 @@ pub fn StatusBar() -> Html {
     let named = named.into_iter().filter(|(_, value)| !value.is_empty());
     html! {
         <footer aria-busy={(outcome.busy || store.view.task.is_some()).to_string()}>
-            {summary}
-            <FindingsTally />
+            if !store.work.reviewing {
+                {summary}
+                <FindingsTally />
+            }
             {activity}
             <span class="spacer" />
             <Following />

@@ -117,3 +117,9 @@ fn only_what_flows_into_secret_data_is_secret() {
     let paths: Vec<_> = case.explainer().secrets().paths.iter().map(ToString::to_string).collect();
     assert_eq!(paths, ["auth.password"]);
 }
+
+#[test]
+fn an_include_after_a_key_is_in_the_chain() {
+    let case = Case::new(&CHART.replace("  level: debug", r#"  level: "{{ include "name" . }}""#));
+    assert_eq!(summary(&case, "level:").0, ["templates/_helpers.tpl:1", "templates/a.yaml:8"]);
+}

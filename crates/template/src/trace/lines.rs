@@ -23,6 +23,8 @@ const MAX_PARTS: usize = 512;
 pub struct Line {
     /// What wrote its first visible character, then each call that led there, innermost first.
     pub places: Vec<Place>,
+    /// The same for its most deeply included part, such as the name in `name: {{ include "name" . }}`.
+    pub deepest: Vec<Place>,
     /// What its text was computed from.
     pub flows: Vec<Flow>,
     /// The conditions that it was written under.
@@ -31,6 +33,9 @@ pub struct Line {
 
 impl Line {
     fn absorb(&mut self, part: Self) {
+        if part.deepest.len() > self.deepest.len() {
+            self.deepest = part.deepest;
+        }
         if self.places.is_empty() {
             self.places = part.places;
         }
@@ -112,7 +117,9 @@ impl<'a> Lines<'a> {
         let mut line = self.follow(piece.flow, content, cursors, depth);
         let skip = if piece.literal { offset + segment.len() - segment.trim_ascii_start().len() } else { 0 };
         if !content.is_empty() {
-            line.places.extend(piece.place.map(|place| Place { offset: place.offset + skip as u32, ..place }));
+            let place = piece.place.map(|place| Place { offset: place.offset + skip as u32, ..place });
+            line.places.extend(place);
+            line.deepest.extend(place);
         }
         line.guards.push(piece.guard);
         line

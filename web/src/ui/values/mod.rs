@@ -17,8 +17,8 @@ use self::outline::{Change, Outline};
 use self::story::Affected;
 use self::tree::Tree;
 use super::code::Syntax;
-use super::controls::Empty;
-use super::findings::{prose, severity_icon};
+use super::controls::{Empty, toggle};
+use super::findings::{explained, severity_icon};
 use super::output::text_pane;
 use super::split::Split;
 use super::text_field::TextField;
@@ -76,7 +76,7 @@ pub fn Values(ValuesProps { rendered }: &ValuesProps) -> Html {
         Some(rows) => {
             let current = selected.and_then(|(index, _)| lines.binary_search_by_key(&index, |line| line.index).ok());
             let on_edit = set_editing.reform(|()| true);
-            html!(<Tree {grid} {rows} lines={&lines} {current} on_change={&on_change} {on_edit} />)
+            html!(<Tree {grid} {rows} lines={&lines} {current} has_details={story.is_some()} on_change={&on_change} {on_edit} />)
         }
     };
     let details = match story.zip(selected) {
@@ -92,7 +92,7 @@ pub fn Values(ValuesProps { rendered }: &ValuesProps) -> Html {
                             on_focused={set_editing.reform(|()| false)} on_leave={&focus_tree}
                         />
                         for finding in findings {
-                            <div class="finding">{severity_icon(finding.severity)}<p>{prose(&finding.message, None)}</p></div>
+                            <div class="finding">{severity_icon(finding.severity)}<p>{explained(finding, false)}</p></div>
                         }
                         {story::layers(&story.layers)}
                         if let Some(comment) = &story.comment {
@@ -104,20 +104,20 @@ pub fn Values(ValuesProps { rendered }: &ValuesProps) -> Html {
             }
         }
     };
-    let first_match = rows
-        .as_ref()
-        .and_then(|rows| lines.iter().find(|line| line.open.is_none()).map(|line| rows[line.index].path.clone()));
+    // The shortest path has the least in it besides what was searched for.
+    let best_match = rows.as_ref().filter(|_| !outline.query.is_empty()).and_then(|rows| {
+        let leaves = lines.iter().filter(|line| line.open.is_none());
+        leaves.map(|line| &rows[line.index].path).min_by_key(|path| path.len()).cloned()
+    });
     let leave_search = store.starts(move |store, event: KeyboardEvent| {
-        if matches!(event.key().as_str(), "ArrowDown" | "Enter") && first_match.is_some() {
+        if matches!(event.key().as_str(), "ArrowDown" | "Enter") && best_match.is_some() {
             event.prevent_default();
-            store.send(ViewAction::SelectValue(first_match.clone()));
+            store.send(ViewAction::SelectValue(best_match.clone()));
             focus_tree.emit(());
         }
     });
-    let form = |label: &'static str, is_plain: bool| {
-        let setter = plain.setter();
-        html!(<button aria-pressed={(*plain == is_plain).to_string()} onclick={move |_| setter.set(is_plain)}>{label}</button>)
-    };
+    let setter = plain.setter();
+    let choose_form = Callback::from(move |is_plain| setter.set(is_plain));
     let only_changed = outline.only_changed;
     let first = html!(<div class="column">{tree}{origin::legend()}</div>);
     html! {
@@ -137,7 +137,7 @@ pub fn Values(ValuesProps { rendered }: &ValuesProps) -> Html {
                     {"Only what I changed"}
                 </label>
                 <span class="spacer" />
-                <div class="toggle" role="group" aria-label="Form of the values">{form("Tree", false)}{form("YAML", true)}</div>
+                {toggle("Form of the values", &[(false, "Tree"), (true, "YAML")], *plain, &choose_form)}
             </div>
             if *plain {
                 {as_yaml(rendered)}

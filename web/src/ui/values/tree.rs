@@ -27,6 +27,8 @@ pub struct TreeProps {
     pub lines: Rc<Vec<Line>>,
     /// The selected one of `lines`.
     pub current: Option<usize>,
+    /// Whether the panel beneath has taken its room, which may push the selected line out of view.
+    pub has_details: bool,
     pub on_change: Callback<Change>,
     pub on_edit: Callback<()>,
 }
@@ -80,7 +82,7 @@ pub fn Tree(props: &TreeProps) -> Html {
     let store = use_store();
     let scrolled = use_state_eq(|| 0);
     let grid = props.grid.clone();
-    use_effect_with((props.current, store.view.value_links), move |(current, _)| {
+    use_effect_with((props.current, props.has_details, store.view.value_links), move |(current, ..)| {
         grid.cast().zip(*current).into_iter().for_each(|(grid, position)| bring_into_view(&grid, position));
     });
 

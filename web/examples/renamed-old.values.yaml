@@ -1,0 +1,3 @@
+replicas: 2
+ingress:
+  hosts: [news.corp.example]

@@ -1,0 +1,1 @@
+licence: trial-2f9c41

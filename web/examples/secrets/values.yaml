@@ -1,0 +1,2 @@
+# Version 1.0.0 came with a trial key.
+licence: ""

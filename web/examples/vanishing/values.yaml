@@ -1,0 +1,2 @@
+a: default
+b: default

@@ -1,0 +1,95 @@
+//! A review that follows typing, and its reports.
+
+use std::rc::Rc;
+
+use chartroom_protocol::{Aspect, Files, Inquiry, Past, Problem, Proposal};
+use gloo::timers::callback::Timeout;
+use serde::de::DeserializeOwned;
+use yew::prelude::*;
+
+use super::latest::Latest;
+use super::task;
+use crate::bridge;
+use crate::store::{Store, use_store};
+
+/// A review is several renders, so it waits a little longer than one does for the next keystroke.
+const TYPING_PAUSE_MS: u32 = 80;
+
+/// All that an answer depends on.
+#[derive(Clone, PartialEq)]
+struct Asked {
+    past: Rc<Past>,
+    files: Rc<Files>,
+    proposal: Proposal,
+    aspect: Aspect,
+    attempt: u32,
+}
+
+impl Asked {
+    fn new(store: &Store, aspect: Aspect) -> Self {
+        let (work, show_secrets) = (&store.work, store.view.show_secrets);
+        let proposal = Proposal { inputs: work.inputs.clone(), flags: work.upgrade.flags, show_secrets };
+        let (past, files) = (work.upgrade.past.clone(), work.files.clone());
+        Self { past, files, proposal, aspect, attempt: store.outcome.attempt }
+    }
+
+    async fn answer<T: DeserializeOwned>(&self, store: &Store) -> Result<T, Problem> {
+        store.explainer.recall(&self.past);
+        store.explainer.ask_about(&self.files, Inquiry::Upgrade(self.proposal.clone(), self.aspect).into()).await
+    }
+}
+
+/// What is known of one aspect of the upgrade.
+pub struct Answer<T> {
+    /// The last answer that was no failure.
+    pub last_good: Option<Rc<T>>,
+    pub problem: Option<Rc<Problem>>,
+    /// Whether these are about earlier inputs.
+    pub busy: bool,
+}
+
+/// Keeps an aspect of the workspace's upgrade up to date, unless there is none to ask for.
+#[hook]
+pub fn use_aspect<T: DeserializeOwned + 'static>(aspect: Option<Aspect>) -> Answer<T> {
+    let store = use_store();
+    let queue = use_memo((), |()| Latest::default());
+    let last = use_state(|| None::<(Asked, Option<Rc<Problem>>)>);
+    let last_good = use_state(|| None::<(bool, Rc<T>)>);
+    let due = aspect.map(|aspect| Asked::new(&store, aspect));
+    let busy = due.as_ref().is_some_and(|due| last.as_ref().is_none_or(|(asked, _)| asked != due));
+    let (set_last, set_good, show_secrets) = (last.setter(), last_good.setter(), store.view.show_secrets);
+    use_effect_with(due.filter(|_| busy), move |due| {
+        let wanted = Rc::new(());
+        let is_wanted = Rc::downgrade(&wanted);
+        let job = move |asked: Asked| async move {
+            if is_wanted.strong_count() == 0 {
+                return;
+            }
+            let answer = asked.answer::<Rc<T>>(&store).await;
+            if is_wanted.strong_count() > 0 {
+                let problem = answer.map(|answer| set_good.set(Some((show_secrets, answer)))).err();
+                set_last.set(Some((asked, problem.map(Rc::new))));
+            }
+        };
+        let timer = due.clone().map(|asked| Timeout::new(TYPING_PAUSE_MS, move || queue.run(job(asked))));
+        move || drop((timer, wanted))
+    });
+    // Secrets go out of sight at once, and not only when the masked answer arrives.
+    let may_show = |has_secrets: bool| show_secrets || !has_secrets;
+    let last = last.as_ref().filter(|(asked, _)| may_show(asked.proposal.show_secrets));
+    Answer {
+        last_good: last_good.as_ref().filter(|(has_secrets, _)| may_show(*has_secrets)).map(|(_, it)| it.clone()),
+        problem: last.and_then(|(_, problem)| problem.clone()),
+        busy,
+    }
+}
+
+/// Downloads a report as `file_name`.
+pub fn export(store: &Store, report: Aspect, file_name: String) {
+    task(store, "Writing the report", async move |store| {
+        let text = Asked::new(store, report).answer::<String>(store).await;
+        let text = text.map_err(|problem| format!("Could not write the report: {}", problem.message))?;
+        bridge::save_file(&file_name, text.into_bytes());
+        Ok(())
+    });
+}

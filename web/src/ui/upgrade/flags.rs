@@ -1,0 +1,96 @@
+//! The flags of `helm upgrade`.
+
+use chartroom_model::Strategy;
+use chartroom_protocol::{MergeChoice, UpgradeFlags};
+use web_sys::HtmlSelectElement;
+use yew::prelude::*;
+
+use crate::state::UpgradeAction;
+use crate::store::use_store;
+use crate::ui::icon::Icon;
+
+const MERGES: [(MergeChoice, &str); 4] = [
+    (MergeChoice::Auto, "automatic"),
+    (MergeChoice::ClientSide, "--server-side=false"),
+    (MergeChoice::ServerSide, "--server-side=true"),
+    (MergeChoice::ForceConflicts, "--force-conflicts"),
+];
+
+/// The flag that chooses a strategy, and what it does.
+pub fn wording(strategy: Strategy) -> (&'static str, &'static str) {
+    match strategy {
+        Strategy::Default => ("no flag", "Any new value replaces all the installed ones. With none, they stay."),
+        Strategy::ReuseValues => {
+            ("--reuse-values", "Adds new values to the installed ones, and keeps the old chart's defaults.")
+        }
+        Strategy::ResetValues => ("--reset-values", "Forgets the installed values."),
+        Strategy::ResetThenReuseValues => {
+            ("--reset-then-reuse-values", "Adds new values to the installed ones, over the new chart's defaults.")
+        }
+    }
+}
+
+#[derive(Properties, PartialEq)]
+struct ChoiceProps {
+    label: &'static str,
+    options: [&'static str; 4],
+    chosen: usize,
+    on_choose: Callback<usize>,
+}
+
+#[component]
+fn Choice(ChoiceProps { label, options, chosen, on_choose }: &ChoiceProps) -> Html {
+    let select = use_node_ref();
+    let field = select.clone();
+    // Once the user has chosen, the `selected` attribute no longer moves a select.
+    use_effect_with(*chosen, move |&index| {
+        _ = field.cast::<HtmlSelectElement>().map(|it| it.set_selected_index(index as i32))
+    });
+    let index = |event: Event| event.target_unchecked_into::<HtmlSelectElement>().selected_index().max(0) as usize;
+    html! {
+        <label>
+            <span>{*label}</span>
+            <select ref={select} aria-label={*label} onchange={on_choose.reform(index)}>
+                {for options.map(|option| html!(<option>{option}</option>))}
+            </select>
+        </label>
+    }
+}
+
+#[derive(Properties, PartialEq)]
+pub struct FlagsProps {
+    pub can_run: bool,
+    pub on_run: Callback<MouseEvent>,
+}
+
+#[component]
+pub fn Flags(FlagsProps { can_run, on_run }: &FlagsProps) -> Html {
+    let store = use_store();
+    let flags = store.work.upgrade.flags;
+    // Helm 3 has one merge, but a choice made under Helm 4 must stay within reach.
+    let has_merges = store.work.inputs.settings.helm_version != "3" || flags.merge != MergeChoice::Auto;
+    html! {
+        <div class="bar flags">
+            <code class="wide-only">{"helm upgrade"}</code>
+            <Choice
+                label="Strategy" options={Strategy::ALL.map(|strategy| wording(strategy).0)}
+                chosen={Strategy::ALL.iter().position(|strategy| *strategy == flags.strategy).unwrap_or(0)}
+                on_choose={store.on(move |index: usize| UpgradeAction::Choose(UpgradeFlags { strategy: Strategy::ALL[index], ..flags }))}
+            />
+            if has_merges {
+                <Choice
+                    label="Merge" options={MERGES.map(|(_, flag)| flag)}
+                    chosen={MERGES.iter().position(|(merge, _)| *merge == flags.merge).unwrap_or(0)}
+                    on_choose={store.on(move |index: usize| UpgradeAction::Choose(UpgradeFlags { merge: MERGES[index].0, ..flags }))}
+                />
+            }
+            <span class="spacer" />
+            <button
+                class="outlined" title="Adds this upgrade to the history, so that you can try the next. No cluster is touched."
+                disabled={!can_run} onclick={on_run}
+            >
+                {Icon::PLAY.draw()}{"Simulate"}
+            </button>
+        </div>
+    }
+}

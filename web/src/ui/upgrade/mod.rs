@@ -1,0 +1,156 @@
+//! The Upgrade view: the forms for what is installed, and the tabs that show what an upgrade of it would do.
+
+mod flags;
+mod history;
+mod sides;
+mod strategies;
+
+use std::rc::Rc;
+
+use chartroom_model::Review;
+use chartroom_protocol::{Aspect, Problem};
+use yew::prelude::*;
+
+use self::flags::Flags;
+use self::history::History;
+pub use self::sides::{InstalledSide, LiveSide};
+use self::strategies::Strategies;
+use super::controls::{Empty, TabButton, tab_list};
+use super::dialogs::ExampleCards;
+use super::findings::failure;
+use super::icon::Icon;
+use super::review::{FindingList, ReviewView};
+use crate::effects::upgrade::{Answer, export, use_aspect};
+use crate::state::{OutcomeAction, Pane, UpgradeAction, ViewAction};
+use crate::store::{Store, use_store};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Tab {
+    Review,
+    Strategies,
+    History,
+}
+
+const TABS: [(Tab, &str); 3] = [(Tab::Review, "Review"), (Tab::Strategies, "Strategies"), (Tab::History, "History")];
+
+fn problem(store: &Store, problem: &Problem) -> Html {
+    html! {
+        <div class="findings problem" role="alert">
+            if problem.findings.is_empty() {
+                {failure(store, problem.message.clone())}
+            } else {
+                <FindingList findings={problem.findings.clone()} />
+            }
+        </div>
+    }
+}
+
+/// An answer as `draw` has it. After a failure the last good one stays, dimmed, beneath the error.
+fn panel<T>(store: &Store, answer: &Answer<T>, draw: impl FnOnce(&Rc<T>) -> Html) -> Html {
+    let class = classes!("column", "answer", answer.problem.is_some().then_some("outdated"));
+    html! {
+        <div {class} aria-busy={answer.busy.to_string()}>
+            {answer.problem.as_ref().map(|it| problem(store, it))}
+            if let Some(good) = &answer.last_good {
+                <div class="scroller">{draw(good)}</div>
+            } else if answer.problem.is_none() {
+                <Empty title="Working out the upgrade…"><progress aria-label="Working out the upgrade" /></Empty>
+            }
+        </div>
+    }
+}
+
+#[component]
+fn Welcome() -> Html {
+    let store = use_store();
+    html! {
+        <div class="scroller">
+            <div class="welcome">
+                <h2>{"See what an upgrade will do, before it does it"}</h2>
+                <p>
+                    {"Which values stop working, which objects change, which pods restart, and what becomes of \
+                      changes made by hand. Start by saying what is installed now."}
+                </p>
+                <p>
+                    <button class="primary" onclick={store.sends(UpgradeAction::InstallCurrent)}>
+                        {"Use the current chart and values"}
+                    </button>
+                    <button class="link narrow-only" onclick={store.sends(ViewAction::ShowPane(Pane::Installed))}>
+                        {"Choose something else"}
+                    </button>
+                </p>
+                <h3>{"Or start from an example"}</h3>
+                <ExampleCards upgrades=true />
+            </div>
+        </div>
+    }
+}
+
+#[component]
+pub fn UpgradeOutput() -> Html {
+    let has_past = use_store().work.upgrade.has_past();
+    html!(if has_past { <Tabs /> } else { <Welcome /> })
+}
+
+#[component]
+fn Tabs() -> Html {
+    let store = use_store();
+    let shown = use_state_eq(|| Tab::Review);
+    let answer = use_aspect::<Review>(Some(Aspect::Review));
+    let marked = store.clone();
+    use_effect_with((answer.last_good.clone(), answer.problem.clone()), move |(review, problem)| {
+        let findings = problem.as_ref().map(|it| &it.findings).or(review.as_ref().map(|it| &it.findings));
+        marked.send(OutcomeAction::Reviewed(findings.cloned().unwrap_or_default().into()));
+    });
+
+    let review = answer.last_good.as_ref().filter(|_| answer.problem.is_none());
+    let tabs = TABS.map(|(tab, label)| {
+        let show = shown.setter();
+        html!(<TabButton selected={tab == *shown} onclick={move |_| show.set(tab)}>{label}</TabButton>)
+    });
+    let report = |label: &'static str, report, extension: &str| {
+        let file_name = review.map(|it| format!("{}-upgrade.{extension}", it.release)).unwrap_or_default();
+        let onclick = store.starts(move |store, _| export(store, report, file_name.clone()));
+        let name = format!("Download the {label} report");
+        html! {
+            <button aria-label={name.clone()} title={name} disabled={review.is_none()} {onclick}>
+                {Icon::DOWNLOAD.draw()}{label}
+            </button>
+        }
+    };
+    let show = shown.setter();
+    let on_run = store.starts(move |store, _| {
+        store.send(UpgradeAction::Run);
+        show.set(Tab::History);
+    });
+    let can_run = !answer.busy
+        && store.work.upgrade.can_have_history()
+        && review.is_some_and(|review| review.objects.iter().all(|object| !object.refused));
+    let show_secrets = store.view.show_secrets;
+    let content = |tab| match tab {
+        Tab::Review => panel(&store, &answer, |review| html!(<ReviewView {review} />)),
+        Tab::Strategies => html!(<Strategies in_view={*shown == tab} />),
+        Tab::History => html!(<History in_view={*shown == tab} />),
+    };
+    html! {
+        <>
+            <Flags {can_run} {on_run} />
+            <div class="bar plain upgrade-tabs">
+                {tab_list("Upgrade", tabs)}
+                <span class="spacer" />
+                <label>
+                    <input
+                        type="checkbox" checked={show_secrets}
+                        onchange={store.sends(ViewAction::ShowSecrets(!show_secrets))}
+                    />
+                    {"Show secrets"}
+                </label>
+                {report("Markdown", Aspect::Markdown, "md")}
+                {report("HTML", Aspect::Html, "html")}
+            </div>
+            for (tab, label) in TABS {
+                <div role="tabpanel" aria-label={label} class="column" hidden={tab != *shown}>{content(tab)}</div>
+            }
+        </>
+    }
+}

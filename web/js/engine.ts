@@ -18,6 +18,10 @@ export type Answer<T = unknown> = { Ok: T; Err?: never } | { Ok?: never; Err: { 
 
 declare const BUILDS: Record<"lean" | "full", Build>;
 
+const USUAL_SECONDS = 30;
+/** A timer that is set for weeks fires at once. */
+const MOST_SECONDS = 86_400;
+
 function drawSurroundings(): object {
   return {
     seed: crypto.getRandomValues(new Uint8Array(32)),
@@ -60,7 +64,7 @@ export class Engine {
   constructor(
     private readonly onProgress: (progress?: Progress) => void,
     private readonly surroundings: object = drawSurroundings(),
-    private readonly timeLimitSeconds: number = 30,
+    private timeLimitSeconds: number = USUAL_SECONDS,
   ) {}
 
   /** An engine that renders as this one does, in a full worker of its own. It has its own files and queue. */
@@ -68,6 +72,12 @@ export class Engine {
     this.second ??= new Engine(this.onProgress, this.surroundings, this.timeLimitSeconds);
     this.second.build = BUILDS.full;
     return this.second;
+  }
+
+  /** Sets how long later requests may take, here and in the explainer. */
+  allow(seconds: number = USUAL_SECONDS): void {
+    this.timeLimitSeconds = Math.min(seconds, MOST_SECONDS);
+    this.second?.allow(seconds);
   }
 
   /** Changes the chart for all later requests. */

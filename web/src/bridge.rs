@@ -18,6 +18,8 @@ extern "C" {
     #[wasm_bindgen(method)]
     pub fn hold(this: &Engine, request: JsValue);
     #[wasm_bindgen(method)]
+    pub fn allow(this: &Engine, seconds: Option<u32>);
+    #[wasm_bindgen(method)]
     pub fn ask(this: &Engine, request: JsValue) -> Promise;
     #[wasm_bindgen(method)]
     pub fn stop(this: &Engine, message: &str);

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use chartroom_protocol::{Edit, Files, Inquiry, Past, Problem, Request};
+use chartroom_protocol::{Edit, Files, Inquiry, Past, Problem, Request, TypedLimits};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
@@ -27,6 +27,12 @@ impl Engine {
 
     fn of(bridge: bridge::Engine) -> Self {
         Self { bridge, sent: RefCell::default(), recalled: RefCell::default() }
+    }
+
+    /// Sets the time limit. The worker refuses a render if it is no number.
+    pub fn allow(&self, seconds: &str) {
+        let seconds = TypedLimits::read(seconds).unwrap_or_default();
+        self.bridge.allow(seconds.map(|seconds| seconds.try_into().unwrap_or(u32::MAX)));
     }
 
     /// Sees to it that the worker knows what is installed.

@@ -18,7 +18,7 @@ use chartroom_model::{Comparison, Finding, LineExplanation, Review};
 pub use explain::{Fate, Hover, Question, Row, Say, Story, ValueEdit};
 pub use files::{Content, Edit, Files};
 pub use problem::{Location, Problem, Source};
-pub use render::{ChartName, Inputs, Object, Rendered, Settings, ValuesFile};
+pub use render::{ChartName, Inputs, Object, Rendered, Settings, TypedLimits, ValuesFile};
 use serde::{Deserialize, Serialize};
 pub use served::Served;
 pub use upgrade::{

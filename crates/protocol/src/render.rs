@@ -39,6 +39,34 @@ pub struct Settings {
     pub api_versions: String,
     /// `3` or `4`.
     pub helm_version: String,
+    /// How much a render may do.
+    pub limits: TypedLimits,
+}
+
+/// Whole numbers, as typed. An empty field means the default.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct TypedLimits {
+    /// As for `--max-steps`.
+    pub steps: String,
+    /// As for `--max-bytes`.
+    pub bytes: String,
+    /// As for `--max-calls`.
+    pub calls: String,
+    /// How long the page waits for a worker.
+    pub seconds: String,
+}
+
+impl TypedLimits {
+    /// The number in a field, which may be grouped as in `1,000`. The error is the field's text.
+    pub fn read(field: &str) -> Result<Option<u64>, &str> {
+        let digits: String = field.chars().filter(|it| !matches!(it, ',' | '_' | ' ')).collect();
+        match digits.parse() {
+            _ if digits.is_empty() => Ok(None),
+            Ok(number @ 1..) => Ok(Some(number)),
+            _ => Err(field),
+        }
+    }
 }
 
 /// A successful render.

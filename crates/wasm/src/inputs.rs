@@ -1,8 +1,8 @@
 //! From what the user typed to what the core takes.
 
 use chartroom_chart::{File, Options, SetKind, Setting, UserValues, ValuesFile};
-use chartroom_protocol::{Inputs, Problem, Settings};
-use chartroom_template::KubeVersion;
+use chartroom_protocol::{Inputs, Problem, Settings, TypedLimits};
+use chartroom_template::{KubeVersion, Limits};
 use chartroom_value::HelmVersion;
 
 use crate::stop::Stop;
@@ -22,7 +22,21 @@ pub fn options(settings: &Settings, helm: HelmVersion, mut options: Options) -> 
             .map_err(|error| Problem::new(format!("invalid kube version '{text}': {error}")))?;
     }
     options.capabilities.api_versions.extend(settings.api_versions.split([',', ' ']).filter_map(given));
+    options.limits = limits(&settings.limits, options.limits)?;
     Ok(options)
+}
+
+fn limits(typed: &TypedLimits, usual: Limits) -> Result<Limits, Problem> {
+    let read = |name: &str, field: &str| {
+        let refusal = |text| Problem::new(format!("the limit on {name} must be a whole number above 0, not '{text}'"));
+        TypedLimits::read(field).map_err(refusal)
+    };
+    read("seconds", &typed.seconds)?;
+    Ok(Limits {
+        steps: read("steps", &typed.steps)?.unwrap_or(usual.steps),
+        bytes: read("bytes", &typed.bytes)?.unwrap_or(usual.bytes),
+        calls: read("calls", &typed.calls)?.map_or(usual.calls, |calls| calls.try_into().unwrap_or(u32::MAX)),
+    })
 }
 
 /// Lays the user's values over `base`. `--set-file` reads from `chart_files`, there being no others.

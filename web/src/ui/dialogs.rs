@@ -1,6 +1,6 @@
 //! Opening a chart, the gallery, and the settings.
 
-use chartroom_protocol::Settings;
+use chartroom_protocol::{Settings, TypedLimits};
 use web_sys::{Element, HtmlDialogElement, HtmlInputElement, HtmlSelectElement};
 use yew::prelude::*;
 
@@ -162,6 +162,7 @@ pub fn SettingsDialog(DialogProps { on_close }: &DialogProps) -> Html {
         })
     };
     let mut settings = store.work.inputs.settings.clone();
+    let starts_open = use_state(|| settings.limits != TypedLimits::default());
     let is_helm_3 = settings.helm_version == "3";
     let mut field = |label: &'static str, placeholder: &'static str, part: fn(&mut Settings) -> &mut String| {
         let value = part(&mut settings).clone();
@@ -181,6 +182,15 @@ pub fn SettingsDialog(DialogProps { on_close }: &DialogProps) -> Html {
                     <option value="3" selected={is_helm_3}>{"Helm 3"}</option>
                 </select>
             </label>
+            <details class="limits" open={*starts_open}>
+                <summary>{"Limits on a render"}</summary>
+                <div>
+                    {field("Steps", "100,000,000", |settings| &mut settings.limits.steps)}
+                    {field("Bytes produced", "536,870,912", |settings| &mut settings.limits.bytes)}
+                    {field("Nested calls", "100,000", |settings| &mut settings.limits.calls)}
+                    {field("Seconds", "30", |settings| &mut settings.limits.seconds)}
+                </div>
+            </details>
         </Modal>
     }
 }

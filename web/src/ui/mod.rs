@@ -52,6 +52,8 @@ pub fn App() -> Html {
     let on_download = move |download| dispatcher.dispatch(ViewAction::Download(download).into());
     let engine = use_memo((), |()| Engine::new(on_download.into()));
     let store = Store { state, explainer: use_memo((), |()| engine.explainer()), engine };
+    let engine = store.engine.clone();
+    use_effect_with(store.work.inputs.settings.limits.seconds.clone(), move |seconds| engine.allow(seconds));
     render::use_live_render(&store);
     explain::use_live_findings(&store);
     drafts::use_autosave(&store);

@@ -84,6 +84,7 @@ impl Serve {
             kube_version: self.kube_version.clone().unwrap_or_default(),
             api_versions: self.api_versions.join(","),
             helm_version: if global.helm == HelmVersion::V3 { "3" } else { "" }.into(),
+            ..Settings::default()
         };
         let followed =
             Followed { chart, values: values.collect::<Result<_>>()?, set: self.set_field()?, settings, sizes };

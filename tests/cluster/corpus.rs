@@ -40,7 +40,7 @@ fn compare(site: &Site, charts: [&str; 2], flags: [&str; 2]) {
     }
     let play = |tool: &dyn Fn(&str) -> Outcome| {
         let seen = [("install", 0), ("upgrade", 1)].map(|(verb, step)| {
-            let chart = corpus.join(charts[step]);
+            let chart = corpus.join(charts[step]).join("chart.tgz");
             let release = tool(&format!("{verb} demo '{}' --no-hooks -o json {}", chart.display(), flags[step])).json();
             live_objects(site, release["manifest"].as_str().unwrap())
         });

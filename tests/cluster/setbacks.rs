@@ -36,12 +36,15 @@ pub const CASES: &[Case] = &[
             "upgrade demo good",
             "! rollback demo --wait --timeout 1s --cleanup-on-fail",
             "! upgrade demo both-names",
+            "! upgrade demo generated",
+            "! upgrade demo generated-hook",
         ];
         compare(site, Helm::V4, &steps);
     }),
     ("setback-kept", |site| {
         let steps = ["install demo kept", "upgrade demo good", "! rollback demo 1", "uninstall demo"];
         compare(site, Helm::V3, &steps);
+        compare(site, Helm::V4, &["install demo kept", "uninstall demo"]);
     }),
 ];
 
@@ -61,7 +64,11 @@ fn write_charts(site: &Site) {
     site.chart("bad", &[&a, &setting("b"), "{apiVersion: v1, kind: Service, metadata: {name: no-ports}}"]);
     site.chart("slow", &[&setting("b"), WEB]);
     site.chart("both-names", &[&with("c", "generateName: c-")]);
-    site.chart("kept", &[&policy("b", "keep"), &policy("c", "other"), &policy("d", "keep")]);
+    let unnamed = |text: &str| text.replace("name: c", "generateName: c-");
+    site.chart("generated", &[&unnamed(&setting("c"))]);
+    site.chart("generated-hook", &[&unnamed(&with("c", "annotations: {helm.sh/hook: pre-upgrade}"))]);
+    let list = format!("apiVersion: v1\nkind: List\nitems:\n- {}", policy("e", "keep").replace('\n', "\n  "));
+    site.chart("kept", &[&list, &policy("b", "keep"), &policy("c", "other"), &policy("d", "keep")]);
     let hooks = [map_hook("first", events, "-1", "hook-succeeded"), map_hook("Bad_Name", events, "0", "hook-failed")];
     site.chart("hooked", &[&a, &hooks[0], &hooks[1]]);
 }

@@ -127,8 +127,14 @@ fn each_kind_is_as_unready_as_helm_finds_it(site: &Site) {
     });
     site.chart("c", &[&documents.join("\n---\n")]);
     let unready = |error: String| {
-        let mut kinds: Vec<_> =
-            error.split("resource ").skip(1).map(|it| it.split('/').next().unwrap().to_owned()).collect();
+        let mut kinds: Vec<_> = error
+            .split("Error: ")
+            .last()
+            .unwrap()
+            .split("resource ")
+            .skip(1)
+            .map(|it| it.split('/').next().unwrap().to_owned())
+            .collect();
         kinds.sort();
         kinds
     };

@@ -1,7 +1,7 @@
 //! Which cluster to talk to, and as whom.
 
-use std::env;
 use std::path::PathBuf;
+use std::{env, fs};
 
 use kube::Config;
 use kube::config::{KubeConfigOptions, Kubeconfig};
@@ -48,6 +48,11 @@ impl Connection {
             };
             self.choose(file.map_err(unusable)?).await?
         };
+        // The library would send a token file's last line break too.
+        let filed = config.auth_info.token_file.as_ref().and_then(|path| fs::read_to_string(path).ok());
+        if let Some(token) = filed.filter(|token| token != token.trim()) {
+            config.auth_info.token = Some(token.trim().to_owned().into());
+        }
         if let Some(token) = &self.token {
             config.auth_info = kube::config::AuthInfo { token: Some(token.clone().into()), ..Default::default() };
         }

@@ -188,7 +188,7 @@ impl Cluster {
     pub(crate) fn install_crds(&self, files: &[CrdFile], merge: Merge, flags: Flags, namespace: &str) -> Result<()> {
         let (writer, mut created) =
             (Writer { forces_conflicts: flags.force_conflicts, ..self.writer(merge) }, Vec::new());
-        if let Some(empty) = files.iter().find(|file| file.objects.is_empty() && self.helm.checks_objects_strictly()) {
+        if let Some(empty) = files.iter().find(|file| file.objects.is_empty() && self.helm.refuses_empty_crd_files()) {
             return Err(Error::other(format!("failed to install CRD {}: resources are empty", empty.path)));
         }
         for (file, json) in files.iter().flat_map(|file| file.objects.iter().map(move |json| (file, json))) {

@@ -91,6 +91,7 @@ impl Hooks<'_> {
         }
         let cluster = self.writer.cluster;
         let objects = cluster.objects(&hook.manifest, &self.namespace)?;
+        objects.iter().try_for_each(Object::require_name)?;
         cluster.delete_all(&objects, Cascade::Background)?;
         // The result of a Pod that is still on its way out must not pass for that of the next.
         let must_be_gone = policy == BEFORE_CREATION && runs(&hook.kind);

@@ -35,6 +35,11 @@ impl Object {
         !text(&self.json["metadata"]["name"]).is_empty()
     }
 
+    /// Helm's client sends no request about one object without a name.
+    pub fn require_name(&self) -> Result<()> {
+        if self.has_name() { Ok(()) } else { Err(Error::other("resource name may not be empty")) }
+    }
+
     pub fn collection(&self) -> String {
         self.resource.collection(self.namespace())
     }
@@ -67,18 +72,21 @@ impl Object {
 
 /// The objects in a stream of YAML documents, with lists taken apart.
 pub(crate) fn parse(manifest: &str) -> Result<Vec<Value>> {
-    // Go's own wording can quote the document, which may be a Secret.
-    let unreadable = |error: SyntaxError| Error::other(format!("line {} of a document: {}", error.line, error.message));
     let mut objects = Vec::new();
-    // The splitter can lose a last line that has no line break.
-    let manifest = [manifest, if manifest.ends_with('\n') { "" } else { "\n" }].concat();
-    for (_, document) in yaml::split_documents(manifest.as_bytes()).map_err(unreadable)? {
-        flatten(json!(yaml::parse_loose(&document, Origin::NONE).map_err(unreadable)?), &mut objects);
-    }
+    documents(manifest)?.into_iter().for_each(|document| flatten(document, &mut objects));
     Ok(objects)
 }
 
-fn flatten(mut document: Value, objects: &mut Vec<Value>) {
+pub(crate) fn documents(manifest: &str) -> Result<Vec<Value>> {
+    // Go's own wording can quote the document, which may be a Secret.
+    let unreadable = |error: SyntaxError| Error::other(format!("line {} of a document: {}", error.line, error.message));
+    // The splitter can lose a last line that has no line break.
+    let manifest = [manifest, if manifest.ends_with('\n') { "" } else { "\n" }].concat();
+    let documents = yaml::split_documents(manifest.as_bytes()).map_err(unreadable)?.into_iter();
+    documents.map(|(_, text)| Ok(json!(yaml::parse_loose(&text, Origin::NONE).map_err(unreadable)?))).collect()
+}
+
+pub(crate) fn flatten(mut document: Value, objects: &mut Vec<Value>) {
     match document.get_mut("items").map(Value::take) {
         None if document.is_null() => {}
         None => objects.push(document),

@@ -52,10 +52,13 @@ impl<'a> Transition<'a> {
                 continue;
             }
             let is_generated = !text(&object.json["metadata"]["generateName"]).is_empty();
-            if is_generated && object.has_name() && self.cluster.helm.checks_objects_strictly() {
+            if is_generated && object.has_name() && self.cluster.helm.knows_generated_names() {
                 return Err(Error::other("metadata.name and metadata.generateName cannot both be set"));
             }
             let unread = format!("could not get information about the resource {}", object.described());
+            if !self.cluster.helm.knows_generated_names() {
+                object.require_name().context(&unread)?;
+            }
             let Some(live) = self.cluster.live(object).context(unread)? else { continue };
             let faults = ownership_faults(&self.upgrade, &live);
             if !faults.is_empty() && !self.upgrade.flags.take_ownership {
@@ -106,7 +109,8 @@ impl<'a> Transition<'a> {
             }
             // Helm gives up at the first object that it cannot read or create.
             is_stopped = true;
-            let Some(live) = self.cluster.live(object).context("could not get information about the resource")? else {
+            let live = object.require_name().and_then(|()| self.cluster.live(object));
+            let Some(live) = live.context("could not get information about the resource")? else {
                 created.push(object.clone());
                 self.writer().create(object).context("failed to create resource")?;
                 is_stopped = false;

@@ -1,16 +1,17 @@
 //! Uninstalls.
 
 use chartroom_chart::HookEvent;
-use chartroom_merge::{Identity, Merge};
+use chartroom_merge::{Catalog, Identity, Merge};
 use chartroom_release::Status;
+use serde_json::Value;
 
 use crate::error::Context;
 use crate::hooks::Hooks;
-use crate::object::{Object, RESOURCE_POLICY};
+use crate::object::{Object, RESOURCE_POLICY, documents, flatten, text};
 use crate::readiness::Goal;
 use crate::record::now;
 use crate::store::not_found;
-use crate::{Cluster, Error, History, Progress, Removal, Result, Revision};
+use crate::{Cascade, Cluster, Error, History, Progress, Removal, Result, Revision};
 
 /// Other kinds follow, by name.
 const ORDER: &str = "ValidatingWebhookConfiguration MutatingWebhookConfiguration APIService Ingress IngressClass \
@@ -23,10 +24,12 @@ impl Cluster {
     /// Deletes a release's objects and records. Gives the objects that their resource policy kept.
     pub fn uninstall(&self, namespace: &str, name: &str, removal: &Removal) -> Result<Vec<Identity>> {
         let history = self.history(namespace, name)?;
+        if removal.dry_run {
+            return history.latest().map(|_| Vec::new()).ok_or_else(not_found);
+        }
         let latest =
             history.latest().ok_or_else(not_found).context(format!("uninstall: Release not loaded: {name}"))?;
         match latest.status() {
-            _ if removal.dry_run => Ok(Vec::new()),
             Status::Uninstalled if removal.keep_history => {
                 Err(Error::other(format!("the release named {name:?} is already deleted")))
             }
@@ -37,13 +40,14 @@ impl Cluster {
 
     fn take_down(&self, history: &History, mut latest: Revision, removal: &Removal) -> Result<Vec<Identity>> {
         let (History { name, namespace, .. }, conduct) = (history, &removal.conduct);
-        let objects = self.objects(&latest.release.manifest, namespace);
-        let mut objects = objects.context("unable to build kubernetes objects for delete")?;
-        objects.sort_by_cached_key(|it| {
-            (ORDER.split(' ').position(|kind| kind == it.kind()).unwrap_or(usize::MAX), it.kind().to_owned())
+        let mut documents = documents(&latest.release.manifest).context("corrupted release record")?;
+        documents.sort_by_cached_key(|document| {
+            let kind = text(&document["kind"]);
+            (ORDER.split(' ').position(|known| known == kind).unwrap_or(usize::MAX), kind.to_owned())
         });
-        // Any policy at all spares an object, though Helm mentions only those that say `keep`.
-        let (spared, doomed): (Vec<_>, Vec<_>) = objects.into_iter().partition(|object| policy(object).is_some());
+        // Any policy at all spares a document, though Helm mentions only those that say `keep`. It does not look at
+        // the items of a list.
+        let (spared, doomed): (Vec<_>, Vec<_>) = documents.into_iter().partition(|document| policy(document).is_some());
 
         let writer = self.writer(Merge::default_for(self.helm));
         let hooks = Hooks { writer, conduct, namespace: namespace.clone(), are_off: removal.no_hooks };
@@ -57,10 +61,10 @@ impl Cluster {
         };
         hooks.run(&mut latest, HookEvent::PreDelete).map_err(unfinished)?;
         self.save(&latest)?;
-        self.delete_all(&doomed, removal.cascade)
-            .context(format!("failed to delete release: {name}"))
-            .map_err(unfinished)?;
-        spared.iter().for_each(|object| self.report(object, Progress::Kept, ""));
+        let doomed = self.delete_documents(doomed, namespace, removal.cascade);
+        let doomed = doomed.context(format!("failed to delete release: {name}")).map_err(unfinished)?;
+        let located = spared.iter().filter_map(|document| self.locate(document.clone(), namespace).ok());
+        located.for_each(|object| self.report(&object, Progress::Kept, ""));
 
         let mut errors =
             Vec::from_iter(self.wait(doomed.iter().filter(|_| conduct.wait), Goal::Gone, conduct.timeout).err());
@@ -73,9 +77,17 @@ impl Cluster {
         errors.extend(if removal.keep_history { self.retire(history, &latest) } else { self.purge(history) }.err());
         let count = errors.len();
         Error::join(errors, "; ").context(format!("uninstallation completed with {count} error(s)"))?;
-        let says_keep =
-            |object: &Object| policy(object).is_some_and(|policy| policy.trim().eq_ignore_ascii_case("keep"));
-        Ok(spared.into_iter().filter(says_keep).map(|object| object.identity).collect())
+        let kept =
+            spared.iter().filter(|it| policy(it).is_some_and(|policy| policy.trim().eq_ignore_ascii_case("keep")));
+        Ok(kept.filter_map(|document| Catalog::default().identity(document, namespace).ok()).collect())
+    }
+
+    fn delete_documents(&self, documents: Vec<Value>, namespace: &str, cascade: Cascade) -> Result<Vec<Object>> {
+        let mut items = Vec::new();
+        documents.into_iter().for_each(|document| flatten(document, &mut items));
+        let objects = items.into_iter().map(|json| self.locate(json, namespace)).collect::<Result<Vec<_>>>();
+        let objects = objects.context("unable to build kubernetes objects for delete")?;
+        self.delete_all(&objects, cascade).map(|()| objects)
     }
 
     fn retire(&self, history: &History, latest: &Revision) -> Result<()> {
@@ -91,6 +103,6 @@ impl Cluster {
     }
 }
 
-fn policy(object: &Object) -> Option<&str> {
-    object.json["metadata"]["annotations"][RESOURCE_POLICY].as_str()
+fn policy(document: &Value) -> Option<&str> {
+    document["metadata"]["annotations"][RESOURCE_POLICY].as_str()
 }

@@ -33,7 +33,7 @@ impl Writer<'_> {
 
     /// Server-side, this also applies over an object that exists.
     pub fn create(&self, object: &Object) -> Result<Value> {
-        let created = match self.is_server_side && object.has_name() {
+        let created = match self.is_server_side {
             true => self.apply(object),
             false => self.cluster.send(&Call::with(Method::POST, &self.address(object.collection()), &object.json)),
         };
@@ -58,7 +58,8 @@ impl Writer<'_> {
 
     fn apply(&self, object: &Object) -> Result<Value> {
         let path = format!("{}&fieldValidation=Strict&force={}", self.address(object.path()), self.forces_conflicts);
-        self.cluster.send(&Call::patch(&path, "application/apply-patch+yaml", &object.json)).map_err(|error| {
+        let call = Call::patch(&path, "application/apply-patch+yaml", &object.json);
+        object.require_name().and_then(|()| self.cluster.send(&call)).map_err(|error| {
             let what = match error.kind {
                 ErrorKind::Api(409) => "conflict occurred while applying object",
                 ErrorKind::Interrupted => return error,

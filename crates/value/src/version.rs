@@ -264,8 +264,13 @@ impl HelmVersion {
         self == Self::V4
     }
 
-    /// Whether an object may not have both a `name` and a `generateName`, nor a file of `crds/` be empty.
-    pub fn checks_objects_strictly(self) -> bool {
+    /// Whether the ownership check passes an object with only a `generateName`, and refuses one with a `name` too.
+    pub fn knows_generated_names(self) -> bool {
+        self == Self::V4
+    }
+
+    /// Whether a file of `crds/` must hold an object.
+    pub fn refuses_empty_crd_files(self) -> bool {
         self == Self::V4
     }
 

@@ -157,7 +157,7 @@ pub struct ConductFlags {
     cleanup_on_fail: bool,
     /// The most revisions to keep, or 0 for all [default: 10]
     #[arg(long, value_name = "COUNT", env = "HELM_MAX_HISTORY")]
-    history_max: Option<usize>,
+    history_max: Option<isize>,
 }
 
 impl ConductFlags {
@@ -167,7 +167,7 @@ impl ConductFlags {
             wait_for_jobs: conduct.wait_for_jobs || self.wait_for_jobs,
             rollback_on_failure: conduct.rollback_on_failure || self.rollback_on_failure,
             cleanup_on_fail: conduct.cleanup_on_fail || self.cleanup_on_fail,
-            history_max: self.history_max.unwrap_or(conduct.history_max),
+            history_max: self.history_max.map_or(conduct.history_max, |count| count.max(0).unsigned_abs()),
             ..conduct
         })
     }

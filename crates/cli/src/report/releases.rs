@@ -87,9 +87,12 @@ pub fn without_secrets(manifest: &str, helm: HelmVersion) -> String {
     for range in split_documents(manifest.as_bytes(), helm).into_iter().rev() {
         let document = &manifest[range.clone()];
         if yaml::head(document.as_bytes()).is_ok_and(|head| head.kind == "Secret" && head.api_version == "v1") {
-            let (source, end) =
-                (document.lines().next().unwrap_or_default(), if document.ends_with('\n') { "\n" } else { "" });
-            text.replace_range(range, &format!("{source}\n# HIDDEN: The Secret output has been suppressed{end}"));
+            let source = document.lines().next().unwrap_or_default();
+            let end = manifest.len() - manifest[range.end..].trim_start().len();
+            text.replace_range(
+                range.start..end,
+                &format!("{source}\n# HIDDEN: The Secret output has been suppressed\n"),
+            );
         }
     }
     text

@@ -27,6 +27,17 @@ pageTest("an edit survives a reload that follows at once", async (app, page) => 
   await app.shows("Manifests", /port: 99.*replicas: 12/s);
 });
 
+pageTest("a keystroke that is not yet drawn is saved on leaving", async (app, page) => {
+  await page.getByLabel("--set").evaluate((field) => {
+    field.value = "service.port=99";
+    field.dispatchEvent(new Event("input", { bubbles: true }));
+    globalThis.dispatchEvent(new Event("beforeunload"));
+    // No timer may save it instead.
+    globalThis.setTimeout = () => 0;
+  });
+  await eventually(async () => assert.equal((await stored(page, "")).workspace.inputs.set, "service.port=99"));
+});
+
 pageTest("a chart too large for localStorage survives a reload", async (app, page) => {
   const filler = "x".repeat(4 << 20);
   await app.open(
@@ -44,7 +55,7 @@ pageTest("a draft of version 1 opens, with its upgrade", async (app, page) => {
   await app.reload();
   await app.shows(page.getByRole("region", { name: "Summary" }), /saved 1.0.0.*saved 2.0.0.*revision 4.*three-way/s);
   await app.shows(page.locator('[data-object="ConfigMap/saved"]'), /all: old 1 4\s+all: new 1 2 3 4.*by-hand/s);
-  await app.button("Render").click();
+  await app.button("Preview").click();
   await app.shows("Manifests", /all: 1 2 3 web prod v1.30.0 true v3 \/wA=/);
   await app.editor("templates/map.yaml").waitFor();
   await app.values("base.yaml").waitFor();

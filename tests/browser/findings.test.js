@@ -30,11 +30,14 @@ pageTest("warnings are counted, marked at their columns, and lead to their place
   await app.findings().waitFor();
 });
 
-pageTest("findings with one cause are folded", async (app) => {
-  await app.open(configMapChart("  {{- if .Values.lit }}\n  a: {{ .Values.a }}{{ .Values.b }}\n  {{- end }}"));
-  await app.write(app.values(), "lit: false\na: x\nb: z\n");
-  await app.shows(app.findings(), /^2 values\s*it is switched off by lit/);
-  await app.button("2 values").click();
+pageTest("many findings with one cause are folded", async (app) => {
+  const reads = "{{ .Values.a }}{{ .Values.b }}{{ .Values.c }}{{ .Values.d }}";
+  await app.open(configMapChart(`  {{- if .Values.lit }}\n  a: ${reads}\n  {{- end }}`));
+  await app.write(app.values(), "{ lit: false, a: x, b: x }");
+  await app.shows(app.findings(), /^a has no effect.*b has no effect/s);
+  await app.write(app.values(), "{ lit: false, a: x, b: x, c: x, d: x }");
+  await app.shows(app.findings(), /^4 values\s*it is switched off by lit/);
+  await app.button("4 values").click();
   await app.shows(app.findings(), /a has no effect.*b has no effect/s);
 });
 

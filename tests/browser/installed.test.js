@@ -61,7 +61,7 @@ pageTest("an installed chart comes from an address, with the output of helm get 
   await app.shows(view.summary(), /demo 1.0.0.*demo 2.0.0/s);
   const values = app.editor("installed values.yaml");
   await app.write(values, "USER-SUPPLIED VALUES:\nsize: large\n");
-  await app.shows(view.findings("dropped-value"), /size is no longer read.*installed values.yaml:2/s);
+  await app.shows(view.findings("dropped-value"), /size no longer has an effect.*installed values.yaml:2/s);
 
   await app.write(values, "COMPUTED VALUES:\nsize: large\n");
   await app.shows(view.error(), /without --all/);
@@ -75,7 +75,7 @@ pageTest("a dropped release Secret starts a history", async (app) => {
   const view = await upgradeTo(app, newer);
   await app.drop([file("release.json", releaseSecret("--set", "size=large", "-n", "prod"))], 200);
   await app.shows(view.summary(), /demo 1.0.0.*revision 8 of shop in prod/s);
-  await app.shows(view.findings("dropped-value"), /size is no longer read/);
+  await app.shows(view.findings("dropped-value"), /size no longer has an effect/);
   await view.simulate(8);
   await view.hasValues("User-supplied values", ['size "large" set in revision 7 or earlier']);
 
@@ -118,6 +118,23 @@ pageTest("live objects show a conflict, and what each merge makes of it", async 
 
   await app.write(app.editor("live objects"), "\njust: values");
   await app.shows(view.error(), /expected a Kubernetes object/);
+});
+
+pageTest("a CRD in crds/ is skipped, and a templated one is applied", async (app) => {
+  const crd = (plural, properties) =>
+    JSON.stringify({
+      apiVersion: "apiextensions.k8s.io/v1",
+      kind: "CustomResourceDefinition",
+      metadata: { name: `${plural}.example.com` },
+      spec: { versions: [{ name: "v1", schema: { openAPIV3Schema: { properties } } }] },
+    });
+  const withFields = (fields) =>
+    configMapChart("  a: b", { "crds/cats.yaml": crd("cats", fields), "templates/dogs.yaml": crd("dogs", fields) });
+  const view = await upgradeTo(app, withFields({ age: { type: "integer" } }));
+  await view.openInstalled(withFields({}));
+  const crds = app.page.getByRole("region", { name: "CustomResourceDefinitions" });
+  await app.shows(crds, /skipped\s*cats.example.com/);
+  await app.shows(crds, /applied\s*dogs.example.com/);
 });
 
 pageTest(

@@ -72,7 +72,7 @@ function archive(path, size) {
   return file("chart.tgz", gzipSync(Buffer.concat([header, Buffer.alloc(2048)])));
 }
 
-pageTest("an archive cannot unpack without bound or leave the chart", async (app) => {
+pageTest("an archive or a release Secret cannot unpack without bound, nor a path leave the chart", async (app) => {
   await app.write(app.values(), "replicas: 7");
   for (const [path, size, says] of [
     ["demo/big", 4 * 2 ** 30, /larger than the maximum size/],
@@ -82,4 +82,10 @@ pageTest("an archive cannot unpack without bound or leave the chart", async (app
     await app.shows(app.notice(), says);
     await app.shows("Manifests", /replicas: 7/);
   }
+  const release = btoa(gzipSync(Buffer.alloc(65 << 20)).toString("base64"));
+  const secret = { apiVersion: "v1", kind: "Secret", type: "helm.sh/release.v1", metadata: { name: "a" } };
+  await app.button("Upgrade").click();
+  const view = upgradeView(app);
+  await view.openInstalled([file("secret.json", JSON.stringify({ ...secret, data: { release } }))]);
+  await app.shows(view.error(), /unpacks to more than 64 MiB/);
 });

@@ -22,7 +22,7 @@ pageTest("my values vanished", async (app, page) => {
   const strategies = page.getByRole("columnheader");
   await eventually(async () => {
     const verdicts = await strategies.locator(".action").allTextContents();
-    assert.deepEqual(verdicts, ["1 dropped value", "nothing is lost", "1 dropped value", "nothing is lost"]);
+    assert.deepEqual(verdicts, ["1 dropped value", "no value is lost", "1 dropped value", "no value is lost"]);
   });
   await app.shows(page.locator(".differences"), /b\s+"default"\s+"b"\s+"default"\s+"b"/);
   await strategies.getByText("--reuse-values").click();
@@ -43,6 +43,7 @@ pageTest("will it restart my pods", async (app) => {
   await app.shows(view.summary(), /You changed nothing, and yet 2 objects will be rewritten/);
   await app.shows(view.findings("unstable-field"), /data.password of Secret\/release-name-db .*set password to pin it/);
   await app.shows(view.findings("restart"), /on every upgrade, because of checksum\/secret/);
+  await app.shows(view.object("Secret/release-name-db"), /on every upgrade.*renders it afresh/s);
 
   await app.write(app.values(), "password: correct-horse");
   await app.shows(view.summary(), /This upgrade changes 2 objects/);
@@ -78,7 +79,7 @@ pageTest("a renamed key is named above the diff, which has three forms and two r
   const view = upgradeView(app);
   await app.example("A renamed key");
   await view.hasKinds(["dropped-value", "restart"]);
-  await app.shows(view.findings("dropped-value"), /ingress.hosts is no longer read/);
+  await app.shows(view.findings("dropped-value"), /ingress.hosts no longer reaches Ingress/);
   await app.shows(app.values().locator(".cm-line:has(.cm-lintRange-warning)"), /hosts:/);
   await app.shows(
     view.panel("Review"),
@@ -101,8 +102,13 @@ pageTest("a renamed key is named above the diff, which has three forms and two r
       /ingress\.hosts.*news\.corp/s,
     );
   }
-  await view.findings("restart").getByRole("button", { name: "Deployment/release-name-blog" }).click();
-  await page.locator(".card-heading:focus").getByText("Deployment").waitFor();
+  for (const [finding, kind] of Object.entries({ restart: "Deployment", "dropped-value": "Ingress" })) {
+    await view
+      .findings(finding)
+      .getByRole("button", { name: `${kind}/release-name-blog` })
+      .click();
+    await page.locator(".card-heading:focus").getByText(kind).waitFor();
+  }
 
   await view.choose("Strategy", "--reuse-values");
   await app.shows(view.findings("stale-default"), /timeout stays "?10s/);
@@ -117,7 +123,6 @@ pageTest(
     await app.button("Upgrade").click();
     await view.openInstalled([chart("5.55.0")]);
     await app.shows(page.locator(".review [data-kind]").first(), /server.ingress.hosts.*server.rbacConfig/s);
-    await app.shows(view.panel("Review"), /CustomResourceDefinitions\s+applied/);
     await page.getByLabel("Search the changes").fill("role:readonly");
     await app.shows(page.locator("[data-object]"), /argocd-rbac-cm.*policy.default: role:readonly/s);
   },

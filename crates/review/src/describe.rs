@@ -19,6 +19,8 @@ pub(crate) fn object(fate: &Fate, is_repeat: bool, mask: &Mask) -> Result<Object
     let is_schema = |change: &&merge::Change| fate.kind() == CRD && change.path.fields().next() == Some("spec");
     let field = |change: &merge::Change| {
         let masked = |value: &Option<Value>| value.as_ref().map(|value| mask.field(fate.kind(), &change.path, value));
+        let unstable = fate.is_unstable(&change.path) || is_repeat && fate.was_drawn(&change.path);
+        let is_redrawn = unstable && change.kind == ChangeKind::Changed;
         FieldChange {
             path: mask.path(&change.path),
             fate: field_fate(change.kind),
@@ -26,8 +28,12 @@ pub(crate) fn object(fate: &Fate, is_repeat: bool, mask: &Mask) -> Result<Object
             live: masked(&change.live),
             new: masked(&change.new),
             result: masked(&change.result),
-            why: mask.sentence(&change.why),
-            unstable: fate.is_unstable(&change.path) || is_repeat && fate.was_drawn(&change.path),
+            why: if is_redrawn {
+                "The chart renders it afresh, and it comes out different.".into()
+            } else {
+                mask.sentence(&change.why)
+            },
+            unstable,
             folded: fold::is_folded(change),
         }
     };

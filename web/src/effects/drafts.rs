@@ -102,11 +102,14 @@ async fn restore(store: &Store, key: &str) -> Option<Workspace> {
     None
 }
 
-fn save(store: &Store, unsaved: &RefCell<Option<Workspace>>) {
-    let Some(work) = unsaved.take() else { return };
+/// Reads the state itself, since the last keystroke before a reload may not have been drawn.
+fn save(store: Store, saved: &RefCell<Option<Workspace>>) {
+    let work = store.work.clone();
+    if !store.touched || saved.replace(Some(work.clone())).is_some_and(|saved| saved == work) {
+        return;
+    }
     let key = follow::draft_key().unwrap_or_else(|| Link::of_page().draft_key());
     let saving = bridge::save_draft(&key, Draft::write(work));
-    let store = store.clone();
     wasm_bindgen_futures::spawn_local(async move {
         if let Err(cause) = settled(saving).await {
             store
@@ -118,10 +121,10 @@ fn save(store: &Store, unsaved: &RefCell<Option<Workspace>>) {
 /// Saves the workspace soon after each change, and at once when the page goes out of sight.
 #[hook]
 pub fn use_autosave(store: &Store) {
-    let unsaved = use_mut_ref(|| None);
+    let saved = use_mut_ref(|| None);
     let flush = {
-        let (store, unsaved) = (store.clone(), unsaved.clone());
-        Rc::new(move || save(&store, &unsaved))
+        let store = store.clone();
+        Rc::new(move || save(store.clone(), &saved))
     };
     let on_leaving = flush.clone();
     use_effect_with((), move |()| {
@@ -131,8 +134,7 @@ pub fn use_autosave(store: &Store) {
         });
         move || drop(listeners)
     });
-    use_effect_with(store.touched.then(|| store.work.clone()), move |work| {
-        unsaved.replace(work.clone());
+    use_effect_with(store.touched.then(|| store.work.clone()), move |_| {
         let timer = Timeout::new(SAVE_DELAY_MS, move || flush());
         move || drop(timer)
     });

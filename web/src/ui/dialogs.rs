@@ -65,13 +65,16 @@ pub struct OpenProps {
 #[component]
 pub fn OpenDialog(OpenProps { side, on_close }: &OpenProps) -> Html {
     let side = *side;
+    let store = use_store();
     let (title, takes) = match side {
         Side::Installed => {
             ("Open what is installed", "A packaged chart (.tgz), values, a release Secret or a manifest.")
         }
-        _ => ("Open", "A packaged chart (.tgz), values (.yaml), or both."),
+        _ => (
+            if store.work.reviewing { "Open what to upgrade to" } else { "Open" },
+            "A packaged chart (.tgz), values (.yaml), or both.",
+        ),
     };
-    let store = use_store();
     let address = use_node_ref();
     let picked = store.starts(move |store, event: Event| {
         open::files(store, side, bridge::read_picked(&event.target_unchecked_into()));

@@ -13,6 +13,8 @@ use crate::store::{Store, use_store};
 
 /// How many findings a list draws at first, and adds on request.
 const PAGE: usize = 50;
+/// Fewer findings with one cause are each named.
+const FOLDED_FROM: usize = 4;
 /// The most places that a chain of includes is shown with.
 const MAX_PLACES: usize = 8;
 
@@ -134,8 +136,8 @@ fn SameCause(ListProps { findings }: &ListProps) -> Html {
 
 #[component]
 fn List(ListProps { findings }: &ListProps) -> Html {
-    let group = |group: Vec<&Finding>| match group[..] {
-        [only] => finding(only),
+    let group = |group: Vec<&Finding>| match group.len() {
+        ..FOLDED_FROM => group.into_iter().map(finding).collect(),
         _ => html!(<SameCause findings={Rc::new(group.into_iter().cloned().collect::<Vec<_>>())} />),
     };
     use_paged(Finding::by_cause(findings).into_iter().map(group), PAGE)

@@ -52,7 +52,7 @@ impl Explainer<'_> {
             let blocked = (self.in_disabled_subchart(path))
                 .or_else(|| self.overridden(suspect))
                 .or_else(|| self.gated(trace, path, &gates));
-            let suggestion = known.respelt(path).or_else(|| known.moved(path).filter(|_| blocked.is_none()));
+            let suggestion = known.respelt(path).or_else(|| known.rearranged(path).filter(|_| blocked.is_none()));
             let switched_off = blocked.is_some();
             let (mut reason, places) = blocked.unwrap_or_else(|| (unread(path, known.has(path)).into(), Vec::new()));
             if let Some(meant) = &suggestion {

@@ -8,12 +8,17 @@ use chartroom_value::Map;
 
 use crate::paths::{keys, path_of};
 
+/// A shorter key is part of too many others.
+const SHORTEST_PART: usize = 5;
+
 /// The keys that a chart has defaults for or asks for.
 #[derive(Default)]
 pub(super) struct Known {
     children: BTreeMap<String, Known>,
     /// If this is a subchart's section, the subchart's own name, which an alias hides.
     subchart: Option<String>,
+    /// Whether its default is `{}`, so that it may hold any key.
+    is_open: bool,
 }
 
 impl Known {
@@ -39,7 +44,10 @@ impl Known {
     fn add_map(&mut self, map: &Map) {
         for (key, entry) in map.entries().iter() {
             let child = self.children.entry(key.to_string()).or_default();
-            entry.value.as_map().into_iter().for_each(|inner| child.add_map(inner));
+            if let Some(inner) = entry.value.as_map() {
+                child.is_open = inner.is_empty();
+                child.add_map(inner);
+            }
         }
     }
 
@@ -83,12 +91,40 @@ impl Known {
         exact.or_else(|| self.children.iter().filter_map(through).min_by_key(|(cost, _)| *cost))
     }
 
-    /// The one known path that `path` is with keys left out or added, as wrong indentation does.
-    pub fn moved(&self, path: &ValuePath) -> Option<ValuePath> {
+    /// The one known path that has the keys of an unknown `path` in another arrangement.
+    pub fn rearranged(&self, path: &ValuePath) -> Option<ValuePath> {
         let wanted: Vec<_> = keys(path).cloned().collect();
         if self.has(path) {
             return None;
         }
+        let is_joined = |typed: &str, known: &str| typed == known;
+        let is_lengthened = |typed: &str, known: &str| {
+            typed.len() >= SHORTEST_PART && (known.starts_with(typed) || known.ends_with(typed))
+        };
+        (self.renamed(&wanted, 2, is_joined))
+            .or_else(|| self.moved(&wanted))
+            .or_else(|| self.renamed(&wanted, 1, is_lengthened))
+    }
+
+    /// With a section's name in place of `count` keys: `redis-ha` for `redis.ha`, or `storageSpec` for `storage`.
+    fn renamed(&self, wanted: &[String], count: usize, fits: fn(&str, &str) -> bool) -> Option<ValuePath> {
+        let mut found = Vec::new();
+        for start in 0..wanted.len().saturating_sub(count) {
+            let (before, after) = (&wanted[..start], &wanted[start + count..]);
+            let Some(holder) = self.find(before.iter()) else { break };
+            let typed = folded(&wanted[start..start + count].concat());
+            let sections = holder.children.iter().filter(|(name, section)| {
+                **name != wanted[start]
+                    && fits(&typed, &folded(name))
+                    && (section.is_open || section.find(after.iter()).is_some())
+            });
+            found.extend(sections.map(|(name, _)| [before, std::slice::from_ref(name), after].concat()));
+        }
+        only(found)
+    }
+
+    /// With a key left out or added, as wrong indentation does.
+    fn moved(&self, wanted: &[String]) -> Option<ValuePath> {
         let mut found = Vec::new();
         for gap in 0..wanted.len() {
             let (before, after) = wanted.split_at(gap);
@@ -99,8 +135,7 @@ impl Known {
                 found.push([before, &after[1..]].concat());
             }
         }
-        found.dedup();
-        <[_; 1]>::try_from(found).ok().map(|[only]| ValuePath::default().join(only))
+        only(found)
     }
 
     /// The end of a sentence that offers `meant` for `path`.
@@ -114,12 +149,22 @@ impl Known {
     }
 }
 
+fn only(mut found: Vec<Vec<String>>) -> Option<ValuePath> {
+    found.dedup();
+    <[_; 1]>::try_from(found).ok().map(|[only]| ValuePath::default().join(only))
+}
+
+/// A key without what tells `a-b`, `a_b` and `aB` apart.
+fn folded(key: &str) -> String {
+    key.replace(['-', '_'], "").to_lowercase()
+}
+
 /// How far `typed` is from `known`, if it is near enough to be a slip.
 fn spelling_cost(typed: &str, known: &str) -> Option<usize> {
     if typed == known {
         return Some(0);
     }
-    let [typed, known] = [typed, known].map(|key| key.replace(['-', '_'], "").to_lowercase());
+    let [typed, known] = [typed, known].map(folded);
     let allowed = (typed.len().min(known.len()) / 4).min(2);
     let comparable = typed.len().abs_diff(known.len()) <= allowed && typed.len() <= 256;
     comparable.then(|| strsim::osa_distance(&typed, &known)).filter(|&slips| slips <= allowed).map(|slips| slips + 1)

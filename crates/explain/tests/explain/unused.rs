@@ -70,6 +70,16 @@ fn a_value_that_needs_an_api_says_which() {
     assert!(found[0].starts_with("x: it needs the API `x.io/v1` (asked for at templates/a.yaml:1)"), "{found:?}");
 }
 
+#[test]
+fn a_sectisizethat_was_split_or_cut_short_gets_its_name() {
+    let values = "{db: {size: 1}, db-ha: {size: 1}, storageSpec: {}, storageClass: a, node-exporter: {port: 1}}";
+    let unused = |set| reasons(values, "a: 1", set).concat();
+    assert!(unused("db.ha.size=2").ends_with("did you mean `db-ha.size`?"));
+    assert!(unused("storage.size=2").ends_with("did you mean `storageSpec.size`?"));
+    assert!(unused("exporter.port=2").ends_with("did you mean `node-exporter.port`?"));
+    assert_eq!(unused("exporter.colour=2"), "exporter.colour: nothing reads this key");
+}
+
 const FAMILY: &str = "
 -- Chart.yaml --
 apiVersion: v2

@@ -34,7 +34,7 @@ fn verdict(outcome: &Outcome) -> Html {
     let harms = harms.into_iter().filter(|(kind, _)| tally(*kind) > 0).map(|(kind, noun)| count(tally(kind), noun));
     let (class, words) = match harms.collect::<Vec<_>>().join(", ") {
         _ if outcome.user_values.is_none() => ("refused", "fails".into()),
-        harms if harms.is_empty() => ("create", "nothing is lost".into()),
+        harms if harms.is_empty() => ("create", "no value is lost".into()),
         harms => ("keep", harms),
     };
     html!(<span class={classes!("action", class)}>{words}</span>)
@@ -74,6 +74,11 @@ fn Table(TableProps { comparison }: &TableProps) -> Html {
         })
     };
     let differences = use_paged(comparison.differences.iter().map(difference), PAGE);
+    let differing = match (comparison.differences.is_empty(), outcomes.iter().all(|it| it.user_values.is_some())) {
+        (false, _) => "Computed values that differ",
+        (true, true) => "The computed values do not differ",
+        (true, false) => "Where it succeeds, the computed values do not differ",
+    };
     let title = |text: &str| html!(<h3>{text}</h3>);
     html! {
         <div class="review strategies" role="table" aria-label="The four strategies">
@@ -82,7 +87,7 @@ fn Table(TableProps { comparison }: &TableProps) -> Html {
             <div role="rowgroup" class="differences">
                 <div role="row">
                     <div role="rowheader">
-                        {title(if comparison.differences.is_empty() { "The computed values do not differ" } else { "Computed values that differ" })}
+                        {title(differing)}
                     </div>
                 </div>
                 {differences}

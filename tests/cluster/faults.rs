@@ -55,7 +55,9 @@ fn an_interrupt_marks_the_revision_failed(site: &Site) {
     for (value, signal) in [(2, "INT"), (3, "TERM")] {
         let upgrade = stuck_upgrade(site, value);
         upgrade.signal(signal);
-        upgrade.end().fails(&["context canceled", &format!("Revision {value} was interrupted")]);
+        let outcome = upgrade.end();
+        assert_eq!(outcome.stdout, "Release demo has been cancelled.\n");
+        outcome.fails(&["context canceled", &format!("Revision {value} was interrupted")]);
     }
     assert_eq!(site.history(), "1:deployed 2:failed 3:failed");
     let next = site.run("upgrade demo c --set value=4");

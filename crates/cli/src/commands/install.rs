@@ -1,11 +1,12 @@
 //! `chartroom install`
 
 use anyhow::{Context, Result};
-use chartroom_agent::{Cluster, DryRun, History, Intent, Proposal, Revision, rehearse_install};
+use chartroom_agent::{Cluster, DryRun, ErrorKind, History, Intent, Proposal, Revision, rehearse_install};
 use chartroom_chart::UserValues;
 use clap::Args;
 
 use crate::flags::{DryRunFlag, GlobalFlags, ProposalFlags, SummaryFlags};
+use crate::report;
 
 #[derive(Args)]
 #[command(mut_arg("generate_name", |arg| arg.hide(false).help("Leave NAME out, and make one from the chart's and the time")))]
@@ -53,6 +54,10 @@ pub fn deploy(
 ) -> chartroom_agent::Result<Revision> {
     match dry_run {
         Some(mode) => cluster.rehearse(proposal, history, mode),
-        None => cluster.deploy(proposal, history),
+        None => cluster.deploy(proposal, history).inspect_err(|error| {
+            if error.kind == ErrorKind::Interrupted {
+                let _ = report::output(format!("Release {} has been cancelled.\n", history.name).as_bytes());
+            }
+        }),
     }
 }

@@ -6,6 +6,7 @@ import { renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { configMapChart, pageTest, root } from "./harness.js";
+import { FIXTURE, follow, fragmentOf, plain } from "./sharing.js";
 
 // These flags find the binary that the Rust tests have built.
 const build = ["test", "--quiet", "--workspace", "--test", "helm", "--no-run", "--message-format=json"];
@@ -102,3 +103,25 @@ serveTest("leaves another chart alone, and finds the way back", async ({ playgro
   await playground.button("Back to demo").click();
   await renders(/all: "2 red round"/);
 });
+
+pageTest(
+  "opens a review's file, and a link asks nothing of the agent",
+  async (playground, page) => {
+    const flags = ["--site", join(root, "dist"), "--port", "0"];
+    const server = spawn(chartroom, ["serve", `${FIXTURE}.review.json`, ...flags], { stdio: ["ignore", "pipe", 2] });
+    try {
+      const [line] = await once(createInterface(server.stdout), "line");
+      await page.goto(line.match(/http\S+/)[0]);
+      await playground.shows(page.locator(".review"), /Is this enough\?/);
+      const asked = [];
+      page.on("request", (request) => request.url().includes("/api/") && asked.push(request.url()));
+      const template = 'kind: A\nfound: {{ len (lookup "v1" "Secret" "" "") }}';
+      await follow(playground, page.url() + fragmentOf(plain("", template)));
+      await playground.shows("Manifests", /found: 0/);
+      assert.deepEqual(asked, []);
+    } finally {
+      server.kill();
+    }
+  },
+  { visit: false },
+);

@@ -15,6 +15,7 @@ pub const CASES: &[Case] = &[
     ("plan-dry-run", the_server_finds_what_helms_dry_run_misses),
     ("plan-data-loss", data_loss_must_be_allowed),
     ("plan-fixture", a_plan_of_format_1_still_applies),
+    ("plan-shared", a_plan_is_shared_without_the_clusters_secrets),
     ("if-changed-random", |site| only_a_real_change_upgrades(site, RANDOM)),
     ("if-changed-lookup", |site| only_a_real_change_upgrades(site, LOOKED_UP)),
 ];
@@ -72,6 +73,25 @@ fn apply_sends_what_was_reviewed(site: &Site) {
     assert!(site.helm(Helm::V3, "get manifest demo").ok().contains(second));
     assert_eq!((site.history(), site.setting("a")), ("1:superseded 2:deployed".into(), "2".into()));
     site.run("apply plan").fails(&["was at revision 1 (deployed), and is now at revision 2 (deployed)"]);
+}
+
+fn a_plan_is_shared_without_the_clusters_secrets(site: &Site) {
+    site.chart("c", &[&secret(LOOKED_UP), &setting("a")]);
+    site.helm(Helm::V4, "install demo c --set value=1").ok();
+    site.patch("configmaps/a", &json!({"data": {"extra": "by hand"}}));
+    let password = site.get("secrets/auth")["data"]["password"].as_str().unwrap().to_owned();
+    let outcome = site.run("plan demo c --set value=2 --review-out r.json");
+    let told = outcome.stderr.lines().last().unwrap();
+    assert_eq!(told, "  Secret/auth data.password in release Secret is the data of a Secret", "{}", outcome.stderr);
+
+    let file = fs::read_to_string(site.folder.join("r.json")).unwrap();
+    let upgrade = serde_json::from_str::<Value>(&file).unwrap()["upgrade"].take();
+    site.write("release", upgrade["installed"]["release"].as_str().unwrap());
+    site.write("live", upgrade["live"].as_str().unwrap());
+    let again = site.run("diff demo release c --set value=2 --live live --show-secrets -o json").json();
+    assert!(!file.contains(&password) && !again.to_string().contains(&password));
+    assert_eq!([&again["objects"][0]["action"], &again["objects"][1]["action"]], ["none", "update"]);
+    assert_eq!(again["objects"][1]["after"]["data"], json!({"extra": "by hand", "value": "2"}));
 }
 
 /// Installs the chart `old`. The chart `new` changes `a`, keeps `same`, drops `gone`, adds `fresh` and has lookups.

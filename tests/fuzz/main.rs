@@ -1,9 +1,12 @@
 //! `./dev fuzz TARGET` runs one of these. Besides what each asserts, a panic, a hang or a large allocation is a find.
 #![no_main]
 
+use std::io::Write;
 use std::sync::LazyLock;
 
+use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine as _};
 use chartroom_chart::{SetKind, Setting, UserValues};
+use chartroom_share::{Clues, Document, Redactor};
 use chartroom_template::semver::{Constraint, Version};
 use chartroom_template::{Context, Engine, Extras, Limits, SeededHost, Syntax, Template, Timestamp};
 use chartroom_value::{HelmVersion, Map, Origin, Value, go, json, yaml};
@@ -18,6 +21,7 @@ static TARGET: LazyLock<fn(&[u8])> = LazyLock::new(|| match std::env::var("FUZZ_
     Ok("yaml") => yaml,
     Ok("printf") => printf,
     Ok("constraint") => constraint,
+    Ok("link") => link,
     other => panic!("no such target: {other:?}"),
 });
 
@@ -88,4 +92,20 @@ fn constraint(input: &[u8]) {
             constraint.matches(&version);
         }
     }
+}
+
+/// The input is a link or a file, and also what a link unpacks to, since no mutation gets past a checksum. What opens
+/// can have its secrets left out, and comes back the same when it is sent on.
+fn link(input: &[u8]) {
+    let mut packer = flate2::write::ZlibEncoder::new(Vec::new(), flate2::Compression::none());
+    packer.write_all(input).unwrap();
+    let link = format!("#review=1.{}", BASE64_URL_SAFE_NO_PAD.encode(packer.finish().unwrap()));
+    let opened = [input, link.as_bytes()].map(|data| Document::read(data).and_then(|document| document.open(&[])));
+    let Some(shared) = opened.into_iter().flatten().next() else { return };
+    let split_set =
+        |field: &str| Ok([SetKind::Typed, SetKind::Json].map(|kind| Setting { kind, text: field.into() }).into());
+    let clues = Clues { traced: Default::default(), published: Vec::new(), split_set };
+    Redactor::new(&shared, clues, &[]).apply(&shared);
+    let again = Document::new(&shared, &[]).to_file().unwrap();
+    assert_eq!(Document::read(again.as_bytes()).unwrap().open(&[]).unwrap(), shared);
 }

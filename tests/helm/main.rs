@@ -10,6 +10,7 @@ mod repositories;
 mod reviews;
 mod serve;
 mod server;
+mod sharing;
 mod sync;
 mod tools;
 mod upgrades;

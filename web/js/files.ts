@@ -1,10 +1,12 @@
 // Files in and out of the page.
+import { foreignHost } from "./links.js";
 
 /** A file's path, which starts with its folder's name if it came in one, and its `Content`. */
 type Upload = [string, { binary: Uint8Array }];
 
 const MAX_MIB = 100;
 const MAX_FILES = 20_000;
+const PATIENCE_MS = 60_000;
 const SKIPPED = ".git";
 
 function checkSize(files: number, bytes: number): void {
@@ -55,10 +57,10 @@ export async function readDrop(transfer: DataTransfer): Promise<Upload[]> {
   return read(files);
 }
 
-export async function fetchFile(address: string): Promise<Upload> {
+export async function fetchFile(address: string, options?: RequestInit): Promise<Upload> {
   const url = URL.canParse(address, location.href) ? new URL(address, location.href) : undefined;
   if (!url || !/^https?:$/.test(url.protocol)) throw new Error(`${address} is not an http or https address.`);
-  const response = await fetch(url).catch((cause: unknown) => {
+  const response = await fetch(url, options).catch((cause: unknown) => {
     // A browser does not tell a page why a request failed.
     const message =
       url.origin === location.origin
@@ -82,6 +84,12 @@ export async function fetchFile(address: string): Promise<Upload> {
     .pipeTo(new WritableStream({ write: (chunk): void => void chunks.push(chunk) }));
   const name = url.pathname.split("/").at(-1) || url.host;
   return [name, { binary: new Uint8Array(await new Blob(chunks).arrayBuffer()) }];
+}
+
+/** For an address in a shared review. One on the page's own host is not asked about, so it must not lead to another. */
+export function fetchNamed(address: string): Promise<Upload> {
+  const mode = foreignHost(address) === undefined ? "same-origin" : "cors";
+  return fetchFile(address, { mode, referrerPolicy: "no-referrer", signal: AbortSignal.timeout(PATIENCE_MS) });
 }
 
 /** The chart and values that the page's address names. */

@@ -57,6 +57,19 @@ extern "C" {
     pub fn read_drop(transfer: &DataTransfer) -> Promise;
     #[wasm_bindgen(js_name = fetchFile)]
     pub fn fetch_file(address: &str) -> Promise;
+    #[wasm_bindgen(js_name = fetchNamed)]
+    pub fn fetch_named(address: &str) -> Promise;
+    pub fn absolute(address: &str) -> String;
+    #[wasm_bindgen(js_name = readFragment)]
+    pub fn read_fragment() -> Option<String>;
+    #[wasm_bindgen(js_name = ownAddress)]
+    pub fn own_address() -> String;
+    #[wasm_bindgen(js_name = foreignHost)]
+    pub fn foreign_host(address: &str) -> Option<String>;
+    #[wasm_bindgen(js_name = nameOf)]
+    pub fn name_of(text: &str) -> String;
+    #[wasm_bindgen(js_name = freshId)]
+    pub fn fresh_id() -> String;
     #[wasm_bindgen(js_name = saveFile)]
     pub fn save_file(name: &str, bytes: Vec<u8>);
     #[wasm_bindgen(js_name = copyText)]

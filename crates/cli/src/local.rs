@@ -1,12 +1,14 @@
 //! Reads charts and values files from this machine.
 
 use std::fs::{self, Metadata};
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use chartroom_chart::{File, Ignore, SizeLimits, unpack};
 use chartroom_remote::Client;
+use chartroom_share::{Document, MAX_FILE_BYTES, is_review};
+use tempfile::NamedTempFile;
 
 use crate::report;
 
@@ -57,6 +59,42 @@ pub fn input(name: &str) -> Result<Vec<u8>> {
         return Client { progress: report::downloads(), ..Client::default() }.file(name);
     }
     read(Path::new(name))
+}
+
+/// The last part of an address. The rest may hold a password.
+pub fn file_name(address: &str) -> &str {
+    address.split('?').next().and_then(|path| path.rsplit(['/', '@']).next()).unwrap_or_default()
+}
+
+fn head(path: &str, bytes: usize) -> io::Result<Vec<u8>> {
+    let mut data = Vec::new();
+    fs::File::open(path)?.take(bytes as u64).read_to_end(&mut data)?;
+    Ok(data)
+}
+
+/// Whether `name` is the link of a shared review, or a file that is meant as one.
+pub fn names_review(name: &str) -> bool {
+    let is_file = || name.ends_with(".json") || head(name, 2048).is_ok_and(|head| is_review(&head));
+    name.contains("#review=") || Path::new(name).is_file() && is_file()
+}
+
+/// The text of such a link or file, and what it holds. Nothing is downloaded.
+pub fn review(name: &str) -> Result<(String, Document)> {
+    let (what, data) = match name.split_once("#review=") {
+        Some((_, payload)) => ("the link", format!("#review={payload}").into_bytes()),
+        None => (name, head(name, MAX_FILE_BYTES + 1).with_context(|| format!("open {name}"))?),
+    };
+    let document = Document::read(&data).map_err(|error| anyhow!("{what} {error}"))?;
+    Ok((String::from_utf8_lossy(&data).into_owned(), document))
+}
+
+/// A temporary file has mode 0600 from the start, and replaces an earlier file whole, whatever that one's mode.
+pub fn write_private(path: &Path, contents: &[u8]) -> Result<()> {
+    ensure!(path.metadata().map_or(true, |it| it.is_file()), "it is not a regular file");
+    let mut file = NamedTempFile::new_in(path.parent().unwrap_or(Path::new(".")))?;
+    file.write_all(contents)?;
+    file.persist(path)?;
+    Ok(())
 }
 
 fn read(path: &Path) -> Result<Vec<u8>> {

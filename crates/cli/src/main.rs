@@ -8,6 +8,7 @@ mod kubeconfig;
 mod local;
 mod report;
 mod serve;
+mod shared;
 
 use std::process::ExitCode;
 

@@ -23,6 +23,9 @@ pub struct DiffLine {
     pub change: LineChange,
     /// Its text, without a line break.
     pub text: String,
+    /// The path of the field that it belongs to, if that was asked for.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub field: String,
 }
 
 /// Changed lines with their context, in the order of a unified diff.

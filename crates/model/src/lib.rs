@@ -1,5 +1,6 @@
 //! The data that commands print as JSON and that the page draws. Programs depend on these names: add, never rename.
 
+mod discussion;
 mod finding;
 mod hunk;
 mod line;
@@ -8,6 +9,7 @@ mod review;
 mod timeline;
 mod value;
 
+pub use discussion::{Anchor, Comment, Discussion, Tick};
 pub use finding::{Excerpt, Finding, FindingKind, Severity};
 pub use hunk::{DiffLine, Hunk, LineChange};
 pub use line::{Condition, Effect, LineExplanation, ValueUse};

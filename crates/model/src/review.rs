@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::finding::named;
 use crate::value::present;
-use crate::{Finding, Hunk};
+use crate::{Comment, Finding, Hunk};
 
 named! {
     /// What an upgrade does with the installed values.
@@ -78,6 +78,9 @@ pub struct Review {
     pub notes: Vec<Hunk>,
     /// What the review needed and was not given.
     pub assumptions: Vec<Assumption>,
+    /// What reviewers have said, if that was given.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub comments: Vec<Comment>,
 }
 
 /// A chart and its version. Printed as `shop 1.2.0`.

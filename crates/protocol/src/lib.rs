@@ -9,18 +9,20 @@ mod files;
 mod problem;
 mod render;
 mod served;
+mod share;
 mod upgrade;
 
 use std::rc::Rc;
 
 pub use assist::{FunctionDoc, ValueDoc, ValueKey};
-use chartroom_model::{Comparison, Finding, LineExplanation, Review};
+use chartroom_model::{Comment, Comparison, Finding, LineExplanation, Review};
 pub use explain::{Fate, Hover, Question, Row, Say, Story, ValueEdit};
 pub use files::{Content, Edit, Files};
 pub use problem::{Location, Problem, Source};
 pub use render::{ChartName, Inputs, Object, Rendered, Settings, TypedLimits, ValuesFile};
 use serde::{Deserialize, Serialize};
 pub use served::Served;
+pub use share::{Download, Parcel, Received, Sending, Shared, Suspect};
 pub use upgrade::{
     Aspect, History, Installed, MergeChoice, Past, PastText, Proposal, RevisionLine, RevisionValue, Step, UpgradeFlags,
 };
@@ -79,6 +81,12 @@ pub enum Inquiry {
     Recall(Rc<Past>),
     /// Works out an upgrade from that to the session's chart.
     Upgrade(Proposal, Aspect),
+    /// Changes the comments that reports include.
+    Quote(Vec<Comment>),
+    /// Makes a link and a file. The session stays as it is.
+    Send(Box<Sending>),
+    /// Reads a link or a file, with the charts that it names. The message of an error follows its name.
+    Receive(Content, Vec<Download>),
 }
 
 impl From<Inquiry> for Request {
@@ -129,4 +137,10 @@ pub enum Insight {
     Comparison(Comparison),
     /// For [`Aspect::History`].
     History(History),
+    /// For [`Aspect::Fingerprints`].
+    Fingerprints(Vec<(String, String)>),
+    /// To [`Inquiry::Send`].
+    Parcel(Parcel),
+    /// To [`Inquiry::Receive`].
+    Received(Box<Received>),
 }

@@ -144,6 +144,8 @@ pub enum Aspect {
     Comparison,
     /// The revisions before it, with the values of one of them, or else of the last.
     History(Option<u32>),
+    /// Each object's anchor, and a text that changes when what happens to the object does.
+    Fingerprints,
     /// The report for a pull request.
     Markdown,
     /// The report as one page.

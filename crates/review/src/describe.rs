@@ -14,7 +14,7 @@ use crate::object::{CRD, Object};
 use crate::{Failure, fold, hunks};
 
 /// With `is_repeat`, the chart and values are those installed, so what was drawn then is no real change either.
-pub(crate) fn object(fate: &Fate, is_repeat: bool, mask: &Mask) -> Result<ObjectReview, Failure> {
+pub(crate) fn object(fate: &Fate, is_repeat: bool, names_fields: bool, mask: &Mask) -> Result<ObjectReview, Failure> {
     let prediction = &fate.prediction;
     let is_schema = |change: &&merge::Change| fate.kind() == CRD && change.path.fields().next() == Some("spec");
     let field = |change: &merge::Change| {
@@ -41,7 +41,7 @@ pub(crate) fn object(fate: &Fate, is_repeat: bool, mask: &Mask) -> Result<Object
     if fate.kind() != CRD && (fate.old.is_none() || fate.old_json.is_some()) {
         let mut old = fate.old_json.as_deref().cloned();
         old.iter_mut().for_each(|old| fold::hide(old, &prediction.changes));
-        hunks = hunks::of_objects(old.as_ref(), fate.new.map(Object::json).transpose()?, mask);
+        hunks = hunks::of_objects(old.as_ref(), fate.new.map(Object::json).transpose()?, mask, names_fields);
     }
     Ok(ObjectReview {
         object: fate.label(),
@@ -116,7 +116,7 @@ pub(crate) fn hooks(old: &Old, new: &[Object], mask: &Mask) -> Result<Vec<HookRu
                 && compared.insert(label.clone())
                 && !earlier.is_some_and(|it| it.reads_like(object))
             {
-                hunks = hunks::of_objects(earlier.map(Object::json).transpose()?, Some(object.json()?), mask);
+                hunks = hunks::of_objects(earlier.map(Object::json).transpose()?, Some(object.json()?), mask, false);
             }
             let (event, delete_policies) = (event.name().into(), hook.delete_policies.clone());
             runs.push(HookRun { object: label, event, weight: hook.weight, delete_policies, hunks });

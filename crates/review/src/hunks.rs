@@ -5,13 +5,14 @@ use chartroom_value::yaml;
 use imara_diff::{Algorithm, Diff, InternedInput};
 use serde_json::Value;
 
+use crate::lines::Fields;
 use crate::mask::Mask;
 use crate::stage::unstructured;
 
 const CONTEXT: usize = 3;
 
 /// Two objects as YAML with sorted keys, so that neither comments nor layout count.
-pub(crate) fn of_objects(old: Option<&Value>, new: Option<&Value>, mask: &Mask) -> Vec<Hunk> {
+pub(crate) fn of_objects(old: Option<&Value>, new: Option<&Value>, mask: &Mask, names_fields: bool) -> Vec<Hunk> {
     if old == new {
         return Vec::new();
     }
@@ -20,16 +21,17 @@ pub(crate) fn of_objects(old: Option<&Value>, new: Option<&Value>, mask: &Mask) 
         let text = object.and_then(|object| yaml::to_yaml(&unstructured(&mask.object(object))).ok());
         String::from_utf8_lossy(&text.unwrap_or_default()).into_owned()
     });
-    between(&old, &new, enclosing_keys)
+    between(&old, &new, enclosing_keys, names_fields)
 }
 
 pub(crate) fn of_texts(old: &str, new: &str, mask: &Mask) -> Vec<Hunk> {
     let mask = mask.fingerprinting();
     let [old, new] = [old, new].map(|text| mask.text(text.trim()));
-    between(&old, &new, |_| String::new())
+    between(&old, &new, |_| String::new(), false)
 }
 
-fn between(old: &str, new: &str, heading: fn(&[&str]) -> String) -> Vec<Hunk> {
+fn between(old: &str, new: &str, heading: fn(&[&str]) -> String, names_fields: bool) -> Vec<Hunk> {
+    let fields = names_fields.then(|| [old, new].map(Fields::of));
     let [old, new] = [old, new].map(|text| text.lines().collect::<Vec<_>>());
     let mut input = InternedInput::<&str>::default();
     input.update_before(old.iter().copied());
@@ -43,7 +45,12 @@ fn between(old: &str, new: &str, heading: fn(&[&str]) -> String) -> Vec<Hunk> {
         let mut done = edits[0].0.start.saturating_sub(CONTEXT);
         let mut hunk = Hunk { heading: heading(&old[..old.len().min(done + 1)]), lines: Vec::new() };
         let mut add = |change, lines: &[&str]| {
-            hunk.lines.extend(lines.iter().map(|line| DiffLine { change, text: Mask::without_fingerprints(line) }));
+            let fields = fields.as_ref().map(|both| &both[usize::from(change == LineChange::Added)]);
+            hunk.lines.extend(lines.iter().map(|line| DiffLine {
+                change,
+                text: Mask::without_fingerprints(line),
+                field: fields.map(|fields| fields.at(line)).unwrap_or_default(),
+            }));
         };
         for (before, after) in edits {
             add(LineChange::Same, &old[done..before.start]);

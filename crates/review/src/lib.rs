@@ -13,6 +13,7 @@ mod fold;
 mod hunks;
 pub mod input;
 mod installed;
+mod lines;
 mod mask;
 mod object;
 mod plan;

@@ -33,6 +33,8 @@ pub struct Plan {
     pub merge: Merge,
     /// One for each of the review's objects.
     pub predictions: Vec<Prediction>,
+    /// The values that flow into Secret data, on either side.
+    pub secret_values: Vec<ValuePath>,
     pub(crate) mask: Mask,
 }
 
@@ -85,6 +87,7 @@ pub fn plan(request: &Request) -> Result<Plan, Failure> {
     secrets.add_objects(new.objects.iter().chain(&new.hooks))?;
     secrets.add_traced(&explainer, &computed);
     fates.iter().filter_map(|fate| fate.live.as_deref()).for_each(|live| secrets.add_data(live));
+    let secret_values = secrets.paths.iter().cloned().collect();
     let mask = Mask::new(secrets);
 
     let value_changes = differences(&earlier, &render.user_values);
@@ -124,15 +127,19 @@ pub fn plan(request: &Request) -> Result<Plan, Failure> {
         user_values: masked(&render.user_values),
         computed_values: masked(&computed),
         value_changes: value_changes.iter().map(|change| value_change(change, &mask)).collect(),
-        objects: fates.iter().map(|fate| describe::object(fate, is_repeat, &mask)).collect::<Result<_, _>>()?,
+        objects: fates
+            .iter()
+            .map(|fate| describe::object(fate, is_repeat, settings.names_fields, &mask))
+            .collect::<Result<_, _>>()?,
         folded: checksums.folds(&mask),
         crds,
         hooks: describe::hooks(&old, hooks, &mask)?,
         notes: if old.is_manifest_only { Vec::new() } else { hunks::of_texts(&old.notes, &notes_of(&manifest), &mask) },
         assumptions: describe::assumptions(&old, &fates, &strays, !cluster.is_reachable()),
+        comments: Vec::new(),
     };
     let (merge, predictions) = (upgrade.merge, fates.into_iter().map(|fate| fate.prediction).collect());
-    Ok(Plan { review, render, manifest, merge, predictions, mask })
+    Ok(Plan { review, render, manifest, merge, predictions, secret_values, mask })
 }
 
 /// The new side's objects.

@@ -77,13 +77,24 @@ pub struct Settings {
     pub show_secrets: bool,
     /// Whether to give `after` even for objects that nothing touches, which means parsing every document.
     pub describes_untouched: bool,
+    /// Whether each line of an object's diff names its field, for comments to hold on to.
+    pub names_fields: bool,
 }
 
 impl Settings {
     /// No flags.
     pub fn new(options: Options, chance: Chance) -> Self {
         let flags = Flags::default();
-        Self { options, chance, merge: None, flags, no_hooks: false, show_secrets: false, describes_untouched: false }
+        Self {
+            options,
+            chance,
+            merge: None,
+            flags,
+            no_hooks: false,
+            show_secrets: false,
+            describes_untouched: false,
+            names_fields: false,
+        }
     }
 }
 

@@ -6,10 +6,10 @@ use chartroom_model::{At, Finding, FindingKind, Severity, SourceKind};
 use chartroom_protocol::{Inputs, Inquiry, Insight, Problem, Reply, Request, Surroundings, ValueEdit};
 use chartroom_template::{Extras, Failure};
 
-use crate::Session;
 use crate::explained::{Explained, explainer};
 use crate::stop::Stop;
 use crate::upgrade::Reviewer;
+use crate::{Session, share};
 
 /// Answers every request and inquiry about one chart.
 pub struct FullSession {
@@ -53,6 +53,12 @@ impl FullSession {
                 let answer = self.reviewer.answer(&mut self.session, &proposal, aspect);
                 answer.map_err(|stop| self.diagnose(stop, &proposal.inputs, proposal.show_secrets))?
             }
+            Inquiry::Quote(comments) => {
+                self.reviewer.comments = comments;
+                Insight::Reply(Reply::Done)
+            }
+            Inquiry::Send(sending) => Insight::Parcel(share::send(&sending, None)?),
+            Inquiry::Receive(data, downloads) => Insight::Received(share::receive(data.bytes(), &downloads)?.into()),
             Inquiry::EditValue(ValueEdit { text, keys, value }) => {
                 let edited = match value {
                     Some(value) => set_value(&text, &keys, &value, self.session.helm()),

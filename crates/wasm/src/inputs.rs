@@ -58,7 +58,7 @@ pub fn user_values(
 }
 
 /// Reads one bare argument of `--set`, or flags pasted from a command line.
-fn set_flags(field: &str) -> Result<Vec<Setting>, String> {
+pub fn set_flags(field: &str) -> Result<Vec<Setting>, String> {
     let field = field.trim();
     let line = match field {
         "" => return Ok(Vec::new()),

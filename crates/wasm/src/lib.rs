@@ -7,6 +7,7 @@ mod full;
 mod inputs;
 mod objects;
 mod session;
+mod share;
 mod stop;
 mod upgrade;
 
@@ -15,6 +16,7 @@ pub use full::FullSession;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 pub use session::Session;
+pub use share::send;
 use wasm_bindgen::prelude::*;
 
 /// A session that takes and gives JavaScript values.

@@ -66,7 +66,7 @@ impl Session {
         })
     }
 
-    fn edit(&mut self, Edit(changes): Edit) {
+    pub(crate) fn edit(&mut self, Edit(changes): Edit) {
         self.edited |= !changes.is_empty();
         for (path, content) in changes {
             match content {

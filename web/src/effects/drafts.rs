@@ -10,7 +10,7 @@ use gloo::timers::callback::Timeout;
 use serde::Deserialize;
 use yew::prelude::*;
 
-use super::{follow, open, task};
+use super::{follow, open, receive, task};
 use crate::bridge::{self, from_js, settled};
 use crate::state::{Action, Draft, Example, Notice, WorkAction, Workspace};
 use crate::store::Store;
@@ -40,7 +40,7 @@ impl Link {
         match &self.chart {
             None => work = Example::first(),
             Some(address) => match open::chart_at(store, address).await {
-                Ok(chart) => work = work.with_chart(chart),
+                Ok(chart) => work = Workspace { addresses: vec![bridge::absolute(address)], ..work.with_chart(chart) },
                 Err(message) => error = Some(message),
             },
         }
@@ -57,6 +57,9 @@ impl Link {
 /// Opens this address's draft, or else its link, or else the first example.
 pub fn start(store: &Store) {
     task(store, "Opening the chart", async |store| {
+        if let Some(review) = receive::linked().await {
+            return receive::start(store, review).await;
+        }
         let link = Link::of_page();
         let key = link.draft_key();
         if key.is_empty()
@@ -89,7 +92,7 @@ pub fn start(store: &Store) {
     });
 }
 
-async fn restore(store: &Store, key: &str) -> Option<Workspace> {
+pub(super) async fn restore(store: &Store, key: &str) -> Option<Workspace> {
     // Where the browser denies storage, the first save says so.
     let stored = settled(bridge::load_draft(key)).await.ok().filter(|stored| !stored.is_undefined())?;
     let reason = match Draft::read(&stored) {

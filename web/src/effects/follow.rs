@@ -17,9 +17,13 @@ thread_local! {
     static DRAFT_KEY: OnceCell<String> = const { OnceCell::new() };
 }
 
-/// Each served chart has a draft of its own.
+/// Each served chart and each shared review has a draft of its own.
 pub fn draft_key() -> Option<String> {
     DRAFT_KEY.with(|key| key.get().cloned())
+}
+
+pub fn set_draft_key(key: &str) {
+    DRAFT_KEY.with(|own| _ = own.set(key.into()));
 }
 
 /// The chart that is served, if one is. The state hears of it, and from then on of each change.
@@ -29,7 +33,7 @@ pub async fn begin(store: &Store) -> Option<Rc<Served>> {
     }
     let first = agent::get::<Option<Rc<Served>>>("chart").await;
     let served = first.inspect_err(|fault| store.send(Notice::error(fault))).ok()??;
-    DRAFT_KEY.with(|key| _ = key.set(served.draft_key.clone()));
+    set_draft_key(&served.draft_key);
     store.send(Action::Served(Ok(served.clone())));
     ask_later(store.clone(), Some(served.revision.clone()));
     Some(served)

@@ -6,8 +6,10 @@ pub mod follow;
 mod latest;
 pub mod open;
 pub mod preferences;
+pub mod receive;
 pub mod render;
 pub mod save;
+pub mod share;
 pub mod upgrade;
 
 use crate::state::{Notice, ViewAction};

@@ -5,9 +5,9 @@ use std::rc::Rc;
 use chartroom_protocol::{Content, Files, PastText, Request, Source, ValuesFile};
 use web_sys::js_sys::Promise;
 
-use super::task;
+use super::{receive, task};
 use crate::bridge::{self, from_js, settled};
-use crate::state::{Action, Pane, Side, UpgradeAction, ViewAction, WorkAction};
+use crate::state::{Action, Arrival, Pane, Side, UpgradeAction, ViewAction, WorkAction};
 use crate::store::Store;
 
 /// A path, which starts with the folder's name if the file came in one, and the bytes.
@@ -19,7 +19,18 @@ pub fn files(store: &Store, side: Side, reading: Promise) {
 }
 
 pub fn address(store: &Store, side: Side, address: String) {
-    task(store, "Downloading", async move |store| open(store, side, vec![download(&address).await?]).await);
+    task(store, "Downloading", async move |store| {
+        if address.contains("#review=") {
+            return open(store, side, vec![("The link".into(), Content::Text(address.into()))]).await;
+        }
+        let upload = download(&address).await?;
+        let is_archive = upload.1.bytes().starts_with(&[0x1f, 0x8b]);
+        open(store, side, vec![upload]).await?;
+        if is_archive {
+            store.send(Action::Downloaded(bridge::absolute(&address)));
+        }
+        Ok(())
+    });
 }
 
 /// The chart archive at an address.
@@ -41,6 +52,13 @@ type Named = (String, Rc<Files>);
 async fn open(store: &Store, side: Side, uploads: Vec<Upload>) -> Result<(), String> {
     if uploads.is_empty() {
         return Err("There were no files to open.".into());
+    }
+    if let Some((name, data)) = uploads.iter().find(|upload| !upload.0.contains('/') && receive::is_review(upload)) {
+        if uploads.len() > 1 {
+            return Err(format!("{name} is a whole review, so open it by itself."));
+        }
+        return receive::open(store, Arrival { file_name: Some(name.clone()), data: data.clone(), needs: Vec::new() })
+            .await;
     }
     match side {
         Side::New => open_new(store, sort(store, uploads).await?),

@@ -84,10 +84,15 @@ pub fn use_aspect<T: DeserializeOwned + 'static>(aspect: Option<Aspect>) -> Answ
     }
 }
 
+pub(super) async fn ask<T: DeserializeOwned>(store: &Store, aspect: Aspect) -> Result<T, Problem> {
+    Asked::new(store, aspect).answer(store).await
+}
+
 /// Downloads a report as `file_name`.
 pub fn export(store: &Store, report: Aspect, file_name: String) {
     task(store, "Writing the report", async move |store| {
-        let text = Asked::new(store, report).answer::<String>(store).await;
+        let quoted = store.explainer.ask::<()>(Inquiry::Quote(store.work.discussion.comments.clone()).into()).await;
+        let text = quoted.and(ask::<String>(store, report).await);
         let text = text.map_err(|problem| format!("Could not write the report: {}", problem.message))?;
         bridge::save_file(&file_name, text.into_bytes());
         Ok(())

@@ -1,20 +1,25 @@
 //! Everything that the page knows, and the actions that change it.
 
+mod discussion;
 mod draft;
 mod examples;
 mod follow;
 mod outcome;
+mod shared;
 mod upgrade;
 mod view;
 mod workspace;
 
 use std::rc::Rc;
 
+use chartroom_model::Discussion;
 use chartroom_protocol::Served;
+pub use discussion::TalkAction;
 pub use draft::Draft;
 pub use examples::Example;
 pub use follow::{Disk, source_name};
 pub use outcome::{Outcome, OutcomeAction};
+pub use shared::Arrival;
 pub use upgrade::{Upgrade, UpgradeAction};
 pub use view::{Download, Notice, Pane, Side, Tab, View, ViewAction};
 pub use workspace::{WorkAction, Workspace};
@@ -41,6 +46,10 @@ pub enum Action {
     Undo(Workspace),
     /// The files that `chartroom serve` follows have changed, or cannot be had.
     Served(Result<Rc<Served>, String>),
+    /// Another copy of the comments.
+    Heard(Rc<Discussion>),
+    /// A chart came from this address.
+    Downloaded(String),
     Work(WorkAction),
     View(ViewAction),
     Outcome(OutcomeAction),
@@ -59,6 +68,11 @@ impl State {
                 self.replace(work, true);
             }
             Action::Served(news) => self.hear(news),
+            Action::Heard(other) if other.id == self.work.discussion.id => {
+                Rc::make_mut(&mut self.work.discussion).merge(&other)
+            }
+            Action::Heard(_) => {}
+            Action::Downloaded(address) => self.work.note_address(address),
             Action::Work(action) => {
                 let is_edit = !matches!(action, WorkAction::Show(_) | WorkAction::Review(_));
                 let turns = matches!(

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use chartroom_protocol::{Location, PastText, Source};
 use serde::Deserialize;
 
-use super::Action;
+use super::{Action, Arrival};
 
 #[derive(Clone, Default, PartialEq)]
 pub struct View {
@@ -26,6 +26,8 @@ pub struct View {
     /// Whether a review is unmasked.
     pub show_secrets: bool,
     pub notice: Option<Notice>,
+    /// A review that waits for leave to download its charts.
+    pub arrival: Option<Arrival>,
     /// Slow work other than a render, such as "Reading the chart".
     pub task: Option<&'static str>,
     pub download: Option<Download>,
@@ -107,6 +109,7 @@ pub enum ViewAction {
     ShowFindings(bool),
     ShowSecrets(bool),
     Notify(Option<Notice>),
+    AskToDownload(Option<Arrival>),
     Task(Option<&'static str>),
     Download(Option<Download>),
 }
@@ -156,6 +159,7 @@ impl View {
             ViewAction::ShowFindings(shown) => (self.pane, self.findings_folded) = (Pane::Output, !shown),
             ViewAction::ShowSecrets(shown) => self.show_secrets = shown,
             ViewAction::Notify(notice) => self.notice = notice,
+            ViewAction::AskToDownload(arrival) => self.arrival = arrival,
             ViewAction::Task(task) => self.task = task,
             ViewAction::Download(download) => self.download = download,
         }

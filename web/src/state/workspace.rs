@@ -2,10 +2,11 @@
 
 use std::rc::Rc;
 
+use chartroom_model::Discussion;
 use chartroom_protocol::{Content, Files, Inputs, Served, Settings, Source, ValuesFile};
 use serde::{Deserialize, Serialize};
 
-use super::{Upgrade, UpgradeAction};
+use super::{TalkAction, Upgrade, UpgradeAction, discussion};
 
 /// Drafts store this, so a new field needs a default, and no field may change its name or meaning.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -24,6 +25,11 @@ pub struct Workspace {
     pub reviewing: bool,
     /// The files on disk that this began as, and keeps up with.
     pub followed: Option<Rc<Served>>,
+    pub discussion: Rc<Discussion>,
+    /// How many secrets had a stand-in when this was received.
+    pub left_out: u32,
+    /// Where charts came from, the latest first.
+    pub addresses: Vec<String>,
 }
 
 #[derive(Clone, PartialEq)]
@@ -39,6 +45,8 @@ pub enum WorkAction {
     Configure(Settings),
     Review(bool),
     Upgrade(UpgradeAction),
+    /// With an id for the review, should it have none.
+    Talk(TalkAction, String),
 }
 
 impl WorkAction {
@@ -52,6 +60,7 @@ impl WorkAction {
             Self::Upgrade(UpgradeAction::InstallCurrent) => {
                 Some("This chart and these values are now the installed side. Change either to see the upgrade.".into())
             }
+            Self::Talk(TalkAction::StartAfresh, _) => Some("Started a new review, with no comments or ticks.".into()),
             _ => None,
         }
     }
@@ -123,6 +132,7 @@ impl Workspace {
             WorkAction::AddValues(file) => self.add_values(file),
             WorkAction::SwapValues(one, other) => self.inputs.values.swap(one, other),
             WorkAction::Configure(settings) => self.inputs.settings = settings,
+            WorkAction::Talk(action, id) => discussion::apply(Rc::make_mut(&mut self.discussion), action, id),
             WorkAction::Review(reviewing) => self.reviewing = reviewing,
             WorkAction::Upgrade(action) => self.upgrade.apply(action, &self.files, &self.inputs),
         }

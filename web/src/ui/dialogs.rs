@@ -18,22 +18,22 @@ pub struct DialogProps {
 }
 
 /// Closes the dialog that an event happened in, which gives focus back to the button that opened it.
-fn close(event: &Event) {
+pub fn close(event: &Event) {
     if let Ok(Some(dialog)) = event.target_unchecked_into::<Element>().closest("dialog") {
         wasm_bindgen::JsCast::unchecked_into::<HtmlDialogElement>(dialog).close();
     }
 }
 
 #[derive(Properties, PartialEq)]
-struct ModalProps {
-    title: &'static str,
-    class: &'static str,
-    on_close: Callback<()>,
-    children: Html,
+pub struct ModalProps {
+    pub title: &'static str,
+    pub class: &'static str,
+    pub on_close: Callback<()>,
+    pub children: Html,
 }
 
 #[component]
-fn Modal(ModalProps { title, class, on_close, children }: &ModalProps) -> Html {
+pub fn Modal(ModalProps { title, class, on_close, children }: &ModalProps) -> Html {
     let dialog = use_node_ref();
     let shown = dialog.clone();
     use_effect_with((), move |()| _ = shown.cast::<HtmlDialogElement>().map(|dialog| dialog.show_modal()));
@@ -72,7 +72,7 @@ pub fn OpenDialog(OpenProps { side, on_close }: &OpenProps) -> Html {
         }
         _ => (
             if store.work.reviewing { "Open what to upgrade to" } else { "Open" },
-            "A packaged chart (.tgz), values (.yaml), or both.",
+            "A packaged chart (.tgz), values (.yaml), both, or a review.",
         ),
     };
     let address = use_node_ref();

@@ -5,6 +5,7 @@ use yew::prelude::*;
 use super::controls::{IconButton, toggle};
 use super::dialogs::{Gallery, OpenDialog, SettingsDialog};
 use super::icon::Icon;
+use super::share::ShareDialog;
 use crate::effects::{preferences, save};
 use crate::state::{Side, WorkAction};
 use crate::store::use_store;
@@ -14,6 +15,7 @@ enum Dialog {
     Open,
     Examples,
     Settings,
+    Share,
 }
 
 #[component]
@@ -45,12 +47,14 @@ pub fn Header() -> Html {
             {button(Icon::SETTINGS, "Settings", show(Dialog::Settings))}
             if !store.work.files.is_empty() {
                 {button(Icon::DOWNLOAD, "Download chart", store.starts(|store, _| save::archive(store)))}
+                {button(Icon::SHARE, "Share", show(Dialog::Share))}
             }
             <ThemeButton />
             {match *dialog {
                 Some(Dialog::Open) => html!(<OpenDialog side={Side::New} {on_close} />),
                 Some(Dialog::Examples) => html!(<Gallery {on_close} />),
                 Some(Dialog::Settings) => html!(<SettingsDialog {on_close} />),
+                Some(Dialog::Share) => html!(<ShareDialog {on_close} />),
                 None => Html::default(),
             }}
         </header>

@@ -12,6 +12,7 @@ impl Icon {
     pub const ARROW: Self = Self("M2.5 8h11M9.5 4l4 4-4 4");
     pub const CHECK: Self = Self("M3 8.5l3.2 3.2L13 4.5");
     pub const CLOSE: Self = Self("M4 4l8 8M12 4l-8 8");
+    pub const COMMENT: Self = Self("M2.5 3h11v8h-6l-3 2.5V11h-2z");
     pub const COPY: Self = Self("M5.5 5.5h8v8h-8zM10.5 5.5v-3h-8v8h3");
     pub const DELETE: Self = Self("M2.5 4.5h11M6 4.5v-2h4v2M4 4.5l.6 9h6.8l.6-9");
     pub const DOWN: Self = Self("M4 6l4 4 4-4");
@@ -25,6 +26,7 @@ impl Icon {
     pub const RENAME: Self = Self("M2.5 13.5l.7-3.2 7.8-7.8 2.5 2.5-7.8 7.8z");
     pub const RIGHT: Self = Self("M6 4l4 4-4 4");
     pub const SETTINGS: Self = Self("M2 4.5h12M2 11.5h12M5.5 2.5v4M10.5 9.5v4");
+    pub const SHARE: Self = Self("M8 10V2M5 4.8L8 2l3 2.8M4.5 7.5H3v6h10v-6h-1.5");
     pub const THEME: Self = Self("M13.5 9.5a5.8 5.8 0 11-7-7 4.8 4.8 0 007 7z");
     pub const UP: Self = Self("M4 10l4-4 4 4");
     pub const WARNING: Self = Self("M8 2.2l6.3 11.3H1.7zM8 6.5v3.2M8 11.6v.1");

@@ -2,6 +2,7 @@
 
 mod chart_file;
 mod code;
+mod comments;
 mod controls;
 mod dialogs;
 mod file_tree;
@@ -17,6 +18,7 @@ mod output;
 mod place;
 mod review;
 mod search;
+mod share;
 mod source_editor;
 mod split;
 mod status;
@@ -40,7 +42,7 @@ use self::status::{NoticeBar, StatusBar};
 use self::upgrade::{InstalledSide, LiveSide, UpgradeOutput};
 use self::user_values::UserValues;
 use crate::bridge;
-use crate::effects::{drafts, explain, open, render};
+use crate::effects::{drafts, explain, open, receive, render};
 use crate::engine::Engine;
 use crate::state::{Pane, Side, State, ViewAction};
 use crate::store::{Store, use_store};
@@ -57,6 +59,7 @@ pub fn App() -> Html {
     render::use_live_render(&store);
     explain::use_live_findings(&store);
     drafts::use_autosave(&store);
+    receive::use_stored_comments(&store);
     let starting = store.clone();
     use_effect_with((), move |()| drafts::start(&starting));
 
@@ -66,6 +69,7 @@ pub fn App() -> Html {
                 <Header />
                 <NoticeBar />
                 <FollowingFault />
+                <share::AskToDownload />
                 if !store.work.files.is_empty() {
                     <Panes key={store.generation} />
                 } else if store.generation == 0 {

@@ -6,6 +6,7 @@ use super::controls::{IconButton, count};
 use super::findings::FindingsTally;
 use super::following::Following;
 use super::icon::Icon;
+use super::share::LeftOut;
 use crate::state::ViewAction;
 use crate::store::use_store;
 
@@ -73,6 +74,7 @@ pub fn StatusBar() -> Html {
             }
             {activity}
             <span class="spacer" />
+            <LeftOut />
             <Following />
             {for named.map(|(name, value)| html!(<span class="wide-only">{name}{" "}{value}</span>))}
             <span>{"Helm "}{helm}</span>

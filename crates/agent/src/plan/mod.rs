@@ -11,6 +11,7 @@ use std::collections::BTreeSet;
 use chartroom_merge::Catalog;
 use chartroom_model::{FindingKind, Review, Severity};
 use chartroom_review::{Installed, Plan, Record, Request, Settings, plan};
+use chartroom_template::Capabilities;
 pub use decision::Decision;
 pub use saved::SavedPlan;
 use serde_json::Value;
@@ -29,6 +30,10 @@ pub struct Planned {
     pub review: Review,
     /// For [`Cluster::apply`]. Nothing in it is masked.
     pub saved: SavedPlan,
+    /// The objects that the review read, CRDs and answers to `lookup` among them. Nothing in them is masked.
+    pub live: Vec<Value>,
+    /// What the templates were told of the cluster.
+    pub capabilities: Capabilities,
 }
 
 impl Cluster {
@@ -40,7 +45,8 @@ impl Cluster {
         let (draft, snapshot) = (draft.on(cluster.capabilities()?), Snapshot::of(&cluster));
         let revision = draft.revision(&|query| snapshot.fetch(query))?;
         let mut reliances = reliance::of_lookups(&draft, &revision, &snapshot);
-        let mut plan = snapshot.review(&draft, &revision)?;
+        let (mut plan, mut live) = snapshot.review(&draft, &revision)?;
+        live.extend(snapshot.objects());
 
         // What is stored is the very render that was reviewed.
         let (revision, catalog) = (draft.record(&plan.render, &plan.manifest), Catalog::default());
@@ -54,7 +60,7 @@ impl Cluster {
         );
         let data_loss = messages(FindingKind::DataLoss).map(|finding| finding.message.clone()).collect();
         let saved = SavedPlan::new(self, &deployment, crds, reliances, refusals, data_loss)?;
-        Ok(Planned { review: plan.review, saved })
+        Ok(Planned { review: plan.review, saved, live, capabilities: draft.options.capabilities.clone() })
     }
 
     /// The live CRDs of the custom resources, which tell how their lists merge.
@@ -75,7 +81,8 @@ impl Cluster {
 
 impl Snapshot<'_> {
     /// Hands everything to the planner. `revision` is a render of the draft, and tells which kinds are involved.
-    fn review(&self, draft: &Draft, revision: &Revision) -> Result<Plan> {
+    /// Their CRDs come back with the plan.
+    fn review(&self, draft: &Draft, revision: &Revision) -> Result<(Plan, Vec<Value>)> {
         let (Proposal { chart, values, strategy, settings, .. }, catalog) = (draft.proposal, Catalog::default());
         let live = self.cluster.definitions(&Deployment::of(draft, revision).transition(self.cluster, &catalog)?)?;
         let record = draft.base.map(|base| Record::from(&base.release));
@@ -89,6 +96,6 @@ impl Snapshot<'_> {
             settings: &Settings { options: draft.options.clone(), merge: Some(draft.merge), ..settings.clone() },
         })?;
         plan.review.revision = revision.number();
-        Ok(plan)
+        Ok((plan, live))
     }
 }

@@ -6,16 +6,19 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, bail, ensure};
 use bstr::ByteSlice;
 use chartroom_chart::{Chart, SetKind, Setting, SourceKind, UserValues, ValuesFile, unpack};
+use chartroom_model::Comment;
+use chartroom_protocol::Past;
 use chartroom_review::input::{self, History};
 use chartroom_review::{Installed, Record, Request, plan};
 use clap::Args;
 use serde_json::Value;
 
 use crate::flags::{
-    ChartFlags, GlobalFlags, MergeFlags, RenderFlags, ReportFlags, StrategyFlags, merge_values, values_files,
+    ChartFlags, GlobalFlags, MergeFlags, RenderFlags, ReportFlags, ShareFlags, StrategyFlags, merge_values,
+    values_files,
 };
 use crate::job::{Job, load_chart};
-use crate::{host, local, report};
+use crate::{host, local, report, shared};
 
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 
@@ -36,6 +39,8 @@ pub struct Diff {
     merge: MergeFlags,
     #[command(flatten)]
     report: ReportFlags,
+    #[command(flatten)]
+    share: ShareFlags,
 }
 
 #[derive(Args)]
@@ -72,6 +77,7 @@ struct Old {
 impl Diff {
     pub fn run(mut self, global: &GlobalFlags) -> Result<ExitCode> {
         let old_name = self.render.take_old_chart()?;
+        let discussion = self.share.discussion()?;
         self.render.values.skips_titles = true;
         let mut old_flags = self.render.chart.clone();
         old_flags.source.version.clone_from(&self.old.old_version);
@@ -121,8 +127,13 @@ impl Diff {
         };
         let (strategy, settings) = (self.strategy.strategy(), &settings);
         let (chart, values) = (&job.chart, job.user.clone());
-        let plan = plan(&Request { installed, chart, values, strategy, live: &live, cluster: None, settings })?;
-        self.report.print(&plan.review)
+        let request = Request { installed, chart, values, strategy, live: &live, cluster: None, settings };
+        let mut plan = plan(&request)?;
+        let masked = |comment: &Comment| Comment { text: plan.masked(&comment.text), ..comment.clone() };
+        plan.review.comments = discussion.comments.iter().map(masked).collect();
+        let status = self.report.print(&plan.review)?;
+        self.share.save(&plan.review, discussion, || shared::upgrade(&job, old.past(&request)?, strategy, settings))?;
+        Ok(status)
     }
 
     fn read_old(&self, argument: &str, flags: &ChartFlags, release: Option<&str>, global: &GlobalFlags) -> Result<Old> {
@@ -156,6 +167,21 @@ impl Diff {
             old.history = Some(history(argument, &data).context(expected)?);
         }
         Ok(old)
+    }
+}
+
+impl Old {
+    fn past(&self, request: &Request) -> Result<Past> {
+        let charts = self.chart.iter().map(shared::files).collect();
+        let mut past = Past { charts, live: shared::objects(request.live), ..Past::default() };
+        let installed = &mut past.installed;
+        installed.chart = self.chart.as_ref().map(|_| 0);
+        installed.manifest = self.manifest.clone().unwrap_or_default().into();
+        installed.release = self.history.as_ref().map(shared::release).transpose()?.unwrap_or_default();
+        if let Installed::Chart { values, .. } | Installed::Manifest { values, .. } = &request.installed {
+            (installed.values, installed.set) = shared::values(values)?;
+        }
+        Ok(past)
     }
 }
 

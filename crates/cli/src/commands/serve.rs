@@ -19,7 +19,7 @@ const USUAL_PORT: u16 = 7436;
 
 #[derive(Args)]
 pub struct Serve {
-    /// The release's name, if any, and then the chart to open
+    /// The release's name, if any, and then the chart to open; or a shared review's file or link
     #[arg(value_name = "[NAME] CHART")]
     arguments: Vec<String>,
     /// The port on 127.0.0.1, or 0 for any that is free [default: 7436, if it is free]
@@ -45,8 +45,10 @@ pub struct Serve {
 
 impl Serve {
     pub fn run(&self, global: &GlobalFlags) -> Result<()> {
+        let review = self.review()?;
         let site = self.site.as_deref().map_or_else(Site::embedded, Site::in_folder)?;
         let followed = match &self.arguments[..] {
+            _ if review.is_some() => None,
             [] if self.values.files().next().is_none() && self.values.settings().is_empty() => None,
             [] => bail!("name the chart that these values are for"),
             [chart] => Some(self.followed("", chart, global)?),
@@ -61,7 +63,18 @@ impl Serve {
         if !self.no_open && io::stdout().is_terminal() && open::that_detached(guard.address_for_launch()).is_err() {
             report::warnings(&["no browser could be started; open the address yourself".into()]);
         }
-        serve::run(listener, serve::router(guard, site, followed))
+        serve::run(listener, serve::router(guard, site, followed, review))
+    }
+
+    /// The text of the shared review that is named instead of a chart.
+    fn review(&self) -> Result<Option<String>> {
+        let Some(name) = self.arguments.last().filter(|name| local::names_review(name)) else { return Ok(None) };
+        let has_values = self.values.files().next().is_some() || !self.values.settings().is_empty();
+        ensure!(
+            self.arguments.len() == 1 && !has_values,
+            "a review has its own release name and values, so name it alone"
+        );
+        Ok(Some(local::review(name)?.0))
     }
 
     fn followed(&self, release_name: &str, chart: &str, global: &GlobalFlags) -> Result<Followed> {

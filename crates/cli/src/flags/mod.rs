@@ -7,6 +7,7 @@ mod limits;
 mod offline;
 mod render;
 mod review;
+mod share;
 mod values;
 
 use std::env;
@@ -21,6 +22,7 @@ pub use deploy::{ConductFlags, DryRunFlag, ProposalFlags, SummaryFlags, WaitFlag
 pub use offline::OfflineFlags;
 pub use render::RenderFlags;
 pub use review::{MergeFlags, ReportFlags, StrategyFlags};
+pub use share::ShareFlags;
 pub use values::{ValueFlags, merge_values, values_files};
 
 use crate::kubeconfig;

@@ -42,8 +42,7 @@ impl Input {
 
     /// Keeps only the file's name, since the rest of an address may hold a password, which the page must not know.
     pub fn fixed(address: &str, data: Vec<u8>) -> Self {
-        let name = address.split('?').next().and_then(|path| path.rsplit(['/', '@']).next());
-        Self { name: name.unwrap_or_default().into(), fixed: Some(data) }
+        Self { name: local::file_name(address).into(), fixed: Some(data) }
     }
 }
 

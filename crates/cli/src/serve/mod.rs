@@ -5,6 +5,7 @@
 
 mod follow;
 mod guard;
+mod shared;
 mod site;
 
 use std::net::TcpListener;
@@ -19,11 +20,12 @@ pub use follow::{Followed, Input};
 pub use guard::Guard;
 pub use site::Site;
 
-pub fn router(guard: Guard, site: Site, followed: Option<Followed>) -> Router {
+pub fn router(guard: Guard, site: Site, followed: Option<Followed>, review: Option<String>) -> Router {
     let guard = Arc::new(guard);
     let api = Router::new()
         .merge(guard::routes(guard.clone()))
         .merge(follow::routes(followed))
+        .merge(shared::routes(review))
         .fallback(StatusCode::NOT_FOUND)
         .layer(from_fn_with_state(guard.clone(), guard::require_token));
     site.routes().nest("/api", api).layer(from_fn_with_state(guard, guard::require_own_origin))

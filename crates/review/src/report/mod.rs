@@ -5,7 +5,7 @@ mod outline;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use chartroom_model::{Finding, Hunk, ObjectReview, Review};
+use chartroom_model::{Comment, Discussion, Finding, Hunk, ObjectReview, Review};
 use minijinja::syntax::SyntaxConfig;
 use minijinja::{AutoEscape, Environment, ErrorKind, Output, State, UndefinedBehavior, Value};
 pub use outline::{Outline, notable_fields, short};
@@ -65,7 +65,12 @@ fn context(review: &Review) -> serde_json::Value {
         };
         objects.into_iter().map(entry).collect()
     };
+    let discussion = Discussion { comments: review.comments.clone(), ..Discussion::default() };
+    let thread = |comments: Vec<&Comment>| json!({"about": comments[0].on.to_string(), "resolved": comments.iter().all(|it| it.resolved), "comments": comments});
+    let mut threads: Vec<_> = discussion.threads().into_iter().map(thread).collect();
+    threads.sort_by_key(|thread| thread["resolved"] == true);
     json!({
+        "threads": threads,
         "review": review,
         "title": title,
         "verdict": verdict,

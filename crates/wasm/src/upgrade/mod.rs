@@ -1,5 +1,6 @@
 //! Upgrades, from what the user says is installed to the session's chart.
 
+mod fixed;
 mod history;
 mod release;
 mod texts;
@@ -7,12 +8,13 @@ mod texts;
 use std::rc::Rc;
 
 use chartroom_chart::{Chart, File, UserValues};
-use chartroom_model::{Assumption, Review};
+use chartroom_model::{Assumption, Comment, Review};
 use chartroom_protocol::{Aspect, Files, Insight, Past, Problem, Proposal};
 use chartroom_review::Plan;
 use chartroom_review::report::{self, Format};
 use chartroom_value::HelmVersion;
 
+pub use self::fixed::{fingerprints, fixed_surroundings};
 use self::release::Release;
 use crate::stop::Stop;
 use crate::{Session, inputs, session};
@@ -23,11 +25,14 @@ pub struct Reviewer {
     past: Rc<Past>,
     charts: Vec<(Rc<Files>, Rc<Chart>)>,
     release: Option<Release>,
+    fixed: Option<Release>,
+    /// For reports.
+    pub comments: Vec<Comment>,
 }
 
 impl Reviewer {
     pub fn recall(&mut self, past: Rc<Past>) {
-        (self.past, self.release) = (past, None);
+        (self.past, self.release, self.fixed) = (past, None, None);
     }
 
     pub fn answer(&mut self, session: &mut Session, proposal: &Proposal, aspect: Aspect) -> Result<Insight, Stop> {
@@ -41,7 +46,12 @@ impl Reviewer {
         let values = || inputs::user_values(UserValues::recording(), &proposal.inputs, helm, chart.files());
         let review = || -> Result<Review, Stop> {
             let plan = release.planner(&chart, proposal.flags.merge)?(values()?, proposal.flags.strategy);
-            let mut review = plan.map_err(|failure| release.problem(failure))?.review;
+            let plan = plan.map_err(|failure| release.problem(failure))?;
+            let mut comments = if aspect == Aspect::Review { Vec::new() } else { self.comments.clone() };
+            for text in comments.iter_mut().flat_map(|comment| [&mut comment.text, &mut comment.on.line]) {
+                *text = plan.masked(text);
+            }
+            let mut review = Review { comments, ..plan.review };
             review
                 .assumptions
                 .splice(..0, release.caveat().map(|why| Assumption { why: why.into(), objects: Vec::new() }));
@@ -63,6 +73,7 @@ impl Reviewer {
                 Insight::Comparison(Plan::compare(|strategy| plan(values.clone(), strategy)))
             }
             Aspect::History(shown) => Insight::History(history::of(release.timeline()?, shown)),
+            Aspect::Fingerprints => Insight::Fingerprints(fingerprints(&self.fixed_plan(session, proposal)?.review)),
             Aspect::Markdown => written(Format::Markdown)?,
             Aspect::Html => written(Format::Html)?,
         })

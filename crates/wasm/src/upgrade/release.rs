@@ -106,7 +106,8 @@ impl Release {
         };
         let Surroundings { seed, now, time_zone } = surroundings.clone();
         let chance = Chance { seed, now: Timestamp { seconds: now, nanoseconds: 0 }, time_zone };
-        let settings = Settings { show_secrets: proposal.show_secrets, ..Settings::new(options, chance) };
+        let settings =
+            Settings { show_secrets: proposal.show_secrets, names_fields: true, ..Settings::new(options, chance) };
         Ok(Self {
             past,
             charts,

@@ -42,7 +42,7 @@ fn difference<'a>(text: &'a str, other: &str) -> [&'a str; 3] {
     [start, &rest[..rest.len() - end.len()], end]
 }
 
-fn cell(cell: Option<Cell>) -> Html {
+fn cell(cell: Option<Cell>, on_comment: Option<&Callback<usize>>) -> Html {
     let Some(Cell { number, line, partner }) = cell else { return html!(<div class="line void" />) };
     let text = match partner.map(|partner| difference(&line.text, partner)) {
         Some([start, differing, end]) if start.contains(char::is_alphanumeric) && !differing.is_empty() => {
@@ -55,7 +55,11 @@ fn cell(cell: Option<Cell>) -> Html {
         LineChange::Removed => "del",
         LineChange::Added => "ins",
     };
-    html!(<@{tag} class="line" data-line={number.to_string()}>{text}</@>)
+    // A stop for Tab on every line would be hundreds. The Fields form has one for each change.
+    let button = on_comment.map(|on_comment| {
+        html!(<button class="add-comment" tabindex="-1" aria-label="Comment on this line" onclick={on_comment.reform(move |_| number)} />)
+    });
+    html!(<@{tag} class="line" data-line={number.to_string()}>{button}{text}</@>)
 }
 
 fn rows(hunks: &[Hunk], style: Style) -> Vec<Row<'_>> {
@@ -86,14 +90,24 @@ fn rows(hunks: &[Hunk], style: Style) -> Vec<Row<'_>> {
 pub struct DiffProps {
     pub hunks: Vec<Hunk>,
     pub style: Style,
+    /// What goes beneath lines, by their numbers.
+    #[prop_or_default]
+    pub threads: Vec<(usize, Html)>,
+    #[prop_or_default]
+    pub on_comment: Option<Callback<usize>>,
 }
 
 #[component]
-pub fn Diff(DiffProps { hunks, style }: &DiffProps) -> Html {
+pub fn Diff(DiffProps { hunks, style, threads, on_comment }: &DiffProps) -> Html {
+    let cell = |line| cell(line, on_comment.as_ref());
+    let beneath = |cells: &[Option<Cell>]| {
+        let own = threads.iter().filter(|(number, _)| cells.iter().flatten().any(|cell| cell.number == *number));
+        own.map(|(_, thread)| thread.clone()).collect::<Html>()
+    };
     let draw = |row| match row {
         Row::Heading(heading) => html!(<div class="hunk">{heading}</div>),
-        Row::One(only) => cell(Some(only)),
-        Row::Two([old, new]) => html!(<div class="pair">{cell(old)}{cell(new)}</div>),
+        Row::One(only) => html!(<>{cell(Some(only))}{beneath(&[Some(only)])}</>),
+        Row::Two([old, new]) => html!(<><div class="pair">{cell(old)}{cell(new)}</div>{beneath(&[old, new])}</>),
     };
     let rows = use_paged(rows(hunks, *style).into_iter().map(draw), ROWS_PER_PAGE);
     html!(<div class="diff">{rows}</div>)

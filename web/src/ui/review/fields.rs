@@ -4,8 +4,9 @@ use chartroom_model::{FieldChange, FieldFate};
 use yew::prelude::*;
 
 use super::value;
-use crate::ui::controls::use_paged;
+use crate::ui::controls::{IconButton, use_paged};
 use crate::ui::findings::prose;
+use crate::ui::icon::Icon;
 
 const PAGE: usize = 40;
 
@@ -13,6 +14,8 @@ const PAGE: usize = 40;
 pub struct FieldsProps {
     pub fields: Vec<FieldChange>,
     pub has_live: bool,
+    /// With a field's path.
+    pub on_comment: Option<Callback<String>>,
 }
 
 fn fate(fate: FieldFate) -> Html {
@@ -34,7 +37,7 @@ fn fate(fate: FieldFate) -> Html {
 }
 
 #[component]
-pub fn Fields(FieldsProps { fields, has_live }: &FieldsProps) -> Html {
+pub fn Fields(FieldsProps { fields, has_live, on_comment }: &FieldsProps) -> Html {
     let field = |field: &FieldChange| {
         let states = [
             ("old", "Old manifest", &field.old),
@@ -43,6 +46,8 @@ pub fn Fields(FieldsProps { fields, has_live }: &FieldsProps) -> Html {
             ("result", if field.fate == FieldFate::Conflict { "Result, if forced" } else { "Result" }, &field.result),
         ];
         let state = |(class, title, state): (&'static str, &str, &Option<_>)| html!(<div {class}><dt>{title}</dt><dd>{value::draw(state.as_ref())}</dd></div>);
+        let path = field.path.clone();
+        let on_comment = on_comment.as_ref().filter(|_| !path.is_empty()).map(|it| it.reform(move |_| path.clone()));
         html! {
             <div class="field-change" data-field={field.path.clone()}>
                 <p>
@@ -50,6 +55,9 @@ pub fn Fields(FieldsProps { fields, has_live }: &FieldsProps) -> Html {
                     {fate(field.fate)}
                     if field.unstable {
                         <span class="action keep">{"on every upgrade"}</span>
+                    }
+                    if let Some(onclick) = on_comment {
+                        <IconButton icon={Icon::COMMENT} label={format!("Comment on {}", field.path)} {onclick} />
                     }
                 </p>
                 <dl>{for states.map(state)}</dl>

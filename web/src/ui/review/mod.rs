@@ -1,11 +1,12 @@
 //! Draws a [`Review`]. It is a function of that data alone: it needs no store, no worker and no form.
 //!
-//! Objects, fields and lines carry `data-object`, `data-field` and `data-line`, for what is to be attached to them.
+//! Within a `Talk`, its values, objects and lines can be commented on.
 
 mod diff;
 mod fields;
 mod findings;
 mod object;
+mod remarks;
 mod sections;
 mod summary;
 mod value;

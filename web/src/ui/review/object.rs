@@ -8,6 +8,7 @@ use yew::prelude::*;
 
 use super::diff::{Diff, Style};
 use super::fields::Fields;
+use super::remarks::{Remarks, use_remarks};
 use crate::ui::findings::prose;
 use crate::ui::icon::Icon;
 
@@ -50,10 +51,12 @@ pub fn ObjectCard(ObjectCardProps { object, style, starts_open, visit }: &Object
             heading.scroll_into_view();
         }
     });
-    let is_open = chosen.unwrap_or(*starts_open);
     let lines = |change| object.hunks.iter().flat_map(|hunk| &hunk.lines).filter(|line| line.change == change).count();
     let (added, removed) = (lines(LineChange::Added), lines(LineChange::Removed));
     let shows_lines = !object.hunks.is_empty() && (*style != Style::Fields || object.fields.is_empty());
+    let Remarks { tools, is_seen, above, on_lines, below, on_line, on_field } =
+        use_remarks(object, shows_lines, chosen.setter());
+    let is_open = chosen.unwrap_or(*starts_open && !is_seen);
     let has_unfolded = object.fields.iter().any(|field| !field.folded);
     let is_listed = |field: &&FieldChange| match shows_lines {
         true => is_beyond_lines(field, object.has_live),
@@ -63,30 +66,35 @@ pub fn ObjectCard(ObjectCardProps { object, style, starts_open, visit }: &Object
     let (kind, name) = object.object.split_once('/').unwrap_or(("", &object.object));
     html! {
         <section class="card" aria-label={object.object.clone()} data-object={object.object.clone()}>
-            <button
-                ref={heading} class="card-heading" aria-expanded={is_open.to_string()} title={object.template.clone()}
-                onclick={move |_| chosen.set(Some(!is_open))}
-            >
-                {if is_open { Icon::DOWN } else { Icon::RIGHT }.draw()}
-                {action(object)}
-                <span class="name"><span>{kind}{"/"}</span>{name}</span>
-                if added > 0 {
-                    <span class="added">{format!("+{added}")}</span>
-                }
-                if removed > 0 {
-                    <span class="removed">{format!("−{removed}")}</span>
-                }
-            </button>
+            <div class="card-top">
+                <button
+                    ref={heading} class="card-heading" aria-expanded={is_open.to_string()} title={object.template.clone()}
+                    onclick={move |_| chosen.set(Some(!is_open))}
+                >
+                    {if is_open { Icon::DOWN } else { Icon::RIGHT }.draw()}
+                    {action(object)}
+                    <span class="name"><span>{kind}{"/"}</span>{name}</span>
+                    if added > 0 {
+                        <span class="added">{format!("+{added}")}</span>
+                    }
+                    if removed > 0 {
+                        <span class="removed">{format!("−{removed}")}</span>
+                    }
+                </button>
+                {tools}
+            </div>
             if is_open {
+                {above}
                 if object.refused || object.action != Action::Update || !shows_lines {
                     <p class="why">{prose(&object.why)}</p>
                 }
                 if shows_lines {
-                    <Diff hunks={object.hunks.clone()} style={*style} />
+                    <Diff hunks={object.hunks.clone()} style={*style} threads={on_lines} on_comment={on_line} />
                 }
                 if !fields.is_empty() {
-                    <Fields {fields} has_live={object.has_live} />
+                    <Fields {fields} has_live={object.has_live} on_comment={on_field} />
                 }
+                {below}
             }
         </section>
     }

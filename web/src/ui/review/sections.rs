@@ -5,6 +5,7 @@ use yew::prelude::*;
 
 use super::diff::{Diff, Style};
 use super::value;
+use crate::ui::comments::{OnValue, Talk};
 use crate::ui::controls::{count, use_paged};
 use crate::ui::findings::prose;
 use crate::ui::icon::Icon;
@@ -43,9 +44,10 @@ struct ValueChangesProps {
 
 #[component]
 fn ValueChanges(ValueChangesProps { changes }: &ValueChangesProps) -> Html {
+    let can_comment = use_context::<Talk>().is_some();
     let change = |ValueChange { path, old, new }: &ValueChange| {
         html! {
-            <div class="value-change" data-value={path.clone()}>
+            <div key={path.clone()} class="value-change" data-value={path.clone()}>
                 <code>{path}</code>
                 <span>
                     if old.is_some() {
@@ -58,6 +60,9 @@ fn ValueChanges(ValueChangesProps { changes }: &ValueChangesProps) -> Html {
                         {value::draw(None)}
                     }
                 </span>
+                if can_comment {
+                    <OnValue path={path.clone()} />
+                }
             </div>
         }
     };

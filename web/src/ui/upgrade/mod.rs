@@ -15,6 +15,7 @@ use self::flags::Flags;
 use self::history::History;
 pub use self::sides::{InstalledSide, LiveSide};
 use self::strategies::Strategies;
+use super::comments::{AllComments, Talk, unresolved, use_talk};
 use super::controls::{Empty, TabButton, tab_list};
 use super::dialogs::ExampleCards;
 use super::findings::failure;
@@ -29,9 +30,11 @@ enum Tab {
     Review,
     Strategies,
     History,
+    Comments,
 }
 
-const TABS: [(Tab, &str); 3] = [(Tab::Review, "Review"), (Tab::Strategies, "Strategies"), (Tab::History, "History")];
+const TABS: [(Tab, &str); 4] =
+    [(Tab::Review, "Review"), (Tab::Strategies, "Strategies"), (Tab::History, "History"), (Tab::Comments, "Comments")];
 
 fn problem(store: &Store, problem: &Problem) -> Html {
     html! {
@@ -104,8 +107,11 @@ fn Tabs() -> Html {
     });
 
     let review = answer.last_good.as_ref().filter(|_| answer.problem.is_none());
+    let talk = use_talk(answer.last_good.as_ref());
     let tabs = TABS.map(|(tab, label)| {
         let show = shown.setter();
+        let open = if tab == Tab::Comments { unresolved(&talk.discussion) } else { 0 };
+        let label = html!(<>{label} if open > 0 { <span class="badge">{open}</span> }</>);
         html!(<TabButton selected={tab == *shown} onclick={move |_| show.set(tab)}>{label}</TabButton>)
     });
     let report = |label: &'static str, report, extension: &str| {
@@ -128,7 +134,12 @@ fn Tabs() -> Html {
         && review.is_some_and(|review| review.objects.iter().all(|object| !object.refused));
     let show_secrets = store.view.show_secrets;
     let content = |tab| match tab {
-        Tab::Review => panel(&store, &answer, |review| html!(<ReviewView {review} />)),
+        Tab::Review => panel(
+            &store,
+            &answer,
+            |review| html!(<ContextProvider<Talk> context={talk.clone()}><ReviewView {review} /></ContextProvider<Talk>>),
+        ),
+        Tab::Comments => html!(if *shown == tab { <AllComments /> }),
         Tab::Strategies => html!(<Strategies in_view={*shown == tab} />),
         Tab::History => html!(<History in_view={*shown == tab} />),
     };

@@ -25,6 +25,7 @@ use super::text_field::TextField;
 use crate::effects::explain::use_answer;
 use crate::state::{Tab, ViewAction};
 use crate::store::use_store;
+use crate::ui::comments::OnValue;
 
 #[derive(Properties, PartialEq)]
 pub struct ValuesProps {
@@ -98,6 +99,7 @@ pub fn Values(ValuesProps { rendered }: &ValuesProps) -> Html {
                         if let Some(comment) = &story.comment {
                             <p class="comment">{comment}</p>
                         }
+                        <div key={story.path.clone()} class="on-value"><OnValue path={story.path.clone()} /></div>
                     </section>
                     <Affected {rendered} lines={story.lines.clone()} />
                 </div>

@@ -1,0 +1,77 @@
+//! The flags with which a review is passed on, and its comments come back.
+
+use std::fs;
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, anyhow};
+use chartroom_model::{Discussion, Review};
+use chartroom_protocol::{Sending, Shared};
+use chartroom_share::{Document, digest};
+use clap::Args;
+
+use crate::{host, local, report};
+
+const MAX_LISTED_SECRETS: usize = 20;
+
+#[derive(Args)]
+#[command(next_help_heading = "Sharing")]
+pub struct ShareFlags {
+    /// Save the review for the playground or chartroom serve, without what looks secret
+    #[arg(long, value_name = "FILE")]
+    review_out: Option<PathBuf>,
+    /// Leave the secrets in that file
+    #[arg(long, requires = "review_out")]
+    review_secrets: bool,
+    /// A review's file or link, whose comments go into the report and into --review-out
+    #[arg(long, value_name = "FILE")]
+    comments: Vec<String>,
+}
+
+impl ShareFlags {
+    /// The comments of all the copies, under the id of the first.
+    pub fn discussion(&self) -> Result<Discussion> {
+        let mut all = Discussion::default();
+        for name in &self.comments {
+            let copy = local::review(name)?.1.discussion();
+            if all.id.is_empty() {
+                all.id.clone_from(&copy.id);
+            }
+            all.merge(&copy);
+        }
+        Ok(all)
+    }
+
+    /// Writes the file, if one is asked for. `review` is what was printed.
+    pub fn save(
+        &self,
+        review: &Review,
+        mut discussion: Discussion,
+        shared: impl FnOnce() -> Result<Shared>,
+    ) -> Result<()> {
+        let Some(path) = &self.review_out else { return Ok(()) };
+        if discussion.id.is_empty() {
+            discussion.id = digest(&host::chance()?.seed)[..24].into();
+        }
+        let failed = || format!("cannot write the review to {}", path.display());
+        let shared = Shared { discussion: discussion.into(), ..shared().with_context(failed)? };
+        let mut lines = vec![format!("\nSaved the review. To open it: chartroom serve {}", path.display())];
+        if self.review_secrets {
+            let file = Document::new(&shared, &[]).to_file().map_err(|error| anyhow!("it {error}"));
+            file.and_then(|file| local::write_private(path, file.as_bytes())).with_context(failed)?;
+            lines.push("It holds the secrets, so only its owner can read it.".into());
+        } else {
+            let parcel = chartroom_wasm::send(&Sending { shared, ..Sending::default() }, Some(review));
+            let parcel = parcel.map_err(|problem| anyhow!(problem.message)).with_context(failed)?;
+            fs::write(path, &**parcel.file).with_context(failed)?;
+            let listed = parcel.suspects.iter().take(MAX_LISTED_SECRETS);
+            lines.extend((listed.len() > 0).then(|| "Left out, unless --review-secrets is given:".into()));
+            lines.extend(listed.map(|it| format!("  {}", [&it.place, "in", &it.source, &it.why].join(" ").trim())));
+            let unlisted = parcel.suspects.len().saturating_sub(MAX_LISTED_SECRETS);
+            lines.extend((unlisted > 0).then(|| format!("  and {unlisted} more")));
+            lines.extend(Some(parcel.caveat).filter(|caveat| !caveat.is_empty()));
+        }
+        let _ = writeln!(std::io::stderr(), "{}", report::printable(&lines.join("\n")));
+        Ok(())
+    }
+}

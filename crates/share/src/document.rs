@@ -1,0 +1,142 @@
+//! The document that links and files hold. tests/share/fixtures has one of each, in each version.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use chartroom_model::Discussion;
+use chartroom_protocol::{Files, Inputs, Installed, Past, Shared, Step, UpgradeFlags, ValuesFile};
+use serde::{Deserialize, Serialize};
+
+use crate::chart::{Chart, Published};
+use crate::{Error, VERSION};
+
+const MAX_ADDRESSES: usize = 8;
+const MAX_REVISIONS: usize = 64;
+const MAX_VALUES_FILES: usize = 256;
+const MAX_COMMENTS: usize = 5000;
+/// In all charts together. One chart can stand for another, so a small document could otherwise hold very many.
+const MAX_CHART_BYTES: usize = 256 << 20;
+const MAX_CHART_FILES: usize = 100_000;
+
+/// A review as it travels.
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Document {
+    chartroom_review: u64,
+    #[serde(skip_serializing_if = "is_default")]
+    discussion: Discussion,
+    #[serde(skip_serializing_if = "is_default")]
+    left_out: u32,
+    #[serde(skip_serializing_if = "is_default")]
+    reviewing: bool,
+    inputs: Inputs,
+    chart: Chart,
+    #[serde(skip_serializing_if = "is_default")]
+    upgrade: Upgrade,
+}
+
+/// A [`Past`] and the flags.
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Upgrade {
+    flags: UpgradeFlags,
+    installed: Installed,
+    steps: Vec<Step>,
+    live: Rc<String>,
+    live_after: usize,
+    charts: Vec<Chart>,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+/// They protect the reader's tab, so only the reader can raise them.
+fn without_limits(mut inputs: Inputs) -> Inputs {
+    inputs.settings.limits = Default::default();
+    inputs
+}
+
+fn at_most(limit: usize, count: usize, what: &str) -> Result<(), Error> {
+    if count > limit { Err(Error::TooLarge(format!("it has more than {limit} {what}"))) } else { Ok(()) }
+}
+
+fn check_values(files: &[ValuesFile]) -> Result<(), Error> {
+    at_most(MAX_VALUES_FILES, files.len(), "values files")?;
+    if files.iter().map(|file| &file.name).collect::<BTreeSet<_>>().len() < files.len() {
+        return Err(Error::Damaged("two values files have the same name".into()));
+    }
+    Ok(())
+}
+
+impl Document {
+    /// A chart that is like one of `published` is named by its address, along with what differs.
+    pub fn new(shared: &Shared, published: &[Published]) -> Self {
+        let Shared { files, inputs, past, flags, reviewing, discussion, left_out } = shared.clone();
+        let Past { charts, installed, steps, live, live_after } = Rc::unwrap_or_clone(past);
+        let charts = charts.iter().map(|old| Chart::new(old, Some(&files), published)).collect();
+        Self {
+            chartroom_review: VERSION,
+            discussion: Rc::unwrap_or_clone(discussion),
+            left_out,
+            reviewing,
+            inputs: without_limits(inputs),
+            chart: Chart::new(&files, None, published),
+            upgrade: Upgrade { flags, installed, steps, live, live_after, charts },
+        }
+    }
+
+    /// The comments and ticks, in order and each once.
+    pub fn discussion(&self) -> Discussion {
+        let mut discussion = Discussion { id: self.discussion.id.clone(), ..Discussion::default() };
+        discussion.merge(&self.discussion);
+        discussion
+    }
+
+    fn charts(&self) -> impl Iterator<Item = &Chart> {
+        [&self.chart].into_iter().chain(&self.upgrade.charts)
+    }
+
+    /// The chart archives that it names.
+    pub fn addresses(&self) -> Vec<String> {
+        self.charts().filter_map(|chart| chart.url.clone()).collect::<BTreeSet<_>>().into_iter().collect()
+    }
+
+    /// The review. `published` has what its [`Document::addresses`] gave.
+    pub fn open(self, published: &[Published]) -> Result<Shared, Error> {
+        let (mut charts, mut count, mut bytes) = (Vec::<Rc<Files>>::new(), 0, 0);
+        for chart in self.charts() {
+            let files = chart.files(&charts.first().cloned().unwrap_or_default(), published)?;
+            count += files.len();
+            bytes += files.values().map(|content| content.bytes().len()).sum::<usize>();
+            at_most(MAX_CHART_FILES, count, "files in its charts")?;
+            at_most(MAX_CHART_BYTES >> 20, bytes >> 20, "MiB of charts")?;
+            charts.push(files.into());
+        }
+        let (files, discussion) = (charts.remove(0), self.discussion().into());
+        let Self { left_out, reviewing, inputs, upgrade, .. } = self;
+        let Upgrade { flags, installed, steps, live, live_after, .. } = upgrade;
+        let past = Past { charts, installed, steps, live, live_after }.into();
+        Ok(Shared { files, inputs: without_limits(inputs), past, flags, reviewing, discussion, left_out })
+    }
+
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        let Upgrade { installed, steps, charts, .. } = &self.upgrade;
+        at_most(MAX_REVISIONS, steps.len().max(charts.len()), "revisions")?;
+        at_most(MAX_ADDRESSES, self.addresses().len(), "addresses")?;
+        at_most(MAX_COMMENTS, self.discussion.comments.len(), "comments")?;
+        at_most(MAX_COMMENTS, self.discussion.ticks.len(), "ticks")?;
+        self.charts().try_for_each(Chart::check)?;
+        let upgrades = steps.iter().filter_map(|step| match step {
+            Step::Upgrade { chart, values, .. } => Some((Some(*chart), values)),
+            Step::RollBack(_) => None,
+        });
+        for (chart, values) in upgrades.chain([(installed.chart, &installed.values), (None, &self.inputs.values)]) {
+            check_values(values)?;
+            if chart.is_some_and(|index| index >= charts.len()) {
+                return Err(Error::Damaged("a revision's chart is missing".into()));
+            }
+        }
+        Ok(())
+    }
+}

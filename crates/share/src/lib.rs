@@ -1,0 +1,47 @@
+//! A review as a link or a file, with no I/O. docs/reviews.md describes the format.
+//!
+//! A [`Document`] is what travels. Reading one trusts nothing in it, and downloads nothing: the caller does that for
+//! each of [`Document::addresses`].
+
+mod chart;
+mod document;
+mod envelope;
+mod secrets;
+
+pub use chart::{Published, digest};
+pub use document::Document;
+pub use envelope::{MAX_FILE_BYTES, MAX_LINK_BYTES, MAX_UNPACKED_LINK_BYTES, is_review};
+pub use secrets::{Clues, Redactor};
+
+/// The version of the format that is written, and the newest that is read.
+pub const VERSION: u64 = 1;
+
+/// Why a review cannot be read or written. It completes "This link ..." or "FILE ...".
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Error {
+    /// It is something else altogether.
+    #[error("is not a chartroom review")]
+    NotAReview,
+    /// Its version is above [`VERSION`].
+    #[error("is from a newer chartroom (format {0}; this one reads format {VERSION}), so open it in a newer one")]
+    Newer(u64),
+    /// A link does not unpack.
+    #[error(
+        "is damaged, and was probably cut short or changed on its way; ask for it again, or for the review as a file"
+    )]
+    Garbled,
+    /// It does not follow the format.
+    #[error("is damaged: {0}")]
+    Damaged(String),
+    /// It is past a limit.
+    #[error("is too large: {0}")]
+    TooLarge(String),
+    /// A chart that it names is not to be had as it was.
+    #[error("names the chart at {address}, which {cause}; ask for the review as a file")]
+    Download {
+        /// The chart's.
+        address: String,
+        /// What is wrong with it.
+        cause: String,
+    },
+}

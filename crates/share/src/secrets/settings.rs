@@ -1,0 +1,90 @@
+//! The secrets in a `--set` field.
+
+use chartroom_chart::{SetKind, Setting};
+use serde_json::Value;
+
+use super::Redactor;
+use super::walk::{Scope, Way};
+
+/// The parts of `text` between those `separator`s that are neither escaped nor within braces.
+fn split(text: &str, separator: char) -> Vec<&str> {
+    let (mut is_escaped, mut in_list, mut before) = (false, false, ' ');
+    let separates = |letter| {
+        let was_escaped = std::mem::replace(&mut is_escaped, false);
+        match letter {
+            _ if was_escaped => {}
+            '\\' => is_escaped = true,
+            '{' if before == '=' => in_list = true,
+            '}' => in_list = false,
+            _ => {}
+        }
+        before = letter;
+        letter == separator && !was_escaped && !in_list
+    };
+    text.split(separates).collect()
+}
+
+fn unescaped(text: &str) -> String {
+    let mut letters = text.chars();
+    std::iter::from_fn(|| letters.next().and_then(|it| if it == '\\' { letters.next() } else { Some(it) })).collect()
+}
+
+/// `all` is the whole field, where a variable's name may be.
+fn way_to(path: &str, all: &str) -> Way {
+    let keys = split(path, '.').into_iter().map(|key| unescaped(key.split('[').next().unwrap_or_default()));
+    let name = path.strip_suffix(".value").and_then(|item| all.split_once(&format!("{item}.name=")));
+    let variable = name.and_then(|(_, rest)| rest.split([',', ' ', '\'', '"']).next()).map(str::to_owned);
+    let mut way = Way::default();
+    (way.keys, way.variable) = (keys.collect(), variable);
+    way
+}
+
+impl Redactor {
+    pub(super) fn set_field(&mut self, field: &str) -> Option<String> {
+        self.ledger.place.clear();
+        let Ok(settings) = (self.clues.split_set)(field) else { return self.ledger.clean(field, true) };
+        let texts: Vec<_> = settings.iter().map(|setting| self.setting(setting, field)).collect();
+        let words = settings.iter().zip(&texts).flat_map(|(setting, text)| [setting.kind.flag(), text]);
+        settings.iter().zip(&texts).any(|(setting, text)| setting.text != *text).then(|| shell_words::join(words))
+    }
+
+    fn setting(&mut self, Setting { kind, text }: &Setting, all: &str) -> String {
+        let cleaned = match (kind, text.split_once('=')) {
+            (SetKind::Json, _) if text.trim_start().starts_with('{') => self.yaml(text, Scope::Values, &Way::default()),
+            (SetKind::Json, _) => Some(self.json_pairs(text, all)),
+            (SetKind::File, _) | (_, None) => None,
+            (SetKind::Literal, Some((path, value))) => {
+                self.value(value, false, Scope::Values, &way_to(path, all)).map(|value| format!("{path}={value}"))
+            }
+            _ => Some(split(text, ',').into_iter().map(|pair| self.pair(pair, all)).collect::<Vec<_>>().join(",")),
+        };
+        cleaned.unwrap_or_else(|| text.clone())
+    }
+
+    fn pair(&mut self, pair: &str, all: &str) -> String {
+        let Some((path, value)) = pair.split_once('=') else { return pair.into() };
+        let way = way_to(path, all);
+        let mut item = |text: &str| {
+            let cleaned = self.value(&unescaped(text), text.parse::<i64>().is_ok(), Scope::Values, &way);
+            cleaned.map_or(text.into(), |it| it.replace('\\', "\\\\").replace(',', "\\,"))
+        };
+        match value.strip_prefix('{').and_then(|list| list.strip_suffix('}')) {
+            Some(list) => {
+                format!("{path}={{{}}}", split(list, ',').into_iter().map(item).collect::<Vec<_>>().join(","))
+            }
+            None => format!("{path}={}", item(value)),
+        }
+    }
+
+    fn json_pairs(&mut self, mut rest: &str, all: &str) -> String {
+        let mut cleaned = String::new();
+        while let Some((path, after)) = rest.split_once('=') {
+            let mut values = serde_json::Deserializer::from_str(after).into_iter::<Value>();
+            let Some(Ok(_)) = values.next() else { break };
+            let (json, way) = (&after[..values.byte_offset()], way_to(path.trim_start_matches([',', ' ']), all));
+            cleaned += &format!("{path}={}", self.yaml(json, Scope::Values, &way).as_deref().unwrap_or(json));
+            rest = &after[json.len()..];
+        }
+        cleaned + self.ledger.clean(rest, true).as_deref().unwrap_or(rest)
+    }
+}

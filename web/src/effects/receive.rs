@@ -1,0 +1,132 @@
+//! Opening a review that someone sent.
+//!
+//! A link has a draft of its own. Comments are stored apart from drafts, by review, so all copies of one share them.
+
+use std::rc::Rc;
+
+use chartroom_protocol::{Content, Download, Inquiry, Received};
+use yew::prelude::*;
+
+use super::drafts::restore;
+use super::{follow, task};
+use crate::agent;
+use crate::bridge::{self, from_js, settled};
+use crate::state::{Action, Arrival, Draft, Notice, ViewAction, Workspace};
+use crate::store::Store;
+
+/// The review in the page's address, or else the one that `chartroom serve` was started on.
+pub async fn linked() -> Option<String> {
+    match bridge::read_fragment() {
+        None if agent::is_present() => agent::get("shared").await.ok()?,
+        fragment => fragment,
+    }
+}
+
+/// Shows the reader's own edits to a link, or else the link.
+pub async fn start(store: &Store, text: String) -> Result<(), String> {
+    let key = format!("review {}", bridge::name_of(&text));
+    follow::set_draft_key(&key);
+    let arrival = Arrival { file_name: None, data: Content::Text(text.into()), needs: Vec::new() };
+    let Some(draft) = restore(store, &key).await else {
+        return open(store, arrival).await.inspect_err(|_| store.send(Action::Start(Workspace::default())));
+    };
+    store.send(Action::Start(draft.clone()));
+    if let Ok(Ok(original)) = read(store, &arrival, &draft.addresses).await
+        && !original.has_inputs_of(&draft)
+    {
+        let reset = Action::Open(original, "Opened the link afresh.".into());
+        store.send(Notice::info("These are your saved edits to this link.").offering("Open the original", reset));
+    }
+    Ok(())
+}
+
+pub fn is_review((name, content): &(String, Content)) -> bool {
+    let head = String::from_utf8_lossy(&content.bytes()[..content.bytes().len().min(200)]);
+    let is_link = head.split_whitespace().next().is_some_and(|word| word.contains("#review="));
+    name.ends_with(".review.json") || head.contains("\"chartroomReview\"") || is_link
+}
+
+/// Opens a review, with leave to download what it `needs`.
+pub fn go_on(store: &Store, arrival: Arrival) {
+    task(store, "Opening the review", async |store| open(store, arrival).await);
+}
+
+pub async fn open(store: &Store, arrival: Arrival) -> Result<(), String> {
+    let (work, name) = match (read(store, &arrival, &arrival.needs).await?, arrival.file_name.clone()) {
+        (Err(needs), name) => {
+            if name.is_none() {
+                store.send(Action::Start(Workspace::default()));
+            }
+            store.send(ViewAction::AskToDownload(Some(Arrival { needs, ..arrival })));
+            return Ok(());
+        }
+        (Ok(work), None) => {
+            store.send(Action::Start(work));
+            return Ok(());
+        }
+        (Ok(work), Some(name)) => (work, name),
+    };
+    let ours = &store.work.discussion;
+    if ours.id.is_empty() || ours.id != work.discussion.id {
+        store.send(Action::Open(work, format!("Opened {name}.")));
+        return Ok(());
+    }
+    store.send(Action::Heard(work.discussion.clone()));
+    let notice = Notice::info(format!("Merged the comments of {name}."));
+    store.send(match work.has_inputs_of(&store.work) {
+        true => notice,
+        false => notice.offering("Open its charts and values too", Action::Open(work, format!("Opened {name}."))),
+    });
+    Ok(())
+}
+
+/// The workspace, or the addresses that it takes if one is neither on this page's host nor `allowed`.
+async fn read(store: &Store, arrival: &Arrival, allowed: &[String]) -> Result<Result<Workspace, Vec<String>>, String> {
+    let ask = async |downloads: Vec<Download>| {
+        let answer = store.explainer.ask::<Received>(Inquiry::Receive(arrival.data.clone(), downloads).into()).await;
+        answer.map_err(|problem| match problem.message.starts_with(char::is_lowercase) {
+            true => format!("{} {}.", arrival.file_name.as_deref().unwrap_or("This link"), problem.message),
+            false => problem.message,
+        })
+    };
+    let Received { needs, mut shared } = ask(Vec::new()).await?;
+    if needs.iter().any(|address| bridge::foreign_host(address).is_some() && !allowed.contains(address)) {
+        return Ok(Err(needs));
+    }
+    let mut downloads = Vec::new();
+    for address in &needs {
+        downloads.push(download(address).await?);
+    }
+    if !downloads.is_empty() {
+        shared = ask(downloads).await?.shared;
+    }
+    Ok(Ok(Workspace::received(shared, needs)))
+}
+
+pub(super) async fn download(address: &str) -> Result<Download, String> {
+    let (_, archive): Download = from_js(settled(bridge::fetch_named(address)).await?)?;
+    Ok((address.into(), archive))
+}
+
+/// Merges the workspace's comments with those that this browser has of the same review, in both directions.
+#[hook]
+pub fn use_stored_comments(store: &Store) {
+    let store = store.clone();
+    use_effect_with(store.work.discussion.clone(), move |ours| {
+        let ours = ours.clone();
+        if ours.id.is_empty() {
+            return;
+        }
+        wasm_bindgen_futures::spawn_local(async move {
+            let key = format!("comments {}", ours.id);
+            let stored = restore(&store, &key).await.unwrap_or_default().discussion;
+            let mut discussion = ours.clone();
+            Rc::make_mut(&mut discussion).merge(&stored);
+            if discussion != ours {
+                store.send(Action::Heard(discussion.clone()));
+            }
+            // Where storage is denied, saving the draft says so.
+            _ = settled(bridge::save_draft(&key, Draft::write(Workspace { discussion, ..Workspace::default() }))).await;
+        });
+    });
+}

@@ -1,0 +1,86 @@
+//! The comments and the tick of one object.
+
+use std::rc::Rc;
+
+use chartroom_model::{Anchor, ObjectReview};
+use yew::prelude::*;
+
+use crate::ui::comments::{Talk, Thread, anchor_at, line_of};
+use crate::ui::icon::Icon;
+
+/// The parts that go into an object's card. Outside a [`Talk`] there are none.
+#[derive(Default)]
+pub struct Remarks {
+    pub tools: Html,
+    pub is_seen: bool,
+    /// The thread on the whole object.
+    pub above: Html,
+    pub on_lines: Vec<(usize, Html)>,
+    /// The threads on fields that have no line on show.
+    pub below: Html,
+    pub on_line: Option<Callback<usize>>,
+    pub on_field: Option<Callback<String>>,
+}
+
+/// `open` opens or closes the card, or leaves that to its tick.
+#[hook]
+pub fn use_remarks(object: &Rc<ObjectReview>, shows_lines: bool, open: UseStateSetter<Option<bool>>) -> Remarks {
+    let talk = use_context::<Talk>();
+    let writing = use_state(Vec::<Anchor>::new);
+    let Some(talk) = talk else { return Remarks::default() };
+    let name = object.anchor(&talk.namespace);
+    let whole = Anchor { object: name.clone(), ..Anchor::default() };
+
+    let (begun, opened) = (writing.clone(), open.clone());
+    let begin = Callback::from(move |anchor: Option<Anchor>| {
+        begun.set(begun.iter().cloned().chain(anchor).collect());
+        opened.set(Some(true));
+    });
+    let ended = writing.clone();
+    let on_done = Callback::from(move |anchor| ended.set(ended.iter().filter(|it| **it != anchor).cloned().collect()));
+    let comments = talk.discussion.comments.iter().filter(|it| it.on.object == name && !it.text.is_empty());
+    let unresolved = comments.clone().filter(|comment| !comment.resolved).count();
+    let mut anchors = Vec::new();
+    for anchor in comments.map(|comment| &comment.on).chain(&*writing) {
+        if !anchors.contains(&anchor) {
+            anchors.push(anchor);
+        }
+    }
+    let (mut above, mut on_lines, mut below) = (Html::default(), Vec::new(), Vec::new());
+    for on in anchors {
+        let line = line_of(object, on).filter(|_| shows_lines);
+        let titled = !on.path.is_empty() && (line.is_none() || !on.line.is_empty());
+        let thread = html!(<Thread on={on.clone()} {titled} writing={writing.contains(on)} on_done={&on_done} />);
+        match line {
+            Some(line) => on_lines.push((line, thread)),
+            None if on.path.is_empty() => above = thread,
+            None => below.push(thread),
+        }
+    }
+
+    let tick = talk.tick(&name);
+    let (ticked, anchor) = (name.clone(), whole.clone());
+    let on_tick = talk.on_tick.reform(move |_| {
+        open.set(None);
+        ticked.clone()
+    });
+    let title = tick.filter(|tick| !tick.author.is_empty()).map(|tick| format!("Seen by {}", tick.author));
+    let tools = html! {
+        <>
+            <button aria-label={format!("Comment on {name}")} title="Comment" onclick={begin.reform(move |_| Some(anchor.clone()))}>
+                {Icon::COMMENT.draw()}{(unresolved > 0).then_some(unresolved)}
+            </button>
+            <button aria-pressed={tick.is_some().to_string()} {title} onclick={on_tick}>{Icon::CHECK.draw()}{"Seen"}</button>
+        </>
+    };
+    let object = object.clone();
+    Remarks {
+        tools,
+        is_seen: tick.is_some(),
+        above: html!(if above != Html::default() { <div>{above}</div> }),
+        on_lines,
+        below: html!(if !below.is_empty() { <div>{for below}</div> }),
+        on_line: Some(begin.reform(move |number| anchor_at(&object, &name, number))),
+        on_field: Some(begin.reform(move |path| Some(Anchor { path, ..whole.clone() }))),
+    }
+}

@@ -241,7 +241,7 @@ fn only_a_real_change_upgrades(site: &Site, password: &str) {
     };
     for word in ["new", "changed"] {
         hook(word);
-        upgrade("", "the chart's files changed");
+        upgrade("", "the chart's files or hooks changed");
         upgrade("", "is unchanged");
     }
     site.run("upgrade demo c --wait --timeout 1ms").fails(&[]);

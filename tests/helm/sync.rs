@@ -187,7 +187,7 @@ fn passes_values_images_and_dependencies(project: &Project) {
     project.syncs("-a build.json", "", &["deployed"], 5);
     project.syncs("-a build.json", "", &["unchanged"], 5);
     project.folder.write("build.json", builds.as_bytes());
-    project.syncs("-a build.json", "", &["because a hook has a new image"], 6);
+    project.syncs("-a build.json", "", &["because the chart's files or hooks changed"], 6);
 }
 
 fn stops_before_any_change(project: &Project) {

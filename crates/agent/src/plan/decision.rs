@@ -1,7 +1,7 @@
 //! Whether a release needs an upgrade, and why.
 
 use chartroom_model::{Action, Review};
-use chartroom_release::{Hook, Status};
+use chartroom_release::Status;
 
 use super::snapshot::Snapshot;
 use crate::{Cluster, History, Proposal, Result};
@@ -36,10 +36,6 @@ impl Cluster {
         if review.changed {
             reasons.extend(differences(&review));
         }
-        let (builds, old_hooks) = (&proposal.settings.options.images, &base.release.hooks);
-        if builds.values().any(|build| runs(&revision.release.hooks, build) && !runs(old_hooks, build)) {
-            reasons.push("a hook has a new image".into());
-        }
         if revision.labels != latest.labels {
             reasons.push("its labels changed".into());
         }
@@ -47,12 +43,6 @@ impl Cluster {
         let unchanged = || format!("its chart, values and manifests are those of revision {}", base.number());
         Ok(Decision { changed, reason: if changed { reasons.join("; ") } else { unchanged() }, review: Some(review) })
     }
-}
-
-/// A build can change a hook while the chart, the values and every object stay the same.
-fn runs(hooks: &[Hook], image: &str) -> bool {
-    let ends_word = |c: char| c.is_whitespace() || "\"',}".contains(c);
-    hooks.iter().any(|hook| hook.manifest.split(ends_word).any(|word| word == image))
 }
 
 fn differences(review: &Review) -> Vec<String> {
@@ -74,7 +64,7 @@ fn differences(review: &Review) -> Vec<String> {
     });
     reasons.extend(some_of(objects.map(|object| &object.object)).map(|objects| format!("objects differ: {objects}")));
     if reasons.is_empty() {
-        reasons.push("the chart's files changed".into());
+        reasons.push("the chart's files or hooks changed".into());
     }
     reasons
 }

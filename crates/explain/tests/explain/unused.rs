@@ -71,7 +71,7 @@ fn a_value_that_needs_an_api_says_which() {
 }
 
 #[test]
-fn a_sectisizethat_was_split_or_cut_short_gets_its_name() {
+fn a_section_that_was_split_or_cut_short_gets_its_name() {
     let values = "{db: {size: 1}, db-ha: {size: 1}, storageSpec: {}, storageClass: a, node-exporter: {port: 1}}";
     let unused = |set| reasons(values, "a: 1", set).concat();
     assert!(unused("db.ha.size=2").ends_with("did you mean `db-ha.size`?"));

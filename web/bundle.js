@@ -3,9 +3,22 @@
 import { build } from "esbuild";
 import { readFile, rm, stat, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
+import { bundleEmbed } from "./embed/bundle.js";
 import { readExamples } from "./examples/read.js";
 
 const site = process.env.TRUNK_STAGING_DIR ?? "dist";
+
+/** @type {import("esbuild").BuildOptions} */
+const common = {
+  entryNames: "[name]-[hash]",
+  outdir: site,
+  bundle: true,
+  minify: true,
+  format: "esm",
+  target: ["es2022", "chrome123", "firefox125", "safari17.5"],
+  metafile: true,
+  logOverride: { "empty-import-meta": "silent" },
+};
 
 /**
  * @param {string} source
@@ -14,18 +27,7 @@ const site = process.env.TRUNK_STAGING_DIR ?? "dist";
  * @returns {Promise<string>} the name of the file written
  */
 async function bundle(source, name, options = {}) {
-  const { metafile } = await build({
-    entryPoints: { [name]: source },
-    entryNames: "[name]-[hash]",
-    outdir: site,
-    bundle: true,
-    minify: true,
-    format: "esm",
-    target: ["es2022", "chrome123", "firefox125", "safari17.5"],
-    metafile: true,
-    logOverride: { "empty-import-meta": "silent" },
-    ...options,
-  });
+  const { metafile } = await build({ ...common, entryPoints: { [name]: source }, ...options });
   return basename(Object.keys(metafile?.outputs ?? {})[0] ?? "");
 }
 
@@ -42,12 +44,11 @@ async function bundleWorker(name) {
   return { script, wasm, size };
 }
 
-const define = {
-  BUILDS: JSON.stringify({ lean: await bundleWorker("lean"), full: await bundleWorker("full") }),
-  EXAMPLES: JSON.stringify(await readExamples()),
-};
+const builds = { lean: await bundleWorker("lean"), full: await bundleWorker("full") };
+const define = { BUILDS: JSON.stringify(builds), EXAMPLES: JSON.stringify(await readExamples()) };
 const bridge = await bundle("web/js/bridge.ts", "bridge", { define });
 const styles = await bundle("web/styles/index.css", "styles", { loader: { ".svg": "dataurl" } });
 const page = join(site, "index.html");
 const html = await readFile(page, "utf8");
 await writeFile(page, html.replace("./bridge.js", `./${bridge}`).replace("./styles.css", `./${styles}`));
+await bundleEmbed(site, builds.full, common);

@@ -33,7 +33,10 @@ pageTest("a link and a file of format 1 open", async (app) => {
 pageTest("secrets are listed and left out, unless they are unticked", async (app, page) => {
   await follow(app, app.site + fragmentOf(plain("size: 1\npassword: hunter2\napiToken: hunter3\n")));
   await app.button("Share").click();
-  await app.shows(page.getByRole("dialog"), /Leaving out 2 of 2[^]*password in my-values.yaml has the name of a secret/);
+  await app.shows(
+    page.getByRole("dialog"),
+    /Leaving out 2 of 2[^]*password in my-values.yaml has the name of a secret/,
+  );
   const sent = async () => contentsOf(await linkOf(app)).inputs.values[0].text;
   assert.equal(await sent(), 'size: 1\npassword: "LeftOut00001"\napiToken: "LeftOut00002"\n');
   await page.getByRole("checkbox", { name: "apiToken" }).uncheck();

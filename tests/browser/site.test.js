@@ -41,7 +41,7 @@ pageTest(
   { visit: false, skip: Boolean(process.env.CHARTROOM_QUICK) && "the quick build is not optimised" },
 );
 
-test("every file but the page has a hash in its name", () => {
+test("every file but those that others link to has a hash in its name", () => {
   const unhashed = readdirSync(join(root, "dist")).filter((name) => !/-[0-9A-Za-z]{8,}(?:_bg)?\.\w+$/.test(name));
-  assert.deepEqual(unhashed, ["index.html"]);
+  assert.deepEqual(unhashed, ["api.js", "embed.html", "embed.js", "index.html"]);
 });

@@ -22,7 +22,7 @@ const USUAL_SECONDS = 30;
 /** A timer that is set for weeks fires at once. */
 const MOST_SECONDS = 86_400;
 
-function drawSurroundings(): object {
+export function drawSurroundings(): object {
   return {
     seed: crypto.getRandomValues(new Uint8Array(32)),
     now: Math.floor(Date.now() / 1000),
@@ -30,7 +30,9 @@ function drawSurroundings(): object {
   };
 }
 
-const address = (file: string): URL => new URL(file, import.meta.url);
+// Written in place below, it would make the bundler of an npm user look for a file by every possible name.
+const ownAddress = import.meta.url;
+const address = (file: string): URL => new URL(file, ownAddress);
 
 async function compile(build: Build, onProgress: (fraction: number) => void): Promise<WebAssembly.Module> {
   const response = await fetch(address(build.wasm));
@@ -51,7 +53,7 @@ async function compile(build: Build, onProgress: (fraction: number) => void): Pr
 const modules = new Map<Build, Promise<WebAssembly.Module>>();
 
 export class Engine {
-  private build = BUILDS.lean;
+  private build: Build;
   private worker?: Worker;
   private queue: Promise<unknown> = Promise.resolve();
   /** Answers the request that the worker is busy with. */
@@ -65,12 +67,15 @@ export class Engine {
     private readonly onProgress: (progress?: Progress) => void,
     private readonly surroundings: object = drawSurroundings(),
     private timeLimitSeconds: number = USUAL_SECONDS,
-  ) {}
+    private readonly builds: typeof BUILDS = BUILDS,
+  ) {
+    this.build = builds.lean;
+  }
 
   /** An engine that renders as this one does, in a full worker of its own. It has its own files and queue. */
   explainer(): Engine {
     this.second ??= new Engine(this.onProgress, this.surroundings, this.timeLimitSeconds);
-    this.second.build = BUILDS.full;
+    this.second.build = this.builds.full;
     return this.second;
   }
 
@@ -109,15 +114,23 @@ export class Engine {
     this.settle?.({ Err: { message } });
   }
 
+  protected compile(build: Build, onProgress: (fraction: number) => void): Promise<WebAssembly.Module> {
+    return compile(build, onProgress);
+  }
+
+  protected launch(script: URL): Worker {
+    return new Worker(script);
+  }
+
   private async answer(request: unknown): Promise<Answer> {
     const answer = await this.exchange(request);
-    if (!answer.Err?.needs || this.build === BUILDS.full) return answer;
+    if (!answer.Err?.needs || this.build === this.builds.full) return answer;
     try {
-      await this.load(BUILDS.full, `support for ${answer.Err.needs}`);
+      await this.load(this.builds.full, `support for ${answer.Err.needs}`);
     } catch (error) {
       return { Err: { message: `${answer.Err.message}\n${(error as Error).message}` } };
     }
-    this.build = BUILDS.full;
+    this.build = this.builds.full;
     this.stop("");
     return this.exchange(request);
   }
@@ -128,7 +141,7 @@ export class Engine {
         this.onProgress({ what, fraction: 0 });
         modules.set(
           build,
-          compile(build, (fraction) => this.onProgress({ what, fraction })).finally(() => this.onProgress()),
+          this.compile(build, (fraction) => this.onProgress({ what, fraction })).finally(() => this.onProgress()),
         );
       }
       return await (modules.get(build) as Promise<WebAssembly.Module>);
@@ -141,8 +154,8 @@ export class Engine {
 
   private async spawn(): Promise<Worker> {
     const { build } = this;
-    const module = await this.load(build, build === BUILDS.lean ? "the renderer" : "explanations");
-    const worker = new Worker(address(build.script));
+    const module = await this.load(build, build === this.builds.lean ? "the renderer" : "explanations");
+    const worker = this.launch(address(build.script));
     worker.onmessage = ({ data }: MessageEvent<Answer>): void => {
       if (worker === this.worker) this.settle?.(data);
     };

@@ -57,7 +57,10 @@ export async function readDrop(transfer: DataTransfer): Promise<Upload[]> {
   return read(files);
 }
 
-export async function fetchFile(address: string, options?: RequestInit): Promise<Upload> {
+const CORS_ADVICE =
+  "Download the file yourself and drop it on this page, or have the host send the header Access-Control-Allow-Origin.";
+
+export async function fetchFile(address: string, options?: RequestInit, advice: string = CORS_ADVICE): Promise<Upload> {
   const url = URL.canParse(address, location.href) ? new URL(address, location.href) : undefined;
   if (!url || !/^https?:$/.test(url.protocol)) throw new Error(`${address} is not an http or https address.`);
   const response = await fetch(url, options).catch((cause: unknown) => {
@@ -66,8 +69,7 @@ export async function fetchFile(address: string, options?: RequestInit): Promise
       url.origin === location.origin
         ? `Could not download ${url}. Check your connection.`
         : `Could not download ${url}. Either ${url.host} cannot be reached, or it does not let other sites read its ` +
-          "files (CORS). Download the file yourself and drop it on this page, or have the host send the header " +
-          "Access-Control-Allow-Origin.";
+          `files (CORS). ${advice}`;
     throw new Error(message, { cause });
   });
   if (!response.ok) throw new Error(`Could not download ${url}: the server answered ${response.status}.`);

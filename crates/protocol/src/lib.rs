@@ -4,6 +4,7 @@
 //! in the full worker alone, to keep the first download small.
 
 mod assist;
+mod call;
 mod explain;
 mod files;
 mod problem;
@@ -15,6 +16,7 @@ mod upgrade;
 use std::rc::Rc;
 
 pub use assist::{FunctionDoc, ValueDoc, ValueKey};
+pub use call::{Call, Job};
 use chartroom_model::{Comment, Comparison, Finding, LineExplanation, Review};
 pub use explain::{Fate, Hover, Question, Row, Say, Story, ValueEdit};
 pub use files::{Content, Edit, Files};
@@ -77,6 +79,9 @@ pub enum Inquiry {
     Ask(Question),
     /// Changes a value in a text, and keeps the comments.
     EditValue(ValueEdit),
+    /// A function of the npm package, answered with [`Insight::Text`]. The page has no need to write one.
+    #[serde(skip_serializing)]
+    Call(Box<Call>),
     /// Changes what the session takes to be installed.
     Recall(Rc<Past>),
     /// Works out an upgrade from that to the session's chart.

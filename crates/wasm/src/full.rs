@@ -3,7 +3,7 @@
 use chartroom_chart::{Error, ErrorKind, Options};
 use chartroom_explain::{Replay, remove_value, set_value, unreadable};
 use chartroom_model::{At, Finding, FindingKind, Severity, SourceKind};
-use chartroom_protocol::{Inputs, Inquiry, Insight, Problem, Reply, Request, Surroundings, ValueEdit};
+use chartroom_protocol::{Call, Inputs, Inquiry, Insight, Problem, Reply, Request, Surroundings, ValueEdit};
 use chartroom_template::{Extras, Failure};
 
 use crate::explained::{Explained, explainer};
@@ -42,6 +42,7 @@ impl FullSession {
             Inquiry::Explain(inputs) => {
                 Insight::Findings(self.explain(&inputs).map_err(|it| self.diagnose(it, &inputs, true))?)
             }
+            Inquiry::Call(call) => Insight::Text(self.call(&call)?),
             Inquiry::Ask(question) => {
                 self.explained.as_ref().and_then(|it| it.answer(question)).unwrap_or(Insight::Reply(Reply::Done))
             }
@@ -67,6 +68,14 @@ impl FullSession {
                 Insight::Text(edited.map_err(Problem::new)?)
             }
         })
+    }
+
+    fn call(&mut self, call: &Call) -> Result<String, Problem> {
+        let own = std::mem::replace(&mut self.session.surroundings, call.surroundings.clone());
+        let answer = crate::call::answer(&mut self.session, call);
+        let answer = answer.map_err(|stop| self.diagnose(stop, &call.inputs, call.show_secrets));
+        self.session.surroundings = own;
+        answer
     }
 
     fn explain(&mut self, inputs: &Inputs) -> Result<Vec<Finding>, Stop> {
@@ -99,7 +108,9 @@ impl FullSession {
             }
             Stop::Render(error, chart, render) => {
                 let traced = is_worth_tracing(&error).then(|| self.session.run(inputs, true).ok()).flatten();
-                let findings = explainer(&chart, traced.as_ref().map_or(&render, |(.., traced)| traced)).errors();
+                let findings = explainer(&chart, traced.as_ref().map_or(&render, |(.., traced)| traced))
+                    .showing_secrets(show_secrets)
+                    .errors();
                 Problem { findings, warnings: render.history.warnings, ..Problem::new(error) }
             }
         }

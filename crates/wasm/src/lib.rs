@@ -2,6 +2,7 @@
 //! `full` a [`FullSession`], which does the rest too. [`Core`] is either of them for JavaScript.
 
 mod assist;
+mod call;
 mod explained;
 mod full;
 mod inputs;

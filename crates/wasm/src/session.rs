@@ -146,14 +146,13 @@ impl Session {
             Ok(manifest) => manifest,
             Err(error) => return Err(Stop::Render(error.clone(), chart, render.into())),
         };
-        let deprecation = chart.metadata().deprecated.then(|| "this chart is deprecated".to_owned());
         let (printed, objects) = self.print(&render);
         Ok(Rendered {
             chart: ChartName { name: chart.metadata().name.clone(), version: chart.metadata().version.clone() },
             objects,
             manifest: text(&printed),
             notes: manifest.notes.as_ref().map(|notes| text(&notes.text)).unwrap_or_default(),
-            warnings: deprecation.into_iter().chain(render.history.warnings).collect(),
+            warnings: warnings(&chart, &render),
             user_values: as_yaml(render.user_values)?,
             computed_values: as_yaml(render.computed_values.unwrap_or_default())?,
         })
@@ -169,6 +168,12 @@ pub(crate) fn load(mut files: Vec<File>, previous: Option<&Chart>, helm: HelmVer
         None => Chart::load(files, helm, SizeLimits::default()),
     };
     loaded.map_err(Stop::Chart)
+}
+
+/// What Helm writes to standard error.
+pub(crate) fn warnings(chart: &Chart, render: &Render) -> Vec<String> {
+    let deprecation = chart.metadata().deprecated.then(|| "this chart is deprecated".to_owned());
+    deprecation.into_iter().chain(render.history.warnings.iter().cloned()).collect()
 }
 
 fn text(bytes: &[u8]) -> Rc<String> {

@@ -2,6 +2,7 @@
 
 mod apply;
 mod check;
+mod completion;
 mod dependency;
 mod diff;
 mod get;
@@ -66,6 +67,8 @@ pub enum Command {
     /// Fetch a chart's dependencies into its charts/ folder
     #[command(subcommand, aliases = ["dep", "dependencies"])]
     Dependency(dependency::Dependency),
+    /// Print the script that completes chartroom's commands and flags in a shell
+    Completion(completion::Completion),
 }
 
 impl Command {
@@ -85,6 +88,7 @@ impl Command {
             Self::Get(command) => command.run(global)?,
             Self::History(command) => command.run(global)?,
             Self::List(command) => command.run(global)?,
+            Self::Completion(command) => command.run()?,
             Self::Plan(command) => return command.run(global),
             Self::Check(command) => return command.run(global),
             Self::Diff(command) => return command.run(global),

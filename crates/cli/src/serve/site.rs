@@ -15,7 +15,7 @@ use include_dir::{Dir, DirEntry};
 const PAGE: &str = "/index.html";
 
 #[cfg(embedded_site)]
-static EMBEDDED: Dir<'_> = include_dir::include_dir!("$CARGO_MANIFEST_DIR/../../dist");
+static EMBEDDED: Dir<'_> = include_dir::include_dir!("$CHARTROOM_EMBED_SITE");
 #[cfg(not(embedded_site))]
 static EMBEDDED: Dir<'_> = Dir::new("", &[]);
 
@@ -30,7 +30,8 @@ impl Site {
         ensure!(
             site.0.contains_key(PAGE),
             "this chartroom was built without the playground. In chartroom's source, './dev build' makes one that has \
-             it; or run './dev build site' and pass its dist/ folder as --site"
+             it; or run './dev build site' and pass its dist/ folder as --site. 'cargo install --git' includes it where \
+             npm, trunk, wasm-bindgen, wasm-opt and Rust's wasm32 target are at hand: see docs/install.md"
         );
         Ok(site)
     }

@@ -79,6 +79,17 @@ impl Reviewer {
         })
     }
 
+    /// A review with every object as it will be, from nothing that an earlier one kept.
+    pub fn whole_review(past: Rc<Past>, session: &mut Session, proposal: &Proposal) -> Result<Review, Stop> {
+        let chart = session.chart(inputs::helm_version(&proposal.inputs.settings))?;
+        let charts = Self { past: past.clone(), ..Self::default() }.load_charts(chart.helm())?;
+        let mut release = Release::read(past, charts, &chart, proposal, &session.surroundings)?;
+        release.settings.describes_untouched = true;
+        let values = inputs::user_values(UserValues::recording(), &proposal.inputs, chart.helm(), chart.files())?;
+        let plan = release.planner(&chart, proposal.flags.merge)?(values, proposal.flags.strategy);
+        Ok(plan.map_err(|failure| release.problem(failure))?.review)
+    }
+
     fn load_charts(&mut self, helm: HelmVersion) -> Result<Vec<Rc<Chart>>, Problem> {
         let known = std::mem::take(&mut self.charts);
         for files in &self.past.charts {

@@ -30,7 +30,7 @@ pub struct Release {
     /// The new chart when this was read. It stands in for an installed one that was not given.
     next: Rc<Chart>,
     typed: protocol::Settings,
-    settings: Settings,
+    pub settings: Settings,
     start: Start,
     live: Vec<Value>,
     caveat: Option<&'static str>,

@@ -1,0 +1,141 @@
+// <chartroom-preview> from the packaged site: its attributes, and how it gets along with a page.
+import assert from "node:assert/strict";
+import { eventually, helm } from "../browser/harness.js";
+import { readerTest } from "./docs-site.js";
+import { fromManual, shop } from "./installed.js";
+
+const element = (attributes = "", children = "") =>
+  `<chartroom-preview chart="/charts/shop-2.0.0.tgz" ${attributes}>${children}</chartroom-preview>`;
+const style = (locator, name) => locator.evaluate((node, name) => getComputedStyle(node)[name], name);
+
+readerTest(
+  "shows what Helm prints, follows edits, and keeps the output through an error",
+  async ({ open, preview }) => {
+    await open(element('values="/charts/small.yaml" release-name="web" namespace="prod" style="height: 800px"'));
+    const example = preview();
+    const expected = helm(["template", "web", shop(2), "-n", "prod", "--set", "replicas=2"]);
+    await eventually(async () => assert.equal(`${await example.text()}\n`, expected));
+
+    await example.write("replicas: 7\nreplicsa: <b>1</b>");
+    await example.shows(/spec:\s+replicas: 7.*warning.*replicsa.*small\.yaml:2/s);
+    await example.write("replicas: null");
+    await example.shows(/replicas: 7.*error.*give replicas/s);
+    await example.button("Reset").click();
+    await example.shows(/spec:\s+replicas: 2/);
+    assert.equal(await example.text("Your values"), "replicas: 2\n");
+  },
+);
+
+readerTest("attributes choose the view, the templates and read-only", async ({ open, page, preview }) => {
+  await open(
+    element('view="values" values="/charts/small.yaml" values-text="a: 1" set="b=2" readonly') +
+      element('templates="templates/sec*.yaml crds/* templates/absent.yaml"'),
+  );
+  await preview(0).shows(/a: 1\s+b: 2\s+password: open-sesame\s+replicas: 2/);
+  await preview(0).write("a: 5");
+  assert.equal(await preview(0).text("Your values"), "a: 1");
+
+  await preview(1).shows(/kind: CustomResourceDefinition.*kind: Secret.*The chart has no templates\/absent.yaml/s);
+  assert.doesNotMatch(await preview(1).text(), /Deployment|Job/);
+  await preview(1).write("replicas: 9");
+  await page.evaluate(() =>
+    document.querySelectorAll("chartroom-preview")[1].setAttribute("templates", "templates/dep*"),
+  );
+  await preview(1).shows(/spec:\s+replicas: 9/);
+});
+
+readerTest("reviews an upgrade, with Secret data masked", async ({ open, preview }) => {
+  const installed = "<pre data-old-values>tier: gold</pre>";
+  await open(element('view="upgrade" old-chart="/charts/shop-1.0.0.tgz" values="/charts/small.yaml"', installed));
+  await preview().shows(/shop 1\.0\.0 → shop 2\.0\.0.*- +replicas: 1\s+\+ +replicas: 2.*warning.*tier/s);
+  await preview().write("password: hunter22");
+  await preview().shows(/Secret\/release-name/);
+  assert.doesNotMatch(await preview().element.locator(".review").innerText(), /hunter22|open-sesame/);
+});
+
+readerTest("takes a chart and values inline, and keeps them text", async ({ open, preview }) => {
+  await open(fromManual("embedding.md", "Inline charts and values"));
+  await preview().shows(/greeting: Hello, world/);
+  await preview().write("name: <img src=x>\n<i>a</i>: 1");
+  await preview().shows(/greeting: Hello, <img src=x>.*warning.*<i>a<\/i>/s);
+  assert.equal(await preview().element.locator("img, i").count(), 0);
+});
+
+readerTest("says what is wrong with an attribute or a download", async ({ open, preview }) => {
+  const faults = [
+    [element('view="diff"'), /view="diff" is not one of manifests, values, upgrade/],
+    ["<chartroom-preview></chartroom-preview>", /There is no chart/],
+    [
+      '<chartroom-preview chart="/charts/small.yaml"></chartroom-preview>',
+      /Could not open small.yaml as a chart archive/,
+    ],
+    [element('values="/absent.yaml"'), /absent.yaml: the server answered 404/],
+  ];
+  await open(`<style>chartroom-preview { height: 100px }</style>${faults.map(([body]) => body).join("")}`);
+  for (const [index, [, message]] of faults.entries()) await preview(index).shows(message);
+});
+
+readerTest(
+  "no style passes in or out, and the theme is the page's unless it is set",
+  async ({ open, page, preview }) => {
+    const css = `<style>body { color: red; font: italic 30px serif; text-align: right; letter-spacing: 4px; --ink: red }
+    div, button, .cm-line, #app { text-transform: uppercase !important }</style>`;
+    const dark = `<section style="color-scheme: dark">${element()}${element('theme="light"')}</section>`;
+    await open(`${css}<p class="code tok-string failure">Text</p>${element()}${dark}`);
+    const outside = () => page.evaluate(() => [document.styleSheets.length, document.adoptedStyleSheets.length]);
+    const backgrounds = [];
+    for (const example of [preview(0), preview(1), preview(2)]) {
+      await example.element.scrollIntoViewIfNeeded();
+      await example.shows(/kind: Secret/);
+      backgrounds.push(await style(example.element.locator("#app"), "backgroundColor"));
+    }
+    assert.deepEqual(backgrounds, ["rgb(255, 255, 255)", "rgb(20, 23, 28)", "rgb(255, 255, 255)"]);
+    const line = preview().editor("Manifests").locator(".cm-line").first();
+    const seen = ["color", "fontSize", "fontStyle", "textAlign", "letterSpacing", "textTransform"].map((it) =>
+      style(line, it),
+    );
+    assert.deepEqual(await Promise.all(seen), ["rgb(28, 35, 45)", "12px", "normal", "start", "normal", "none"]);
+    assert.deepEqual(await outside(), [1, 0]);
+    assert.equal(await style(page.locator("body > p"), "color"), "rgb(255, 0, 0)");
+  },
+);
+
+readerTest(
+  "ten elements load nothing until seen, then share downloads and a worker",
+  async ({ open, page, preview }) => {
+    const paths = [];
+    page.context().on("request", (request) => paths.push(new URL(request.url()).pathname));
+    const own = (index) => `<pre data-file="templates/own.yaml">own: chart-${index}-{{ .Values.replicas }}</pre>`;
+    const elements = Array.from({ length: 10 }, (_, index) => element('templates="templates/own.yaml"', own(index)));
+    await open(`<div style="height: 3000px"></div>${elements.join("")}`);
+    await preview(9).element.getByText("Loading").waitFor();
+    await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
+    assert.deepEqual([...new Set(paths)], ["/", "/chartroom/embed.js"]);
+
+    for (let index = 0; index < 10; index++) {
+      await preview(index).element.scrollIntoViewIfNeeded();
+      const position = await page.evaluate(() => scrollY);
+      await preview(index).shows(new RegExp(`own: chart-${index}-1`));
+      assert.equal(await page.evaluate(() => scrollY), position);
+    }
+    await preview(0).write("replicas: 4");
+    await preview(0).shows(/own: chart-0-4/);
+    assert.equal(page.workers().length, 1);
+    assert.equal(paths.filter((path) => /\.(wasm|tgz)$/.test(path)).length, 2);
+  },
+);
+
+readerTest("Open in playground carries the chart, the settings and the reader's edits", async (reading) => {
+  const { open, page, playground, preview } = reading;
+  await open(element('values="/charts/small.yaml" release-name="web"') + element('playground="none"'));
+  await preview().write("replicas: 6\npassword: hunter22");
+  const [tab] = await Promise.all([
+    page.context().waitForEvent("page"),
+    preview().button("Open in playground").click(),
+  ]);
+  const opened = new playground.constructor(tab);
+  await opened.shows("Manifests", /name: web.*password: hunter22.*replicas: 6/s);
+  assert.equal(await opened.text(opened.values("small.yaml")), "replicas: 6\npassword: hunter22");
+  await preview(1).shows(/kind: Secret/);
+  assert.equal(await preview(1).button("Open in playground").count(), 0);
+});

@@ -1,0 +1,54 @@
+// The one worker of a page or a program, lent to one chart at a time.
+import { HostedEngine } from "#engine";
+import { type Chart, ChartroomError, type Finding } from "./types.js";
+
+/** As in crates/protocol. */
+export type Content = { text: string } | { binary: Uint8Array };
+export type Files = Map<string, Content>;
+export interface NamedText {
+  name: string;
+  text: string;
+}
+
+// web/embed/bundle.js writes the names in. A user's bundler finds the files by this form of address.
+declare const FULL_SCRIPT: string, FULL_WASM: string;
+const [script, wasm] = [new URL(FULL_SCRIPT, import.meta.url).href, new URL(FULL_WASM, import.meta.url).href];
+const full = { script, wasm, size: Infinity };
+
+// Findings take the full build, so starting with the lean one would only add a download.
+const engine = new HostedEngine(() => undefined, undefined, undefined, { lean: full, full });
+let queue: Promise<unknown> = Promise.resolve();
+let loaded: Files = new Map();
+let recalled: object | undefined;
+
+/** A request that needs no chart, or one made within `withChart`. */
+export async function ask<T>(request: unknown): Promise<T> {
+  const answer = await engine.ask<T>(request);
+  if (answer.Err) throw new ChartroomError(answer.Err.message, (answer.Err as { findings?: Finding[] }).findings);
+  return answer.Ok;
+}
+
+/** Runs `job` when the worker is free, with `files` as its chart and `past` as what is installed. */
+export function withChart<T>(files: Files, past: object | undefined, job: () => Promise<T>): Promise<T> {
+  const outcome = queue.then(() => {
+    const paths = [...new Set([...loaded.keys(), ...files.keys()])];
+    engine.edit(paths.filter((path) => loaded.get(path) !== files.get(path)).map((path) => [path, files.get(path)]));
+    loaded = files;
+    if (past && past !== recalled) engine.hold({ inquire: { recall: (recalled = past) } });
+    return job();
+  });
+  queue = outcome.catch(() => undefined);
+  return outcome;
+}
+
+/** Unlike `instanceof`, this holds for bytes from another frame or a test's sandbox. */
+export const isBytes = (data: unknown): data is Uint8Array | ArrayBuffer =>
+  /^\[object (Uint8Array|ArrayBuffer)\]$/.test(Object.prototype.toString.call(data));
+
+const content = (data: string | Uint8Array | ArrayBuffer): Content =>
+  typeof data === "string" ? { text: data } : { binary: new Uint8Array(data) };
+
+export function filesOf(chart: Chart): Promise<Files> {
+  if (isBytes(chart)) return ask({ unpack: content(chart) });
+  return ask({ sift: new Map(Object.entries(chart).map(([path, data]) => [path, content(data)])) });
+}

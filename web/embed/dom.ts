@@ -1,0 +1,35 @@
+/** An element from a selector such as `p.hint.quiet`. Strings become text, never markup. */
+export function h(selector: string, ...children: (Node | string)[]): HTMLElement {
+  const [tag = "", ...classes] = selector.split(".");
+  const element = document.createElement(tag);
+  element.classList.add(...classes);
+  for (const child of children) element.append(child);
+  return element;
+}
+
+export const button = (selector: string, label: string, onclick: () => void): HTMLElement =>
+  Object.assign(h(selector, label), { onclick });
+
+/** The core's sentences put names and values between backticks. */
+export const sentence = (text: string): (Node | string)[] =>
+  text.split(/`([^`]*)`/).map((part, index) => (index % 2 ? h("code", part) : part));
+
+/** Buttons of which one is pressed. */
+export class Switch<T extends string> {
+  readonly dom = h("div.switch");
+
+  constructor(
+    private readonly choices: readonly T[],
+    label: (choice: T) => string,
+    private readonly onChoose: (choice: T) => void,
+  ) {
+    this.dom.append(...choices.map((choice) => button("button", label(choice), () => this.choose(choice))));
+  }
+
+  choose(chosen: T): void {
+    this.choices.forEach((choice, index) =>
+      this.dom.children[index]?.setAttribute("aria-pressed", `${choice === chosen}`),
+    );
+    this.onChoose(chosen);
+  }
+}

@@ -1,0 +1,144 @@
+// What an element shows, read from its attributes and its children.
+import { fetchFile } from "../js/files.js";
+import { type Content, type Files, filesOf, type NamedText } from "./core.js";
+import type { PreviewAttribute } from "./embed.js";
+import { STRATEGIES } from "./options.js";
+import type { Strategy } from "./types.js";
+
+export const VIEWS = ["manifests", "values", "upgrade"] as const;
+export type View = (typeof VIEWS)[number];
+
+export interface Example {
+  files: Files;
+  /** `Inputs` of crates/protocol. There is always a values file. */
+  inputs: { values: NamedText[]; set: string; settings: Record<string, string> };
+  /** `Past` of crates/protocol, if there is an upgrade to show. */
+  past?: { charts: Files[]; installed: { chart: number; values: NamedText[]; set: string }; live: string };
+  /** The charts' archives, by their addresses. */
+  downloads: [string, Content][];
+  flags: { strategy: Strategy };
+  view: View;
+  templates: string[];
+  isReadOnly: boolean;
+  showSecrets: boolean;
+}
+
+const BARE_CHART = "apiVersion: v2\nname: example\nversion: 0.1.0\n";
+
+/** Each address is fetched and read once for all the elements of a page, unless that fails. */
+function once<T>(
+  read: (name: string, bytes: Uint8Array, url: string) => Promise<T> | T,
+): (address: string) => Promise<T> {
+  const known = new Map<string, Promise<T>>();
+  return (address) => {
+    const url = URL.canParse(address, document.baseURI) ? new URL(address, document.baseURI).href : address;
+    const advice = "Its host must send the header Access-Control-Allow-Origin.";
+    const reading = known.get(url) ?? fetchFile(url, {}, advice).then(([name, { binary }]) => read(name, binary, url));
+    known.set(url, reading);
+    reading.catch(() => known.delete(url));
+    return reading;
+  };
+}
+
+const chartAt = once(async (name, binary, url) => {
+  const files = await filesOf(binary).catch(({ message }: Error) => {
+    throw new Error(`Could not open ${name} as a chart archive: ${message}`);
+  });
+  return { files, download: [url, { binary }] satisfies [string, Content] };
+});
+
+const textAt = once((name, bytes): NamedText => {
+  try {
+    return { name, text: new TextDecoder("utf-8", { fatal: true }).decode(bytes) };
+  } catch (cause) {
+    throw new Error(`${name} is not UTF-8 text.`, { cause });
+  }
+});
+
+/** Takes away the indentation and the blank lines that come from the HTML around a text. */
+function dedent(text: string): string {
+  const lines = text
+    .replace(/^\s*\n/, "")
+    .trimEnd()
+    .split("\n");
+  const depth = lines.reduce((least, line) => (line.trim() ? Math.min(least, line.search(/\S/)) : least), Infinity);
+  return lines.map((line) => `${line.slice(depth)}\n`).join("");
+}
+
+/** The texts within `element` that are marked `data-ROLE="NAME"`. */
+function inline(element: Element, role: string): NamedText[] {
+  return Array.from(element.querySelectorAll(`[data-${role}]`), (child) => ({
+    name: child.getAttribute(`data-${role}`) ?? "",
+    text: dedent((child instanceof HTMLTemplateElement ? child.content : child).textContent ?? ""),
+  }));
+}
+
+/** Findings and tabs tell files apart by name. */
+function distinct(files: NamedText[]): NamedText[] {
+  const names = files.map(({ name }) => name || "my-values.yaml");
+  const nameAt = (name: string, index: number): string =>
+    names.indexOf(name) < index ? `${name} (${index + 1})` : name;
+  return files.map(({ text }, index) => ({ name: nameAt(names[index] ?? "", index), text }));
+}
+
+/** The archive at `address`, with `texts` laid over it. */
+async function chartOf(address: string, texts: NamedText[]): Promise<Files | undefined> {
+  if (texts.some(({ name }) => !name)) throw new Error('An inline file needs a path: data-file="templates/pod.yaml".');
+  const own = Object.fromEntries(texts.map(({ name, text }) => [name, text]));
+  if (!address) return texts.length > 0 ? filesOf({ "Chart.yaml": BARE_CHART, ...own }) : undefined;
+  return new Map([...(await chartAt(address)).files, ...texts.map(({ name, text }) => [name, { text }] as const)]);
+}
+
+export async function readExample(element: Element): Promise<Example> {
+  const text = (name: PreviewAttribute): string => element.getAttribute(name)?.trim() ?? "";
+  const list = (name: PreviewAttribute): string[] => text(name).split(/\s+/).filter(Boolean);
+  // Frameworks write a switch that is off as "false".
+  const isOn = (name: PreviewAttribute): boolean => element.hasAttribute(name) && text(name) !== "false";
+  const choice = <T extends string>(name: PreviewAttribute, choices: readonly T[]): T => {
+    const chosen = choices.find((choice) => !text(name) || choice === text(name));
+    if (!chosen) throw new Error(`${name}="${text(name)}" is not one of ${choices.join(", ")}.`);
+    return chosen;
+  };
+  const texts = async (name: PreviewAttribute): Promise<NamedText[]> => [
+    ...(await Promise.all(list(name).map(textAt))),
+    ...inline(element, name),
+  ];
+
+  choice("theme", ["page", "auto", "light", "dark"]);
+  const view = choice("view", VIEWS);
+  const flags = { strategy: choice("strategy", STRATEGIES) };
+  const settings = {
+    releaseName: text("release-name"),
+    namespace: text("namespace"),
+    kubeVersion: text("kube-version"),
+    apiVersions: text("api-versions"),
+    helmVersion: choice("helm-version", ["4", "3"]),
+  };
+  const [files, oldFiles, given, oldValues, live] = await Promise.all([
+    chartOf(text("chart"), inline(element, "file")),
+    chartOf(text("old-chart"), inline(element, "old-file")),
+    texts("values"),
+    texts("old-values"),
+    texts("live"),
+  ]);
+  if (!files) throw new Error('There is no chart. Give chart="URL", or inline files marked data-file="PATH".');
+  if (text("values-text") || given.length === 0)
+    given.push({ name: "", text: element.getAttribute("values-text") ?? "" });
+  const values = distinct(given);
+
+  const hasOldValues = oldValues.length > 0 || text("old-set") !== "";
+  const installed = { chart: 0, values: hasOldValues ? distinct(oldValues) : values, set: text("old-set") };
+  const past = { charts: [oldFiles ?? files], installed, live: live.map(({ text }) => text).join("\n---\n") };
+  const archives = await Promise.all([text("chart"), text("old-chart")].filter(Boolean).map(chartAt));
+  return {
+    files,
+    inputs: { values, set: text("set"), settings },
+    past: view === "upgrade" || oldFiles || hasOldValues || live.length > 0 ? past : undefined,
+    downloads: archives.map(({ download }) => download),
+    flags,
+    view,
+    templates: list("templates"),
+    isReadOnly: isOn("readonly"),
+    showSecrets: isOn("show-secrets"),
+  };
+}

@@ -1,0 +1,49 @@
+// An upgrade in brief. The playground has the whole review.
+import { h, sentence } from "./dom.js";
+import { isSelected } from "./selection.js";
+import type { Hunk, ObjectReview, Review } from "./types.js";
+
+const SIGNS = { same: " ", removed: "-", added: "+" };
+
+const drawHunk = ({ heading, lines }: Hunk): HTMLElement =>
+  h(
+    "pre",
+    heading ? h("div.heading", heading) : "",
+    ...lines.map(({ change, text }) => h(`div.${change}`, `${SIGNS[change]} ${text}`)),
+  );
+
+function drawObject({ object, action, refused, why, hunks, fields }: ObjectReview): HTMLElement {
+  const verb = refused ? "refused" : action === "none" ? "drift" : action;
+  // A field says what the lines cannot when they are missing, or when the cluster does not follow them.
+  const told = fields.filter(({ fate }) => hunks.length === 0 || !["added", "changed", "removed"].includes(fate));
+  const details = h(
+    "details",
+    h("summary", h(`span.action.${verb}`, verb), object),
+    refused || action !== "update" ? h("p", ...sentence(why)) : "",
+    ...hunks.map(drawHunk),
+    ...told.map(({ path, why }) => h("p", h("code", path), " ", ...sentence(why))),
+  );
+  return Object.assign(details, { open: action !== "delete" });
+}
+
+export function drawReview(review: Review, templates: string[]): HTMLElement[] {
+  const touched = review.objects.filter(({ action, refused, fields }) => action !== "none" || refused || fields.length);
+  const shown = touched.filter(({ template }) => isSelected(templates, template));
+  const charts = [review.oldChart, review.newChart].map((chart) => `${chart?.name} ${chart?.version}`);
+  const count = (number: number): string => `${number} ${number === 1 ? "object" : "objects"}`;
+  const outcome = touched.length > 0 ? `${count(touched.length)} affected` : "no object changes";
+  const notes = [
+    ...review.folded.map(({ summary }) => summary),
+    ...review.crds.map(({ name, summary }) => `\`${name}\`: ${summary}`),
+    ...review.hooks.map(({ object, event }) => `The ${event} hook \`${object}\` runs.`),
+    ...(shown.length < touched.length
+      ? [`Not shown: ${count(touched.length - shown.length)} of other templates.`]
+      : []),
+    ...review.assumptions.map(({ why }) => why),
+  ];
+  return [
+    h("h3", `${[...new Set(charts)].join(" → ")}: ${outcome}`),
+    ...shown.map(drawObject),
+    ...notes.map((note) => h("p", ...sentence(note))),
+  ];
+}

@@ -31,7 +31,7 @@ pageTest("my values vanished", async (app, page) => {
 
   await page.getByRole("option", { name: /^2/ }).click();
   await app.button("Roll back to 2").click();
-  await app.shows(page.getByRole("option", { selected: true }), /^5\s+Rollback to 2.*deployed/s);
+  await app.shows(view.panel("History").getByRole("option", { selected: true }), /^5\s+Rollback to 2.*deployed/s);
   await view.hasValues(USER, ['a "a" set in revision 2']);
   await app.button("Take back the last revision").click();
   await view.hasValues(USER, ['a "c" set in revision 4', 'b "b" set in revision 3']);

@@ -22,6 +22,7 @@ size: 1
 apiVersion: v1
 kind: Secret
 metadata: {name: db}
+type: Opaque
 data:
   user: {{ .Values.db.user | b64enc }}
   url: {{ printf "host=db as=%s with=%s" .Values.db.user .Values.db.login | b64enc }}
@@ -77,7 +78,7 @@ fn the_file_tells_the_same_story_without_the_secrets() {
         "data": {"release": BASE64_STANDARD.encode(BASE64_STANDARD.encode(record.to_string()))},
     });
     let owner = "annotations: {meta.helm.sh/release-name: demo, meta.helm.sh/release-namespace: default}, \
-                 labels: {app.kubernetes.io/managed-by: Helm}";
+                 labels: {app.kubernetes.io/managed-by: Helm}, namespace: default";
     folder.write("release.json", secret.to_string().as_bytes());
     folder.write("manifest.yaml", manifest.as_bytes());
     folder.write("live.yaml", manifest.replace("metadata: {name", &format!("metadata: {{{owner}, name")).as_bytes());

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use chartroom_chart::{Chart, Manifest, Options, Render, ValuePath};
 use chartroom_explain::Explainer;
 use chartroom_merge::{Catalog, Merge, Operation, Prediction, Upgrade};
-use chartroom_model::{Finding, FindingKind, Review, Severity, ValueChange};
+use chartroom_model::{Comment, Finding, FindingKind, Review, Severity, ValueChange};
 use chartroom_value::Map;
 
 use crate::cluster::Cluster;
@@ -42,6 +42,14 @@ impl Plan {
     /// `text`, such as an answer of the API server, with whatever the review masks masked.
     pub fn masked(&self, text: &str) -> String {
         self.mask.text(text)
+    }
+
+    /// Adds `comments` to the review, masked like the rest of it.
+    pub fn quote(&mut self, comments: &[Comment]) {
+        self.review.comments = comments.into();
+        for text in self.review.comments.iter_mut().flat_map(|comment| [&mut comment.text, &mut comment.on.line]) {
+            *text = self.mask.text(text);
+        }
     }
 
     /// The revision that carrying this out would store. `chart` is the request's.

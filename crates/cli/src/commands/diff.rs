@@ -6,7 +6,6 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, bail, ensure};
 use bstr::ByteSlice;
 use chartroom_chart::{Chart, SetKind, Setting, SourceKind, UserValues, ValuesFile, unpack};
-use chartroom_model::Comment;
 use chartroom_protocol::Past;
 use chartroom_review::input::{self, History};
 use chartroom_review::{Installed, Record, Request, plan};
@@ -129,8 +128,7 @@ impl Diff {
         let (chart, values) = (&job.chart, job.user.clone());
         let request = Request { installed, chart, values, strategy, live: &live, cluster: None, settings };
         let mut plan = plan(&request)?;
-        let masked = |comment: &Comment| Comment { text: plan.masked(&comment.text), ..comment.clone() };
-        plan.review.comments = discussion.comments.iter().map(masked).collect();
+        plan.quote(&discussion.comments);
         let status = self.report.print(&plan.review)?;
         self.share.save(&plan.review, discussion, || shared::upgrade(&job, old.past(&request)?, strategy, settings))?;
         Ok(status)

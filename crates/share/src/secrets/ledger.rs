@@ -55,6 +55,13 @@ fn is_number(text: &str) -> bool {
     text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
+fn could_be_a_password(word: &str) -> bool {
+    let kinds = [u8::is_ascii_lowercase, u8::is_ascii_uppercase, u8::is_ascii_digit];
+    let kinds = kinds.iter().filter(|is_of_kind| word.as_bytes().iter().any(is_of_kind)).count();
+    let is_version_or_host = word.contains("://") || word.contains('.') && !word.contains(char::is_uppercase);
+    kinds > 1 && !is_version_or_host && word.len() >= MIN_PART_BYTES && !word.contains(char::is_whitespace)
+}
+
 fn stands_alone(text: &str, range: &Range<usize>) -> bool {
     let neighbours = [range.start.checked_sub(1), Some(range.end)];
     !neighbours.into_iter().flatten().any(|index| text.as_bytes().get(index).is_some_and(u8::is_ascii_alphanumeric))
@@ -159,9 +166,12 @@ impl Ledger {
         for (text, is_structure) in structure.map(|text| (text, true)).chain(rest.map(|text| (text, false))) {
             for found in words.iter().flat_map(|words| words.find_overlapping_iter(text)) {
                 let (word, &index) = texts[found.pattern()];
-                let is_ordinary = is_structure && !word.contains(|it: char| it.is_ascii_digit());
                 let entry = &mut self.entries[index];
-                entry.is_common |= (is_ordinary || !entry.is_sure) && stands_alone(text, &found.range());
+                let is_ordinary = match entry.is_sure {
+                    true => is_structure && !word.contains(|it: char| it.is_ascii_digit()),
+                    false => is_structure || !could_be_a_password(word),
+                };
+                entry.is_common |= is_ordinary && stands_alone(text, &found.range());
             }
         }
         let forms = self.forms.iter().filter(|(form, (index, _))| {
@@ -193,7 +203,11 @@ impl Ledger {
     /// `text` without those, and without what gives itself away.
     pub fn clean(&mut self, text: &str, by_name: bool) -> Option<String> {
         let mut edits = self.copies(text);
+        let has_place = !self.place.is_empty();
         for (range, why) in signs::within(text, by_name) {
+            if !has_place && !self.by_text.contains_key(&text[range.clone()]) {
+                self.place = format!("line {}", text[..range.start].matches('\n').count() + 1);
+            }
             edits.extend(self.hide(&text[range.clone()], why).map(|stand_in| (range, stand_in)));
         }
         // Base64 hides a secret's text when it encodes more than the secret, as it does for basic authentication.

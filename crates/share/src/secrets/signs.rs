@@ -115,6 +115,7 @@ pub fn is_named_secret(name: &str, value: &str) -> bool {
     let is_secret = match &**last {
         _ if all.iter().any(|word| word == "existing") => false,
         "key" => is_qualified && !words(value).last().is_some_and(|word| is_secret_word(word) || word == "key"),
+        "secret" if before.is_some_and(|word| word == "tls" || word == "pull" || word.starts_with("cert")) => false,
         "secret" | "credential" | "credentials" => is_qualified || !could_be_a_name,
         // nginx's proxy_pass.
         "pass" if before.is_some_and(|word| word == "proxy" || word.ends_with("cgi")) => false,
@@ -180,15 +181,17 @@ fn assigned(line: &str) -> impl Iterator<Item = &str> {
         let (name, rest) = (&before[lead.len()..], line[at + 1..].trim_start());
         // Any value that is no name would do. This keeps a long line of other assignments quick.
         is_named_secret(name, "A").then_some(())?;
+        let is_in_action = lead.rfind("{{") > lead.rfind("}}");
         let value = match rest.chars().next()? {
+            _ if is_in_action || lead.ends_with('$') => return None,
             quote @ ('"' | '\'') => rest[1..].split(quote).next()?,
             '{' | '[' | '(' | '|' | '>' | '=' | '`' | '#' => return None,
-            _ if rest.starts_with("$(") => return None,
             _ if sign == "=" => rest.split(|it: char| it.is_whitespace() || "&;,\"'".contains(it)).next()?,
             _ if !line[at + 1..].starts_with(' ') => return None,
             _ if lead.chars().all(|it| " \t#-".contains(it)) => rest.split(" #").next()?.trim_end(),
             _ => rest.split([',', '}', '"', '\'']).next()?.trim_end(),
         };
-        (is_named_secret(name, value) && !value.contains("{{")).then_some(value)
+        let is_computed = ["{{", "${", "$(", "`"].iter().any(|start| value.contains(start));
+        (is_named_secret(name, value) && !is_computed).then_some(value)
     })
 }

@@ -88,7 +88,7 @@ fn a_link_that_is_cut_or_changed_never_opens_as_something_else() {
     }
     assert_eq!(
         open(&FILE[..FILE.find("\"leftOut").unwrap()]),
-        Err(Error::Damaged("it ends too soon, at line 18".into()))
+        Err(Error::Damaged("it ends too soon, at line 17".into()))
     );
 }
 

@@ -46,7 +46,7 @@ fn secrets_in_values_get_stand_ins() {
     let cases = [
         ("adminPassword: hunter2 # why\n", "adminPassword: \"LeftOut00001\" # why\n"),
         ("\u{feff}é: 1\r\nAPI_KEY: 'hunter2'\r\n", "\u{feff}é: 1\r\nAPI_KEY: \"LeftOut00001\"\r\n"),
-        ("db: {user: app, login: hunter2}", "db: {user: app, login: \"LeftOut00001\"}"),
+        ("db: {user: app, login: hunter2}", "db: {user: app, login: \"LeftOut00002\"}"),
         ("pin: 123456", "pin: 990001"),
         ("token: |\n  one\n  two\nb: 1\n", "token: \"LeftOut00001\\n\"\nb: 1\n"),
         ("a: &x hunter2\npassword: *x\n", "a: &x \"LeftOut00001\"\npassword: *x\n"),
@@ -106,19 +106,19 @@ fn live_secrets_go_with_all_their_copies() {
     for gone in ["aHVudGVy", "hunter2", "/////w==", &BASE64_STANDARD.encode("me:hunter2")] {
         assert!(!text.contains(gone), "{gone} in {text}");
     }
-    assert!(text.contains(r#""host":"shop-db""#) && text.contains(r#""plain":"is LeftOut00001""#), "{text}");
+    assert!(text.contains(r#""host":"shop-db""#) && text.contains(r#""plain":"is LeftOut00002""#), "{text}");
     assert_eq!(live("kind: Secret\ndata: {a: aHVudGVyMg==\n"), "");
 }
 
 #[test]
 fn a_charts_own_secrets_go_too() {
     let chart = [
-        ("values.yaml", "# password: example\npassword: hunter2\n"),
+        ("values.yaml", "# password: example\npassword: hunter2\ndb: {user: app, login: Tr0ub4dor}"),
         ("files/app.env", "A=1\nAPI_TOKEN=hunter3\n"),
         ("templates/secret.yaml", "kind: Secret\nstringData:\n  token: hunter4\n  password: {{ .Values.password }}\n"),
     ];
     let after = files(&[
-        ("values.yaml", "# password: example\npassword: \"LeftOut00003\"\n"),
+        ("values.yaml", "# password: example\npassword: \"LeftOut00003\"\ndb: {user: app, login: \"LeftOut00005\"}"),
         ("files/app.env", "A=1\nAPI_TOKEN=LeftOut00001\n"),
         ("templates/secret.yaml", &chart[2].1.replace("hunter4", "LeftOut00002")),
     ]);
@@ -137,4 +137,13 @@ fn each_can_be_kept_and_stand_ins_are_not_hidden_again() {
         ["1 password mine.yaml has the name of a secret", "2 db.login mine.yaml goes into a Secret"]
     );
     assert_eq!(*cleaned(&sent).inputs.values[0].text, "password: \"LeftOut00003\"\ndb:\n  login: \"LeftOut00002\"\n");
+}
+
+#[test]
+fn a_charts_code_stays() {
+    let chart = files(&[
+        ("templates/secret.yaml", "kind: Secret\n{{- $password = include \"a\" . }}\n{{/* token: see above */}}\n"),
+        ("values.yaml", "run: 'PGPASSWORD=\"${A:-$(cat b)}\" dump'\ntlsSecret: myTls\ndb: {login: 2.14.2-alpine}\n"),
+    ]);
+    assert_eq!(cleaned(&Shared { files: chart.clone(), ..Shared::default() }).files, chart);
 }

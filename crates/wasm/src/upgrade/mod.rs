@@ -46,12 +46,9 @@ impl Reviewer {
         let values = || inputs::user_values(UserValues::recording(), &proposal.inputs, helm, chart.files());
         let review = || -> Result<Review, Stop> {
             let plan = release.planner(&chart, proposal.flags.merge)?(values()?, proposal.flags.strategy);
-            let plan = plan.map_err(|failure| release.problem(failure))?;
-            let mut comments = if aspect == Aspect::Review { Vec::new() } else { self.comments.clone() };
-            for text in comments.iter_mut().flat_map(|comment| [&mut comment.text, &mut comment.on.line]) {
-                *text = plan.masked(text);
-            }
-            let mut review = Review { comments, ..plan.review };
+            let mut plan = plan.map_err(|failure| release.problem(failure))?;
+            plan.quote(if aspect == Aspect::Review { &[] } else { &self.comments });
+            let mut review = plan.review;
             review
                 .assumptions
                 .splice(..0, release.caveat().map(|why| Assumption { why: why.into(), objects: Vec::new() }));

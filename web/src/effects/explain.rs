@@ -11,22 +11,33 @@ use super::latest::Latest;
 use crate::state::OutcomeAction;
 use crate::store::{Store, use_store};
 
-/// Lets the manifests paint, and the next keystroke arrive, before both cores are busy.
+/// Lets slow or first manifests paint, and the next keystroke arrive, before both cores are busy.
 const PAUSE_MS: u32 = 150;
+
+/// A chart that renders within this is explained beside each render, and not after it.
+const QUICK_MS: u32 = 100;
 
 #[hook]
 pub fn use_live_findings(store: &Store) {
-    let queue = use_memo((), |()| Latest::default());
+    let queue = use_memo((), |()| Latest::impatient(store.explainer.clone()));
     let outcome = &store.outcome;
-    let due = outcome.rendered.clone().filter(|_| outcome.explaining && !outcome.busy && !store.work.reviewing);
+    let is_quick = outcome.rendered.is_some() && outcome.problem.is_none() && outcome.milliseconds < QUICK_MS;
+    let (is_due, pause) = if outcome.busy { (is_quick, None) } else { (outcome.explaining, Some(PAUSE_MS)) };
     let store = store.clone();
-    use_effect_with((due.is_some(), outcome.revision), move |_| {
-        let job = |rendered| async move {
+    use_effect_with((is_due && !store.work.reviewing).then_some(outcome.edit), move |&edit| {
+        let job = |edit| async move {
             let request = Inquiry::Explain(store.work.inputs.clone()).into();
-            let findings = store.explainer.ask_about(&store.work.files, request).await;
-            store.send(OutcomeAction::Explained(rendered, findings));
+            let answer = store.explainer.ask_about(&store.work.files, request).await;
+            store.send(OutcomeAction::Explained { edit, answer });
         };
-        let timer = due.map(|rendered| Timeout::new(PAUSE_MS, move || queue.run(job(rendered))));
+        let timer = edit.and_then(|edit| {
+            let start = move || queue.run(job(edit));
+            let Some(pause) = pause else {
+                start();
+                return None;
+            };
+            Some(Timeout::new(pause, start))
+        });
         move || drop(timer)
     });
 }

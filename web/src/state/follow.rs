@@ -28,9 +28,7 @@ impl State {
         if (&base.files, &base.inputs) == (&served.files, &served.inputs) {
             return;
         }
-        let before = (self.work.files.clone(), self.work.inputs.clone());
         let clashes = self.work.rebase(&base, &served);
-        self.outcome.busy |= (&before.0, &before.1) != (&self.work.files, &self.work.inputs);
         if !clashes.is_empty() {
             let names = clashes.iter().map(source_name).collect::<Vec<_>>().join(", ");
             let message = format!("{names} changed on disk where you edited it here. Your version is still shown.");

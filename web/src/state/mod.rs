@@ -86,13 +86,10 @@ impl State {
                 }
                 self.view.jump = None;
                 self.touched |= is_edit;
-                let before = (self.work.files.clone(), self.work.inputs.clone());
                 self.work.apply(action);
                 if turns {
                     self.turn_to_next_side();
                 }
-                let changed = (&before.0, &before.1) != (&self.work.files, &self.work.inputs);
-                self.outcome.busy = (self.outcome.busy || changed) && !self.work.files.is_empty();
             }
             Action::View(action) => {
                 if let ViewAction::Jump(location) = &action {
@@ -109,7 +106,7 @@ impl State {
         self.touched = touched;
         self.generation += 1;
         self.catch_up();
-        self.outcome = Outcome { busy: !self.work.files.is_empty(), ..Outcome::default() };
+        self.outcome.clear();
         (self.view.jump, self.view.value, self.view.line) = (None, None, None);
         self.turn_to_next_side();
     }
@@ -131,7 +128,15 @@ impl Reducible for State {
     type Action = Action;
 
     fn reduce(mut self: Rc<Self>, action: Action) -> Rc<Self> {
-        Rc::make_mut(&mut self).apply(action);
+        let causes = |state: &Self| {
+            (state.work.files.clone(), state.work.inputs.clone(), state.generation, state.outcome.attempt)
+        };
+        let state = Rc::make_mut(&mut self);
+        let before = causes(state);
+        state.apply(action);
+        if causes(state) != before {
+            state.outcome.outdate(!state.work.files.is_empty());
+        }
         self
     }
 }

@@ -5,8 +5,12 @@ use std::rc::Rc;
 use chartroom_model::Finding;
 use chartroom_protocol::{Problem, Rendered};
 
+type Explanation = Result<Rc<Vec<Finding>>, Problem>;
+
 #[derive(Clone, Default, PartialEq)]
 pub struct Outcome {
+    /// Counts the changes that call for a render. Answers about any but the last are dropped.
+    pub edit: u32,
     /// The last render that succeeded. It is out of date while there is a `problem`.
     pub rendered: Option<Rc<Rendered>>,
     pub problem: Option<Rc<Problem>>,
@@ -17,6 +21,8 @@ pub struct Outcome {
     pub explaining: bool,
     /// Why it could not be.
     pub unexplained: Option<String>,
+    /// One that arrived ahead of its render.
+    explanation: Option<Explanation>,
     /// The findings of the upgrade under review, or its errors.
     pub reviewed: Rc<Vec<Finding>>,
     /// Counts the times that either kind of findings was set.
@@ -28,9 +34,8 @@ pub struct Outcome {
 
 #[derive(Clone, PartialEq)]
 pub enum OutcomeAction {
-    Succeeded(Rc<Rendered>, u32),
-    Failed(Rc<Problem>),
-    Explained(Rc<Rendered>, Result<Rc<Vec<Finding>>, Problem>),
+    Rendered { edit: u32, answer: Result<Rc<Rendered>, Rc<Problem>>, milliseconds: u32 },
+    Explained { edit: u32, answer: Explanation },
     Reviewed(Rc<Vec<Finding>>),
     Retry,
 }
@@ -49,25 +54,42 @@ impl Outcome {
 
     pub fn apply(&mut self, action: OutcomeAction) {
         match action {
-            OutcomeAction::Succeeded(rendered, milliseconds) => {
+            OutcomeAction::Rendered { edit, .. } | OutcomeAction::Explained { edit, .. } if edit != self.edit => {}
+            OutcomeAction::Rendered { answer: Ok(rendered), milliseconds, .. } => {
                 if self.problem.take().is_some() {
                     self.set_findings(Rc::default());
                 }
                 (self.rendered, self.milliseconds) = (Some(rendered), milliseconds);
                 (self.busy, self.explaining) = (false, true);
+                self.take_explanation();
             }
-            OutcomeAction::Failed(problem) => {
+            OutcomeAction::Rendered { answer: Err(problem), .. } => {
                 self.set_findings(problem.findings.clone().into());
                 (self.problem, self.busy, self.explaining) = (Some(problem), false, false);
             }
-            OutcomeAction::Explained(rendered, findings) => {
-                if self.explaining && self.rendered.as_ref().is_some_and(|shown| Rc::ptr_eq(shown, &rendered)) {
-                    self.set_findings(findings.clone().unwrap_or_default());
-                    (self.explaining, self.unexplained) = (false, findings.err().map(|problem| problem.message));
-                }
+            OutcomeAction::Explained { answer, .. } => {
+                self.explanation = Some(answer);
+                self.take_explanation();
             }
             OutcomeAction::Reviewed(findings) => (self.reviewed, self.revision) = (findings, self.revision + 1),
-            OutcomeAction::Retry => (self.busy, self.attempt) = (true, self.attempt + 1),
+            OutcomeAction::Retry => self.attempt += 1,
+        }
+    }
+
+    /// Forgets every result.
+    pub fn clear(&mut self) {
+        *self = Self { edit: self.edit, attempt: self.attempt, ..Self::default() };
+    }
+
+    /// Notes that the workspace has changed.
+    pub fn outdate(&mut self, has_chart: bool) {
+        (self.edit, self.busy, self.explanation) = (self.edit + 1, has_chart, None);
+    }
+
+    fn take_explanation(&mut self) {
+        if let Some(answer) = self.explanation.take_if(|_| self.explaining && !self.busy) {
+            self.set_findings(answer.clone().unwrap_or_default());
+            (self.explaining, self.unexplained) = (false, answer.err().map(|problem| problem.message));
         }
     }
 

@@ -1,20 +1,10 @@
 // The page under `chartroom serve`, following files as they are saved.
 import assert from "node:assert/strict";
-import { execFileSync, spawn } from "node:child_process";
-import { once } from "node:events";
 import { renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { createInterface } from "node:readline";
-import { configMapChart, pageTest, root } from "./harness.js";
+import { configMapChart, pageTest } from "./harness.js";
+import { startServing } from "./programs.js";
 import { FIXTURE, follow, fragmentOf, plain } from "./sharing.js";
-
-// These flags find the binary that the Rust tests have built.
-const build = ["test", "--quiet", "--workspace", "--test", "helm", "--no-run", "--message-format=json"];
-const chartroom = execFileSync("cargo", build, { cwd: root, encoding: "utf8", maxBuffer: 1 << 26 })
-  .trim()
-  .split("\n")
-  .map(JSON.parse)
-  .find(({ executable, target }) => executable && target.name === "chartroom").executable;
 
 const VALUES = "size: 1\n\n\ncolour: red\n";
 
@@ -30,12 +20,11 @@ function serveTest(name, steps) {
     };
     save("mine.yaml", VALUES);
     let server;
-    const stop = () => server.kill() && once(server, "exit");
+    const stop = () => server.stop();
     const start = async (port) => {
-      const flags = ["--site", join(root, "dist"), "--port", port, "-f", "mine.yaml", "--set", "shape=round"];
-      server = spawn(chartroom, ["serve", "demo", ...flags], { cwd: dirname(chart), stdio: ["ignore", "pipe", 2] });
-      const [line] = await once(createInterface(server.stdout), "line");
-      await page.goto(line.match(/http\S+/)[0]);
+      const flags = ["--port", port, "-f", "mine.yaml", "--set", "shape=round"];
+      server = await startServing(["demo", ...flags], { cwd: dirname(chart) });
+      await page.goto(server.address);
     };
     const renders = (pattern) => playground.shows("Manifests", pattern);
     try {
@@ -107,11 +96,9 @@ serveTest("leaves another chart alone, and finds the way back", async ({ playgro
 pageTest(
   "opens a review's file, and a link asks nothing of the agent",
   async (playground, page) => {
-    const flags = ["--site", join(root, "dist"), "--port", "0"];
-    const server = spawn(chartroom, ["serve", `${FIXTURE}.review.json`, ...flags], { stdio: ["ignore", "pipe", 2] });
+    const server = await startServing([`${FIXTURE}.review.json`, "--port", "0"]);
     try {
-      const [line] = await once(createInterface(server.stdout), "line");
-      await page.goto(line.match(/http\S+/)[0]);
+      await page.goto(server.address);
       await playground.shows(page.locator(".review"), /Is this enough\?/);
       const asked = [];
       page.on("request", (request) => request.url().includes("/api/") && asked.push(request.url()));
@@ -120,7 +107,7 @@ pageTest(
       await playground.shows("Manifests", /found: 0/);
       assert.deepEqual(asked, []);
     } finally {
-      server.kill();
+      await server.stop();
     }
   },
   { visit: false },

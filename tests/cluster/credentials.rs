@@ -11,7 +11,7 @@ pub const CASES: &[Case] =
     &[("credentials-exec", a_plugin_gives_the_token), ("credentials-files", contexts_and_tokens_come_from_their_files)];
 
 /// The administrator's kubeconfig, and the token that has been taken out of it.
-fn kubeconfig(site: &Site) -> (Value, String) {
+pub fn kubeconfig(site: &Site) -> (Value, String) {
     let mut config: Value = serde_json::from_slice(&fs::read(site.cluster.kubeconfig()).unwrap()).unwrap();
     let token = config["users"][0]["user"].take()["token"].as_str().unwrap().to_owned();
     (config, token)

@@ -4,6 +4,7 @@ mod corpus;
 mod credentials;
 mod faults;
 mod interchange;
+mod page;
 mod plans;
 mod proxy;
 mod setbacks;
@@ -35,6 +36,7 @@ fn releases_in_a_cluster() {
         faults::CASES,
         waits::CASES,
         plans::CASES,
+        page::CASES,
         setbacks::CASES,
         credentials::CASES,
     ];

@@ -1,6 +1,7 @@
 //! One case's namespace and folder. The release is always called `demo`.
 
 use std::fs;
+use std::io::{BufRead, BufReader};
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
@@ -53,6 +54,11 @@ impl Running {
     pub fn signal(&self, name: &str) {
         let id = self.0.as_ref().unwrap().id();
         assert!(Command::new("sh").args(["-c", &format!("kill -{name} {id}")]).status().unwrap().success());
+    }
+
+    /// Waits for the first line of its standard output.
+    pub fn line(&mut self) -> String {
+        BufReader::new(self.0.as_mut().unwrap().stdout.as_mut().unwrap()).lines().next().unwrap().unwrap()
     }
 
     pub fn end(mut self) -> Outcome {

@@ -87,7 +87,7 @@ pub fn serve(folder: &Folder, mut intercept: impl FnMut(&Request) -> Option<Vec<
     })
 }
 
-fn needs_login(request: &Request) -> Option<Vec<u8>> {
+pub fn needs_login(request: &Request) -> Option<Vec<u8>> {
     (request.authorization.as_deref() != Some(LOGIN_HEADER)).then(|| response(401, "", b""))
 }
 

@@ -8,7 +8,7 @@ use std::{fs, thread};
 
 use serde_json::{Value, json};
 
-use crate::repositories::{LOGIN, fails, published};
+use crate::repositories::{LOGIN, fails, helm, needs_login, published, serve};
 use crate::server::{Server, response};
 use crate::tools::{Folder, Tool};
 
@@ -40,8 +40,18 @@ impl Serving {
 
     /// Each of `headers` ends in CRLF.
     fn send(&self, target: &str, host: &str, headers: &str) -> Answer {
+        self.exchange(&format!("GET {target} HTTP/1.1\r\nHost: {host}\r\nConnection: close\r\n{headers}\r\n"))
+    }
+
+    /// Asks for a remote chart, or for a list.
+    fn remote(&self, route: &str, [repository, name, version]: [&str; 3]) -> Answer {
+        let body = json!({"repository": repository, "name": name, "version": version}).to_string();
+        let head = format!("Host: {}\r\nConnection: close\r\nContent-Length: {}\r\n", self.host, body.len());
+        self.exchange(&format!("POST /api/remote/{route} HTTP/1.1\r\n{head}{}\r\n{body}", self.bearer()))
+    }
+
+    fn exchange(&self, request: &str) -> Answer {
         let mut stream = TcpStream::connect(&self.host).unwrap();
-        let request = format!("GET {target} HTTP/1.1\r\nHost: {host}\r\nConnection: close\r\n{headers}\r\n");
         stream.write_all(request.as_bytes()).unwrap();
         let mut text = String::new();
         stream.read_to_string(&mut text).unwrap();
@@ -128,8 +138,8 @@ fn hands_over_the_files_and_flags_and_then_each_change() {
     let first = serving.chart("");
     assert_eq!(first["files"]["values.yaml"], json!({"text": "size: 1\n"}));
     assert!(first["files"]["a.key"].is_null());
-    let settings =
-        json!({"releaseName": "web", "namespace": "shop", "kubeVersion": "", "apiVersions": "", "helmVersion": "3"});
+    let settings = json!({"releaseName": "web", "namespace": "shop", "kubeVersion": "", "apiVersions": "", "helmVersion": "3",
+        "limits": {"steps": "", "bytes": "", "calls": "", "seconds": ""}});
     let values = json!([{"name": "mine.yaml", "text": "size: 2\n"}]);
     assert_eq!(first["inputs"], json!({"values": values, "set": "--set 'a=b c'", "settings": settings}));
 
@@ -155,6 +165,33 @@ fn keeps_a_remote_charts_credentials_from_the_page() {
     let chart = Serving::start(&folder, &format!("{url}/demo.tgz?k=s3cret -f {url}/v.yaml?k=s3cret {LOGIN}")).chart("");
     assert_eq!((&chart["name"], &chart["inputs"]["values"][0]["name"]), (&json!("demo.tgz"), &json!("v.yaml")));
     assert!(chart["files"]["Chart.yaml"].is_object() && !chart.to_string().contains("s3cret"));
+}
+
+#[test]
+fn fetches_for_the_page_with_each_login_at_its_own_repository() {
+    let folder = published();
+    folder.write("site/index.html", b"");
+    let [added, named, other] = [(); 3].map(|()| serve(&folder, needs_login));
+    helm(&folder, &format!("repo add team {} {LOGIN}", added.url));
+    let serving = Serving::start(&folder, &format!("--repo {} {LOGIN}", named.url));
+    for repository in ["team", &named.url] {
+        let labels = |name| {
+            let listed: Vec<Value> =
+                serde_json::from_str(&serving.remote("list", [repository, name, ""]).body).unwrap();
+            assert!(listed.iter().all(|it| it["url"] == ""));
+            listed.iter().map(|it| it["label"].clone()).collect::<Value>()
+        };
+        assert_eq!(labels(""), json!(["demo"]));
+        assert_eq!(labels("demo"), json!(["2.1.0-rc.1", "2.0.0", "1.10.0+build.5", "1.2.0", "1.0.0"]));
+        let files = serving.remote("chart", [repository, "demo", "1.2.0"]).body;
+        assert!(files.contains("version: 1.2.0") && !files.contains("s3cret"), "{files}");
+    }
+    assert!(serving.remote("list", [&other.url, "demo", ""]).body.contains("401"));
+    assert!(serving.remote("chart", ["", &format!("{}/demo-1.0.0.tgz", other.url), ""]).body.contains("401"));
+    assert!(other.take_requests().iter().all(|request| request.authorization.is_none()));
+    for path in ["chart", "./chart", "site/demo-1.0.0.tgz", &format!("file://{}/chart", folder.path().display())] {
+        assert_eq!(serving.remote("chart", ["", path, ""]).status, 422, "{path}");
+    }
 }
 
 #[test]

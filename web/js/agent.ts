@@ -9,11 +9,17 @@ function takeSecret(): string | undefined {
   return secret;
 }
 
+/** Rust's maps and bytes, which JSON would write as `{}` and as an object. */
+function plain(_key: string, value: unknown): unknown {
+  if (value instanceof Map) return Object.fromEntries(value);
+  return value instanceof Uint8Array ? Array.from(value) : value;
+}
+
 async function send(token: string, path: string, body?: unknown): Promise<unknown> {
   const response = await fetch(`api/${path}`, {
     method: body === undefined ? "GET" : "POST",
     headers: { Authorization: `Bearer ${token}`, "Content-Type": "application/json" },
-    body: JSON.stringify(body),
+    body: JSON.stringify(body, plain),
   }).catch((cause: unknown) => {
     throw new Error("chartroom serve has stopped.", { cause });
   });

@@ -7,6 +7,7 @@ import { Engine } from "./engine.js";
 import { copyText, fetchFile, fetchNamed, readDrop, readLink, readPicked, saveFile } from "./files.js";
 import { moveFocus } from "./keyboard.js";
 import { absolute, foreignHost, freshId, nameOf, ownAddress, readFragment, reloadForLinks } from "./links.js";
+import { fetchListed } from "./repository.js";
 
 declare const EXAMPLES: unknown;
 
@@ -26,6 +27,7 @@ Object.assign(globalThis, {
     fetchNamed,
     foreignHost,
     freshId,
+    fetchListed,
     hasAgent,
     loadDraft,
     moveFocus,

@@ -1,10 +1,11 @@
 //! Typed requests to `chartroom serve`. web/js/agent.ts holds the token.
 
+use serde::Serialize;
 use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
 use web_sys::js_sys::Promise;
 
-use crate::bridge::{from_js, settled};
+use crate::bridge::{from_js, settled, to_js};
 
 #[wasm_bindgen(js_namespace = chartroomBridge)]
 extern "C" {
@@ -19,4 +20,9 @@ extern "C" {
 /// The answer from `/api/PATH`, or a message for the user.
 pub async fn get<T: DeserializeOwned>(path: &str) -> Result<T, String> {
     from_js(settled(ask_agent(path, JsValue::UNDEFINED)).await?)
+}
+
+/// The same for a request with a `body`.
+pub async fn post<T: DeserializeOwned>(path: &str, body: &impl Serialize) -> Result<T, String> {
+    from_js(settled(ask_agent(path, to_js(body))).await?)
 }

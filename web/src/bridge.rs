@@ -70,6 +70,8 @@ extern "C" {
     pub fn name_of(text: &str) -> String;
     #[wasm_bindgen(js_name = freshId)]
     pub fn fresh_id() -> String;
+    #[wasm_bindgen(js_name = fetchListed)]
+    pub fn fetch_listed(repository: &str, location: &str, digest: &str) -> Promise;
     #[wasm_bindgen(js_name = saveFile)]
     pub fn save_file(name: &str, bytes: Vec<u8>);
     #[wasm_bindgen(js_name = copyText)]

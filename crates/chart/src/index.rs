@@ -1,6 +1,6 @@
 //! A repository's `index.yaml`, and the choice of a version from it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use bstr::ByteSlice;
 use chartroom_template::semver::{Constraint, Version};
@@ -33,7 +33,7 @@ pub fn index_entries(index: &[u8], chart: &str, helm: HelmVersion) -> Result<Vec
     let entries = match from_json(index, chart) {
         Some(entries) => entries,
         // An excerpt cannot follow an alias to another chart's entry, and would misplace an error.
-        None => excerpt(index, chart)
+        None => excerpt(index, |name| name == chart.as_bytes())
             .and_then(|excerpt| from_yaml(&excerpt, chart).ok())
             .map_or_else(|| from_yaml(index, chart), Ok)?,
     };
@@ -44,6 +44,20 @@ pub fn index_entries(index: &[u8], chart: &str, helm: HelmVersion) -> Result<Vec
         .collect();
     entries.sort_by(|(a, _), (b, _)| b.cmp(a));
     Ok(entries.into_iter().map(|(_, entry)| entry).collect())
+}
+
+/// The names of the charts in an index, in order.
+pub fn index_charts(index: &[u8]) -> Result<Vec<String>> {
+    let index = index.strip_prefix("\u{feff}".as_bytes()).unwrap_or(index);
+    let mut names = BTreeSet::new();
+    let outline = excerpt(index, |name| {
+        names.insert(name.to_str_lossy().into_owned());
+        false
+    });
+    if outline.is_some_and(|outline| charts(&outline).is_ok()) {
+        return Ok(names.into_iter().collect());
+    }
+    Ok(charts(index)?.entries().keys().map(|name| name.lossy().into_owned()).collect())
 }
 
 /// The position in `newest_first` of the version that `--version wanted` means: the one that is spelt so, or else
@@ -66,13 +80,16 @@ fn from_json(index: &[u8], chart: &str) -> Option<Vec<IndexEntry>> {
 }
 
 fn from_yaml(index: &[u8], chart: &str) -> Result<Vec<IndexEntry>> {
+    Ok(items(charts(index)?.get(chart)).iter().filter_map(Value::as_map).map(entry).collect())
+}
+
+fn charts(index: &[u8]) -> Result<Map> {
     let root =
         yaml::parse_loose(index, Origin::NONE).map_err(|error| Error::syntax(ErrorKind::Chart, FILE_NAME, &error))?;
     let Some(root) = root.as_map().filter(|root| root.contains("apiVersion")) else {
         return Err(Error::new(ErrorKind::Chart, "no API version specified").in_file(FILE_NAME));
     };
-    let versions = root.get("entries").and_then(|entries| entries.as_map()?.get(chart));
-    Ok(items(versions).iter().filter_map(Value::as_map).map(entry).collect())
+    Ok(root.get("entries").and_then(|entries| entries.as_map().cloned()).unwrap_or_default())
 }
 
 fn entry(fields: &Map) -> IndexEntry {
@@ -91,9 +108,9 @@ fn items(list: Option<Value>) -> Vec<Value> {
     list.as_ref().and_then(Value::as_list).map(|list| list.items().to_vec()).unwrap_or_default()
 }
 
-/// The index without the other charts, found by indentation alone, so that an index of tens of megabytes costs one
+/// The index with only the wanted charts, found by indentation alone, so that an index of tens of megabytes costs one
 /// pass and no memory. Gives nothing unless `entries` is a block map.
-fn excerpt(index: &[u8], chart: &str) -> Option<Vec<u8>> {
+fn excerpt(index: &[u8], mut is_wanted: impl FnMut(&[u8]) -> bool) -> Option<Vec<u8>> {
     let mut kept = Vec::new();
     let (mut in_entries, mut keeps) = (false, true);
     let mut chart_indent = None;
@@ -106,7 +123,7 @@ fn excerpt(index: &[u8], chart: &str) -> Option<Vec<u8>> {
                 (in_entries, keeps) = (text.trim_ascii_end() == b"entries:", true);
             } else if in_entries && indent == *chart_indent.get_or_insert(indent) {
                 let (key, _) = text.split_once_str(":").filter(|_| text[0] != b'{')?;
-                keeps = key.trim_with(|c| matches!(c, '"' | '\'' | ' ')) == chart.as_bytes();
+                keeps = is_wanted(key.trim_with(|c| matches!(c, '"' | '\'' | ' ')));
             }
         }
         if keeps {

@@ -5,10 +5,12 @@
 
 mod assist;
 mod call;
+mod cluster;
 mod explain;
 mod files;
 mod problem;
 mod render;
+mod repository;
 mod served;
 mod share;
 mod upgrade;
@@ -18,10 +20,14 @@ use std::rc::Rc;
 pub use assist::{FunctionDoc, ValueDoc, ValueKey};
 pub use call::{Call, Job};
 use chartroom_model::{Comment, Comparison, Finding, LineExplanation, Review};
+pub use cluster::{
+    Applying, ClusterPlan, Confirmation, ObjectProgress, Opened, Opening, Planning, Releases, StoredRevision, Target,
+};
 pub use explain::{Fate, Hover, Question, Row, Say, Story, ValueEdit};
 pub use files::{Content, Edit, Files};
 pub use problem::{Location, Problem, Source};
 pub use render::{ChartName, Inputs, Object, Rendered, Settings, TypedLimits, ValuesFile};
+pub use repository::{Listed, RemoteChart};
 use serde::{Deserialize, Serialize};
 pub use served::Served;
 pub use share::{Download, Parcel, Received, Sending, Shared, Suspect};
@@ -92,6 +98,8 @@ pub enum Inquiry {
     Send(Box<Sending>),
     /// Reads a link or a file, with the charts that it names. The message of an error follows its name.
     Receive(Content, Vec<Download>),
+    /// The versions of a chart in an `index.yaml`, or with no name its charts.
+    Index(Content, String),
 }
 
 impl From<Inquiry> for Request {
@@ -148,4 +156,6 @@ pub enum Insight {
     Parcel(Parcel),
     /// To [`Inquiry::Receive`].
     Received(Box<Received>),
+    /// To [`Inquiry::Index`].
+    Listed(Vec<Listed>),
 }

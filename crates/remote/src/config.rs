@@ -69,7 +69,7 @@ pub struct Access {
 
 impl Access {
     /// For a host that these credentials were not given for.
-    pub(crate) fn anonymous(&self) -> Self {
+    pub fn anonymous(&self) -> Self {
         Self { plain_http: self.plain_http, tls: self.tls.clone(), ..Self::default() }
     }
 

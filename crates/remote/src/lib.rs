@@ -14,9 +14,9 @@ mod tls;
 
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 pub use cache::save;
-use chartroom_chart::SizeLimits;
+use chartroom_chart::{IndexEntry, SizeLimits};
 use chartroom_value::HelmVersion;
 pub use config::{Access, Paths};
 pub use dependencies::Versions;
@@ -126,12 +126,19 @@ impl Client {
     }
 
     /// The versions of a chart in a repository or a registry, newest first.
-    pub fn versions(&self, chart: &str, repo: &str) -> Result<Vec<String>> {
+    pub fn versions(&self, chart: &str, repo: &str) -> Result<Vec<IndexEntry>> {
         if repo.is_empty() && chart.starts_with(OCI_SCHEME) {
-            return oci::versions(self, chart, &self.access);
+            let entry = |version| IndexEntry { version, ..IndexEntry::default() };
+            return Ok(oci::versions(self, chart, &self.access)?.into_iter().map(entry).collect());
         }
         let (repository, name) = self.repository(chart, repo)?;
-        Ok(repository.entries(name)?.into_iter().map(|entry| entry.version).collect())
+        repository.entries(name)
+    }
+
+    /// The names of the charts in the repository at `repo`, or else in the one that `prefix` names as `name/`.
+    pub fn charts(&self, prefix: &str, repo: &str) -> Result<Vec<String>> {
+        ensure!(!prefix.starts_with(OCI_SCHEME), "a registry does not list its charts, so name one");
+        self.repository(prefix, repo)?.0.charts()
     }
 
     /// Downloads a values file. As in Helm, credentials and certificates that are meant for the chart are not used.

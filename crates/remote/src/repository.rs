@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
-use chartroom_chart::{IndexEntry, choose_version, index_entries};
+use chartroom_chart::{IndexEntry, choose_version, index_charts, index_entries};
 use url::Url;
 
 use crate::cache::Digest;
@@ -42,6 +42,14 @@ impl<'a> Repository<'a> {
     }
 
     pub fn entries(&self, chart: &str) -> Result<Vec<IndexEntry>> {
+        self.consult(|index| index_entries(index, chart, self.client.helm))
+    }
+
+    pub fn charts(&self) -> Result<Vec<String>> {
+        self.consult(index_charts)
+    }
+
+    fn consult<T>(&self, read: impl Fn(&[u8]) -> chartroom_chart::Result<T>) -> Result<T> {
         let invalid =
             || format!("looks like {:?} is not a valid chart repository or cannot be reached", shown(&self.url));
         let index = match self.index.get() {
@@ -51,7 +59,7 @@ impl<'a> Repository<'a> {
                 self.index.get_or_init(|| index)
             }
         };
-        index_entries(index, chart, self.client.helm).with_context(invalid)
+        read(index).with_context(invalid)
     }
 
     fn read_index(&self) -> Result<Vec<u8>> {

@@ -12,6 +12,7 @@ mod findings;
 mod fold;
 mod hunks;
 pub mod input;
+mod inspection;
 mod installed;
 mod lines;
 mod mask;
@@ -27,6 +28,7 @@ mod unstable;
 mod values;
 mod words;
 
+pub use inspection::Inspection;
 pub use plan::{Plan, plan};
 pub use record::Record;
 pub use request::{Chance, Failure, Fetch, Installed, Request, Settings};

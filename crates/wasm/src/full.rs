@@ -7,6 +7,7 @@ use chartroom_protocol::{Call, Inputs, Inquiry, Insight, Problem, Reply, Request
 use chartroom_template::{Extras, Failure};
 
 use crate::explained::{Explained, explainer};
+use crate::repository::listed;
 use crate::stop::Stop;
 use crate::upgrade::Reviewer;
 use crate::{Session, share};
@@ -60,6 +61,9 @@ impl FullSession {
             }
             Inquiry::Send(sending) => Insight::Parcel(share::send(&sending, None)?),
             Inquiry::Receive(data, downloads) => Insight::Received(share::receive(data.bytes(), &downloads)?.into()),
+            Inquiry::Index(index, chart) => {
+                Insight::Listed(listed(index.bytes(), &chart, self.session.helm()).map_err(Problem::new)?)
+            }
             Inquiry::EditValue(ValueEdit { text, keys, value }) => {
                 let edited = match value {
                     Some(value) => set_value(&text, &keys, &value, self.session.helm()),

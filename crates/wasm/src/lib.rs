@@ -7,6 +7,7 @@ mod explained;
 mod full;
 mod inputs;
 mod objects;
+mod repository;
 mod session;
 mod share;
 mod stop;

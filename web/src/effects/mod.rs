@@ -1,5 +1,6 @@
 //! What happens over time: reading, rendering and saving.
 
+pub mod cluster;
 pub mod drafts;
 pub mod explain;
 pub mod follow;
@@ -8,6 +9,7 @@ pub mod open;
 pub mod preferences;
 pub mod receive;
 pub mod render;
+pub mod repository;
 pub mod save;
 pub mod share;
 pub mod upgrade;

@@ -2,16 +2,17 @@
 
 use std::rc::Rc;
 
-use chartroom_protocol::{Content, Files, PastText, Request, Source, ValuesFile};
+use chartroom_protocol::{Content, Files, PastText, RemoteChart, Request, Source, ValuesFile};
 use web_sys::js_sys::Promise;
 
-use super::{receive, task};
+use super::{receive, repository, task};
+use crate::agent;
 use crate::bridge::{self, from_js, settled};
 use crate::state::{Action, Arrival, Pane, Side, UpgradeAction, ViewAction, WorkAction};
 use crate::store::Store;
 
 /// A path, which starts with the folder's name if the file came in one, and the bytes.
-type Upload = (String, Content);
+pub(super) type Upload = (String, Content);
 
 /// Opens what the user picked or dropped: at most one chart, and any number of texts.
 pub fn files(store: &Store, side: Side, reading: Promise) {
@@ -23,7 +24,17 @@ pub fn address(store: &Store, side: Side, address: String) {
         if address.contains("#review=") {
             return open(store, side, vec![("The link".into(), Content::Text(address.into()))]).await;
         }
-        let upload = download(&address).await?;
+        let path = address.split(['?', '#']).next().unwrap_or_default();
+        let name = path.rsplit(['/', '@']).next().unwrap_or_default().to_owned();
+        // The browser goes first, since a shared link can name a chart that any browser may fetch.
+        let upload = match download(&address).await {
+            Err(_) if agent::is_present() && address.contains("://") && !is_text(&name) => {
+                let files = repository::through_agent(&RemoteChart { name: address, ..RemoteChart::default() }).await?;
+                chart(store, side, (name, files));
+                return Ok(());
+            }
+            upload => upload?,
+        };
         let is_archive = upload.1.bytes().starts_with(&[0x1f, 0x8b]);
         open(store, side, vec![upload]).await?;
         if is_archive {
@@ -31,6 +42,15 @@ pub fn address(store: &Store, side: Side, address: String) {
         }
         Ok(())
     });
+}
+
+pub(super) fn chart(store: &Store, side: Side, chart: Named) {
+    let open = if side == Side::Installed { open_installed } else { open_new };
+    open(store, (Some(chart), Vec::new()));
+}
+
+fn is_text(name: &str) -> bool {
+    TEXTS.iter().any(|end| name.to_ascii_lowercase().ends_with(end))
 }
 
 /// The chart archive at an address.
@@ -77,8 +97,7 @@ async fn open(store: &Store, side: Side, uploads: Vec<Upload>) -> Result<(), Str
 /// The chart among `uploads`, and the texts beside it.
 async fn sort(store: &Store, uploads: Vec<Upload>) -> Result<(Option<Named>, Vec<ValuesFile>), String> {
     let (in_folders, loose): (Vec<_>, Vec<_>) = uploads.into_iter().partition(|(path, _)| path.contains('/'));
-    let is_text = |(name, _): &Upload| TEXTS.iter().any(|end| name.to_ascii_lowercase().ends_with(end));
-    let (texts, mut archives): (Vec<_>, Vec<_>) = loose.into_iter().partition(is_text);
+    let (texts, mut archives): (Vec<_>, Vec<_>) = loose.into_iter().partition(|(name, _)| is_text(name));
     if texts.iter().any(|(name, _)| name == "Chart.yaml") {
         return Err("Open the folder that holds Chart.yaml, rather than the files in it.".into());
     }
@@ -151,7 +170,7 @@ fn open_installed(store: &Store, (chart, texts): (Option<Named>, Vec<ValuesFile>
 const TEXTS: [&str; 4] = [".yaml", ".yml", ".json", ".txt"];
 const ONE_CHART: &str = "Open one chart at a time: a .tgz or a folder, with any .yaml values files.";
 
-async fn unpack(store: &Store, (name, archive): Upload) -> Result<Rc<Files>, String> {
+pub(super) async fn unpack(store: &Store, (name, archive): Upload) -> Result<Rc<Files>, String> {
     let unpacked = store.engine.ask(Request::Unpack(archive)).await;
     unpacked.map_err(|problem| format!("Could not open {name} as a chart archive: {}", problem.message))
 }

@@ -1,5 +1,6 @@
 //! Everything that the page knows, and the actions that change it.
 
+mod cluster;
 mod discussion;
 mod draft;
 mod examples;
@@ -14,6 +15,7 @@ use std::rc::Rc;
 
 use chartroom_model::Discussion;
 use chartroom_protocol::Served;
+pub use cluster::{ClusterAction, Release};
 pub use discussion::TalkAction;
 pub use draft::Draft;
 pub use examples::Example;
@@ -35,6 +37,7 @@ pub struct State {
     /// Whether `work` is the user's own doing, and so belongs in the draft.
     pub touched: bool,
     pub disk: Disk,
+    pub release: Option<Release>,
 }
 
 #[derive(Clone, PartialEq)]
@@ -53,6 +56,7 @@ pub enum Action {
     Work(WorkAction),
     View(ViewAction),
     Outcome(OutcomeAction),
+    Cluster(ClusterAction),
 }
 
 impl State {
@@ -98,10 +102,14 @@ impl State {
                 self.view.apply(action);
             }
             Action::Outcome(action) => self.outcome.apply(action),
+            Action::Cluster(action) => self.follow_cluster(action),
         }
     }
 
     fn replace(&mut self, work: Workspace, touched: bool) {
+        // An example or a file that brings an installed side of its own is no longer about the cluster.
+        let brings_past = work.upgrade.has_past() && work.upgrade.past != self.work.upgrade.past;
+        self.release.take_if(|release| brings_past && !release.is_applying());
         self.work = work;
         self.touched = touched;
         self.generation += 1;
@@ -113,7 +121,8 @@ impl State {
 
     /// An upgrade starts with its installed side, and goes on with the new one.
     fn turn_to_next_side(&mut self) {
-        self.view.side = if self.work.upgrade.has_past() { Side::New } else { Side::Installed };
+        self.view.side =
+            if self.work.upgrade.has_past() || self.release.is_some() { Side::New } else { Side::Installed };
         if matches!(self.view.pane, Pane::Installed | Pane::Live) {
             self.view.pane = Pane::Output;
         }

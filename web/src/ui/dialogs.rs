@@ -6,6 +6,7 @@ use yew::prelude::*;
 
 use super::controls::IconButton;
 use super::icon::Icon;
+use super::repository::Repository;
 use super::text_field::TextField;
 use crate::bridge;
 use crate::effects::open;
@@ -112,6 +113,7 @@ pub fn OpenDialog(OpenProps { side, on_close }: &OpenProps) -> Html {
                 </label>
                 <button class="primary">{"Fetch"}</button>
             </form>
+            <Repository {side} />
             <p class="hint">{"You can also drop files anywhere on the page. They never leave your browser."}</p>
         </Modal>
     }

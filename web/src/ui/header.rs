@@ -2,6 +2,7 @@
 
 use yew::prelude::*;
 
+use super::cluster::ClusterButton;
 use super::controls::{IconButton, toggle};
 use super::dialogs::{Gallery, OpenDialog, SettingsDialog};
 use super::icon::Icon;
@@ -42,6 +43,7 @@ pub fn Header() -> Html {
                 <p class="chart-name">{&rendered.chart.name}{" "}<span>{&rendered.chart.version}</span></p>
             }
             <span class="spacer" />
+            <ClusterButton />
             {button(Icon::FOLDER, "Open", show(Dialog::Open))}
             {button(Icon::EXAMPLES, "Examples", show(Dialog::Examples))}
             {button(Icon::SETTINGS, "Settings", show(Dialog::Settings))}

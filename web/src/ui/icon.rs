@@ -13,6 +13,7 @@ impl Icon {
     pub const CHECK: Self = Self("M3 8.5l3.2 3.2L13 4.5");
     pub const CLOSE: Self = Self("M4 4l8 8M12 4l-8 8");
     pub const COMMENT: Self = Self("M2.5 3h11v8h-6l-3 2.5V11h-2z");
+    pub const CLUSTER: Self = Self("M2.5 2.5h11V7h-11zM2.5 9h11v4.5h-11zM5 4.7v.1M5 11.2v.1");
     pub const COPY: Self = Self("M5.5 5.5h8v8h-8zM10.5 5.5v-3h-8v8h3");
     pub const DELETE: Self = Self("M2.5 4.5h11M6 4.5v-2h4v2M4 4.5l.6 9h6.8l.6-9");
     pub const DOWN: Self = Self("M4 6l4 4 4-4");

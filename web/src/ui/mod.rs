@@ -1,6 +1,7 @@
 //! The page, from the outside in.
 
 mod chart_file;
+mod cluster;
 mod code;
 mod comments;
 mod controls;
@@ -16,6 +17,7 @@ mod manifests;
 mod name_form;
 mod output;
 mod place;
+mod repository;
 mod review;
 mod search;
 mod share;
@@ -32,6 +34,7 @@ use web_sys::{DataTransfer, Element};
 use yew::prelude::*;
 
 use self::chart_file::ChartFile;
+use self::cluster::{PlanOutput, ReleaseSide, live_side};
 use self::controls::{Empty, TabButton, tab_list};
 use self::file_tree::FileTree;
 use self::following::FollowingFault;
@@ -107,6 +110,14 @@ fn Panes() -> Html {
         |pane, label: &'static str, body: Html| html!(<section class={class(pane)} aria-label={label}>{body}</section>);
     let tab = |pane, label: Html, selected| html!(<TabButton {selected} onclick={store.sends(ViewAction::ShowPane(pane))}>{label}</TabButton>);
 
+    let (installed, live, upgrade) = match store.release.clone() {
+        None => (html!(<InstalledSide />), html!(<LiveSide />), html!(<UpgradeOutput />)),
+        Some(release) => (
+            html!(<ReleaseSide release={release.clone()} />),
+            live_side(&store, &release),
+            html!(<PlanOutput {release} />),
+        ),
+    };
     let files = html!(<nav class={class(Pane::Files)} aria-label="Chart files"><FileTree /></nav>);
     let second = pane(Pane::Chart, "Chart file", html!(<ChartFile />));
     let first = html!(<Split name="files" label="the file tree" percent={27} first={files} {second} />);
@@ -119,8 +130,8 @@ fn Panes() -> Html {
         <div class="column sides">
             if reviewing {
                 <div class="bar steps">{tab_list("Sides of the upgrade", steps)}</div>
-                {side(Side::Installed, pane(Pane::Installed, "Installed now", html!(<InstalledSide />)))}
-                {side(Side::Live, pane(Pane::Live, "Live objects", html!(<LiveSide />)))}
+                {side(Side::Installed, pane(Pane::Installed, "Installed now", installed))}
+                {side(Side::Live, pane(Pane::Live, "Live objects", live))}
             }
             {side(Side::New, editors)}
         </div>
@@ -129,7 +140,7 @@ fn Panes() -> Html {
         <>
             <div class="column" hidden={reviewing}><Output /></div>
             if reviewing {
-                <UpgradeOutput />
+                {upgrade}
             }
         </>
     };

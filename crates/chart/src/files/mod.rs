@@ -28,6 +28,12 @@ impl File {
     pub fn new(path: impl Into<String>, data: &[u8]) -> Self {
         Self { path: path.into(), data: data.strip_prefix(BOM).unwrap_or(data).into() }
     }
+
+    /// What `--set-file` reads where a chart's `files` are all that there is.
+    pub fn read_among(files: &[Self], path: &str) -> Result<Vec<u8>, String> {
+        let file = files.iter().find(|file| file.path == path);
+        file.map(|file| file.data.to_vec()).ok_or_else(|| format!("the chart has no file {path}"))
+    }
 }
 
 /// How large a chart may be once unpacked. The defaults are Helm's.

@@ -1,6 +1,7 @@
 //! Values from their sources to what templates see.
 
 mod coalesce;
+mod field;
 mod history;
 mod path;
 mod set;

@@ -2,6 +2,7 @@
 
 mod files;
 mod history;
+mod index;
 mod limits;
 mod rendering;
 

@@ -5,13 +5,14 @@ use std::net::{Ipv4Addr, SocketAddr, TcpListener};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use chartroom_agent::Conduct;
 use chartroom_chart::{SetKind, SizeLimits};
 use chartroom_protocol::Settings;
 use chartroom_value::HelmVersion;
 use clap::Args;
 
-use crate::flags::{ChartFlags, GlobalFlags, ValueFlags};
-use crate::serve::{self, Followed, Guard, Input, Site};
+use crate::flags::{ChartFlags, ClusterFlags, ConductFlags, GlobalFlags, ValueFlags};
+use crate::serve::{self, Agent, Fetcher, Followed, Guard, Input, Site};
 use crate::{local, report};
 
 /// A browser keeps drafts by port, so each run tries the same one first.
@@ -28,6 +29,9 @@ pub struct Serve {
     /// Print the address, and open no browser
     #[arg(long)]
     no_open: bool,
+    /// Let the page apply a plan to the cluster, after a confirmation
+    #[arg(long)]
+    allow_apply: bool,
     /// A built playground to serve instead of the one in this program
     #[arg(long, value_name = "FOLDER", env = "CHARTROOM_SITE")]
     site: Option<PathBuf>,
@@ -41,6 +45,10 @@ pub struct Serve {
     chart: ChartFlags,
     #[command(flatten)]
     values: ValueFlags,
+    #[command(flatten)]
+    cluster: ClusterFlags,
+    #[command(flatten)]
+    conduct: ConductFlags,
 }
 
 impl Serve {
@@ -55,6 +63,12 @@ impl Serve {
             [name, chart] => Some(self.followed(name, chart, global)?),
             all => bail!("expected at most two arguments, unexpected arguments: {}", all[2..].join(", ")),
         };
+        let mut agent = Agent::new(self.cluster.connection(global), global.helm, global.namespace());
+        if self.allow_apply {
+            agent = agent.allowing_apply(self.conduct.over(Conduct::default()))?;
+        }
+        let chart = self.arguments.last().cloned();
+        let fetcher = Fetcher { flags: self.chart.source.clone(), chart, helm: global.helm };
         let ports = self.port.map_or(vec![USUAL_PORT, 0], |port| vec![port]);
         let addresses: Vec<_> = ports.into_iter().map(|port| SocketAddr::from((Ipv4Addr::LOCALHOST, port))).collect();
         let listener = TcpListener::bind(&*addresses).with_context(|| format!("cannot listen on {}", addresses[0]))?;
@@ -63,7 +77,7 @@ impl Serve {
         if !self.no_open && io::stdout().is_terminal() && open::that_detached(guard.address_for_launch()).is_err() {
             report::warnings(&["no browser could be started; open the address yourself".into()]);
         }
-        serve::run(listener, serve::router(guard, site, followed, review))
+        serve::run(listener, serve::router(guard, site, followed, review, agent, fetcher))
     }
 
     /// The text of the shared review that is named instead of a chart.

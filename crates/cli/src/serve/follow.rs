@@ -17,7 +17,7 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use axum::{Json, Router};
 use chartroom_chart::{File, SizeLimits, flatten, unpack};
-use chartroom_protocol::{Inputs, Served, Settings, ValuesFile};
+use chartroom_protocol::{Files, Inputs, Served, Settings, ValuesFile};
 use serde::Deserialize;
 
 use super::{Failure, blocking};
@@ -67,14 +67,13 @@ impl Followed {
             Some(archive) => unpack(archive, self.sizes)?,
             None => local::chart_files(&self.chart.name, self.sizes)?,
         };
-        let editable = |file: File| (file.path, file.data.to_vec().into());
         let values_names: Vec<_> = self.values.iter().map(|input| &input.name).collect();
         let command = (env::current_dir()?, &self.chart.name, values_names, &self.set, &self.settings);
         Ok(Served {
             revision: String::new(),
             draft_key: format!("serve {}", serde_json::to_string(&command)?),
             name: self.chart.name.clone(),
-            files: Rc::new(flatten(files, self.sizes).into_iter().map(editable).collect()),
+            files: Rc::new(editable(files, self.sizes)),
             inputs: Inputs { values: self.values_files()?, set: self.set.clone(), settings: self.settings.clone() },
         })
     }
@@ -125,6 +124,11 @@ impl Followed {
         let is_whole = known.is_none() || self.look()?.revision == revision;
         Ok(is_whole.then_some(Served { revision, ..served }))
     }
+}
+
+/// With packed subcharts unpacked.
+pub(super) fn editable(files: Vec<File>, sizes: SizeLimits) -> Files {
+    flatten(files, sizes).into_iter().map(|file| (file.path, file.data.to_vec().into())).collect()
 }
 
 pub(super) fn routes(followed: Option<Followed>) -> Router {

@@ -9,7 +9,6 @@ use chartroom_protocol::{Download, Parcel, Problem, Received, Sending, Shared};
 use chartroom_share::{Clues, Document, Published, Redactor};
 
 use self::trial::{Bench, Trial};
-use crate::inputs;
 
 /// Leaves out the secrets, and packs the rest. `shown` is the review that the sender has seen, if it was made elsewhere.
 pub fn send(Sending { shared, downloads, kept }: &Sending, shown: Option<&Review>) -> Result<Parcel, Problem> {
@@ -20,7 +19,8 @@ pub fn send(Sending { shared, downloads, kept }: &Sending, shown: Option<&Review
     let mut bench = Bench::new();
     let real = bench.try_out(shared);
     let public = published.iter().map(|chart| chart.files.clone()).collect();
-    let clues = Clues { traced: real.traced.clone(), published: public, split_set: inputs::set_flags };
+    let clues =
+        Clues { traced: real.traced.clone(), published: public, split_set: chartroom_chart::Setting::from_field };
     let mut redactor = Redactor::new(shared, clues, kept);
     let mut sent = redactor.apply(shared);
     let mut stood_in = None;

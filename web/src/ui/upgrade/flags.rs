@@ -7,7 +7,6 @@ use yew::prelude::*;
 
 use crate::state::UpgradeAction;
 use crate::store::use_store;
-use crate::ui::icon::Icon;
 
 const MERGES: [(MergeChoice, &str); 4] = [
     (MergeChoice::Auto, "automatic"),
@@ -59,12 +58,12 @@ fn Choice(ChoiceProps { label, options, chosen, on_choose }: &ChoiceProps) -> Ht
 
 #[derive(Properties, PartialEq)]
 pub struct FlagsProps {
-    pub can_run: bool,
-    pub on_run: Callback<MouseEvent>,
+    /// The buttons that run the command.
+    pub children: Html,
 }
 
 #[component]
-pub fn Flags(FlagsProps { can_run, on_run }: &FlagsProps) -> Html {
+pub fn Flags(FlagsProps { children }: &FlagsProps) -> Html {
     let store = use_store();
     let flags = store.work.upgrade.flags;
     // Helm 3 has one merge, but a choice made under Helm 4 must stay within reach.
@@ -85,12 +84,7 @@ pub fn Flags(FlagsProps { can_run, on_run }: &FlagsProps) -> Html {
                 />
             }
             <span class="spacer" />
-            <button
-                class="outlined" title="Adds this upgrade to the history, so that you can try the next. No cluster is touched."
-                disabled={!can_run} onclick={on_run}
-            >
-                {Icon::PLAY.draw()}{"Simulate"}
-            </button>
+            {children.clone()}
         </div>
     }
 }

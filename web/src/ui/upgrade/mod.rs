@@ -11,7 +11,7 @@ use chartroom_model::Review;
 use chartroom_protocol::{Aspect, Problem};
 use yew::prelude::*;
 
-use self::flags::Flags;
+pub use self::flags::Flags;
 use self::history::History;
 pub use self::sides::{InstalledSide, LiveSide};
 use self::strategies::Strategies;
@@ -145,7 +145,14 @@ fn Tabs() -> Html {
     };
     html! {
         <>
-            <Flags {can_run} {on_run} />
+            <Flags>
+                <button
+                    class="outlined" title="Adds this upgrade to the history, so that you can try the next. No cluster is touched."
+                    disabled={!can_run} onclick={on_run}
+                >
+                    {Icon::PLAY.draw()}{"Simulate"}
+                </button>
+            </Flags>
             <div class="bar plain upgrade-tabs">
                 {tab_list("Upgrade", tabs)}
                 <span class="spacer" />

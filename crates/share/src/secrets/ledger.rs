@@ -153,6 +153,15 @@ impl Ledger {
         index
     }
 
+    /// Notes that the templates write `derived` for `text`. Through `lookup`, that may be a secret's own stand-in.
+    pub fn recognise(&mut self, text: &str, derived: &str) {
+        if let Some((index, stand_in)) = self.forms.get(text.trim())
+            && (stand_in == derived.trim() || self.kept.contains(&self.entries[*index].suspect.number))
+        {
+            self.entries[*index].is_met = true;
+        }
+    }
+
     /// Whether the entry is left out.
     fn meet(&mut self, index: usize) -> bool {
         self.entries[index].is_met = true;

@@ -134,6 +134,7 @@ impl Redactor {
         if let Some(plain) = plain.as_ref().filter(|_| scope == Scope::Objects)
             && let Some(derived) = self.derived.get(&way.label, key, plain)
         {
+            self.ledger.recognise(plain, derived);
             return (derived != plain).then(|| encode(derived.clone()));
         }
         let Some(why) = self.why(text, is_number, scope, way) else { return self.prose(text, key, way) };

@@ -25,7 +25,8 @@ fn install(site: &Site) {
 
 fn stuck_upgrade(site: &Site, value: u8) -> Running {
     let upgrade = site.start(&format!("upgrade demo c --set value={value} --wait"));
-    until("the upgrade has begun", || site.setting("b") == value.to_string());
+    let value = value.to_string();
+    until("the upgrade has begun", || site.setting("b") == value);
     upgrade
 }
 

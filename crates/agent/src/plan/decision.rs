@@ -73,7 +73,7 @@ fn some_of<'a>(names: impl Iterator<Item = &'a String>) -> Option<String> {
     let names: Vec<_> = names.map(String::as_str).collect();
     match names.len() {
         0 => None,
-        ..=MAX_NAMED => Some(names.join(", ")),
+        1..=MAX_NAMED => Some(names.join(", ")),
         count => Some(format!("{} and {} more", names[..MAX_NAMED].join(", "), count - MAX_NAMED)),
     }
 }

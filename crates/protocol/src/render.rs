@@ -40,7 +40,7 @@ pub struct Settings {
     /// `3` or `4`.
     pub helm_version: String,
     /// How much a render may do.
-    pub limits: TypedLimits,
+    pub limits: Box<TypedLimits>,
 }
 
 /// Whole numbers, as typed. An empty field means the default.

@@ -167,7 +167,7 @@ pub fn SettingsDialog(DialogProps { on_close }: &DialogProps) -> Html {
         })
     };
     let mut settings = store.work.inputs.settings.clone();
-    let starts_open = use_state(|| settings.limits != TypedLimits::default());
+    let starts_open = use_state(|| *settings.limits != TypedLimits::default());
     let is_helm_3 = settings.helm_version == "3";
     let mut field = |label: &'static str, placeholder: &'static str, part: fn(&mut Settings) -> &mut String| {
         let value = part(&mut settings).clone();

@@ -24,11 +24,12 @@ pub struct HistoryProps {
 pub fn History(HistoryProps { in_view }: &HistoryProps) -> Html {
     let store = use_store();
     let steps = store.work.upgrade.past.steps.len();
-    // A choice lasts until the next revision is written.
-    let chosen = use_state_eq(|| None::<(usize, u32)>);
-    let shown = chosen.filter(|&(at, _)| at == steps).map(|(_, number)| number);
-    let answer = use_aspect::<protocol::History>(in_view.then_some(Aspect::History(shown)));
-    let on_show = use_callback((chosen.setter(), steps), |number, (chosen, steps)| chosen.set(Some((*steps, number))));
+    let chosen = use_state_eq(|| None::<u32>);
+    let forget = chosen.setter();
+    // A choice lasts until a revision is written or taken back.
+    use_effect_with(steps, move |_| forget.set(None));
+    let answer = use_aspect::<protocol::History>(in_view.then_some(Aspect::History(*chosen)));
+    let on_show = use_callback(chosen.setter(), |number, chosen| chosen.set(Some(number)));
     html! {
         <>
             {panel(&store, &answer, |history| html!(<Revisions {history} {on_show} />))}

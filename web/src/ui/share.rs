@@ -96,6 +96,12 @@ pub fn ShareDialog(DialogProps { on_close }: &DialogProps) -> Html {
                 {"The charts, values, settings, live objects and comments go into the link or the file itself. \
                   Nothing is uploaded, and whoever has it can read it."}
             </p>
+            if store.release.is_some() {
+                <p class="caveat">
+                    {Icon::WARNING.draw()}
+                    {"Nothing from the cluster goes into it. To share a plan, run chartroom plan with --review-out."}
+                </p>
+            }
             {match &packed {
                 None => html!(<progress aria-label="Looking for secrets" />),
                 Some(Err(message)) => html!(<p class="at-fault" role="alert">{message}</p>),

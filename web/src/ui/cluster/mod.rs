@@ -14,7 +14,7 @@ use super::icon::Icon;
 use super::review::{FindingList, ReviewView};
 use super::upgrade::Flags;
 use crate::effects::cluster;
-use crate::state::{ClusterAction, OutcomeAction, Release};
+use crate::state::{ClusterAction, OutcomeAction, Pane, Release, ViewAction};
 use crate::store::{Store, use_store};
 
 #[derive(Properties, PartialEq)]
@@ -47,6 +47,11 @@ pub fn PlanOutput(ReleaseProps { release }: &ReleaseProps) -> Html {
     let (is_planning, is_applying) = (release.awaited.is_some(), release.is_applying());
     let ready = plan.filter(|plan| plan.id.is_some() && !plan.is_refused && !is_outdated && !is_planning);
     let (id, open, close) = (ready.and_then(|plan| plan.id), confirming.setter(), confirming.setter());
+    // The dialog is within this pane, so a window that narrows must not hide that.
+    let confirm = store.on(move |_| {
+        open.set(id);
+        ViewAction::ShowPane(Pane::Output)
+    });
     let Release { target, show_secrets, create_namespace, .. } = release.clone();
     let toggle_secrets = acts(&store, move |store, release| cluster::show_secrets(store, release, !show_secrets));
     let toggle_creating = store.sends(ClusterAction::CreateNamespace(!create_namespace));
@@ -80,7 +85,7 @@ pub fn PlanOutput(ReleaseProps { release }: &ReleaseProps) -> Html {
                     {"Plan"}
                 </button>
                 if plan.is_some_and(|plan| plan.id.is_some()) {
-                    <button class="primary" disabled={ready.is_none()} onclick={move |_| open.set(id)}>{"Apply…"}</button>
+                    <button class="primary" disabled={ready.is_none()} onclick={confirm}>{"Apply…"}</button>
                 }
             </Flags>
             <div class="bar plain target">

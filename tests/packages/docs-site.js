@@ -33,6 +33,13 @@ class Preview {
   text = (label = "Manifests") => this.playground.text(this.editor(label));
   write = (text) => this.playground.write(this.values(), text);
   shows = (pattern) => this.playground.shows(this.element.locator("#app"), pattern);
+
+  /** Gives the playground in the new tab. */
+  async openInPlayground() {
+    const opening = this.element.page().context().waitForEvent("page");
+    await this.button("Open in playground").click();
+    return new this.playground.constructor(await opening);
+  }
 }
 
 /** `run` gets `open(body)`, and `preview(index)` for an element of the page or of a frame. */
@@ -40,7 +47,7 @@ export function readerTest(name, run, options = {}) {
   const start = async (playground, page) => {
     const complaints = [];
     page.on("console", (message) => /Content.Security.Policy/.test(message.text()) && complaints.push(message.text()));
-    const open = async (body) => page.goto(await host({ "/index.html": html(SCRIPT + body) }));
+    const open = async (body, files = {}) => page.goto(await host({ ...files, "/index.html": html(SCRIPT + body) }));
     const preview = (index = 0, within = page) =>
       new Preview(playground, within.locator("chartroom-preview").nth(index));
     await run({ open, page, playground, preview });

@@ -1,8 +1,13 @@
 // <chartroom-preview> from the packaged site: its attributes, and how it gets along with a page.
 import assert from "node:assert/strict";
-import { eventually, helm } from "../browser/harness.js";
+import { randomBytes } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { configMapChart, eventually, helm, packaged } from "../browser/harness.js";
 import { readerTest } from "./docs-site.js";
 import { fromManual, shop } from "./installed.js";
+
+/** A link holds 32,000 characters. */
+const NOISE_BYTES = 40_000;
 
 const element = (attributes = "", children = "") =>
   `<chartroom-preview chart="/charts/shop-2.0.0.tgz" ${attributes}>${children}</chartroom-preview>`;
@@ -125,17 +130,24 @@ readerTest(
   },
 );
 
-readerTest("Open in playground carries the chart, the settings and the reader's edits", async (reading) => {
-  const { open, page, playground, preview } = reading;
+readerTest("Open in playground carries the chart, the settings and the reader's edits", async ({ open, preview }) => {
   await open(element('values="/charts/small.yaml" release-name="web"') + element('playground="none"'));
   await preview().write("replicas: 6\npassword: hunter22");
-  const [tab] = await Promise.all([
-    page.context().waitForEvent("page"),
-    preview().button("Open in playground").click(),
-  ]);
-  const opened = new playground.constructor(tab);
+  const opened = await preview().openInPlayground();
   await opened.shows("Manifests", /name: web.*password: hunter22.*replicas: 6/s);
   assert.equal(await opened.text(opened.values("small.yaml")), "replicas: 6\npassword: hunter22");
   await preview(1).shows(/kind: Secret/);
   assert.equal(await preview(1).button("Open in playground").count(), 0);
+});
+
+readerTest("a chart too large for a link goes by its address, or else as a file", async ({ open, page, preview }) => {
+  const noise = randomBytes(NOISE_BYTES).toString("base64");
+  const large = readFileSync(packaged(configMapChart("  size: {{ .Values.size }}", { "noise.txt": noise })));
+  const inline = element("", `<script type="text/plain" data-file="noise.txt">${noise}</script>`);
+  await open(`<chartroom-preview chart="/large.tgz" values-text="size: 3"></chartroom-preview>${inline}`, {
+    "/large.tgz": large,
+  });
+  await (await preview(0).openInPlayground()).shows("Manifests", /size: 3/);
+  await Promise.all([page.waitForEvent("download"), preview(1).button("Open in playground").click()]);
+  await preview(1).shows(/too large for a link, so it was saved as example/);
 });

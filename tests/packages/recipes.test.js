@@ -37,7 +37,9 @@ readerTest("an iframe, on a page that allows no scripts", async ({ page, preview
   const sandbox = 'sandbox="allow-scripts allow-same-origin allow-popups"';
   const body = html(recipe("Sites that allow no scripts").replace('src="/', `${sandbox} src="${assets}/`));
   await page.goto(await serve(() => body, under(`frame-src ${assets}; style-src 'unsafe-inline'`)));
-  await isLive(preview(0, page.frameLocator("iframe")));
+  const example = preview(0, page.frameLocator("iframe"));
+  await isLive(example);
+  await (await example.openInPlayground()).shows("Manifests", /replicas: 8/);
 });
 
 readerTest("a site built by MkDocs", async ({ page, preview }) => {

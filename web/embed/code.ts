@@ -1,5 +1,5 @@
 // A small CodeMirror. The playground's would scroll the page around it, and put tooltips outside the shadow root.
-import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
+import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { EditorState, type Extension } from "@codemirror/state";
 import { EditorView, highlightSpecialChars, keymap, lineNumbers, placeholder } from "@codemirror/view";
 import { diffLines } from "diff";
@@ -28,7 +28,8 @@ export class Code {
     const editing: Extension = [
       history(),
       typeOver,
-      keymap.of([indentWithTab, ...historyKeymap]),
+      // Tab is left to the page, so that a reader on the keyboard is not caught here.
+      keymap.of(historyKeymap),
       placeholder("# Type values here"),
       EditorView.updateListener.of(({ docChanged, state }) => docChanged && onChange?.(state.doc.toString())),
     ];

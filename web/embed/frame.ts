@@ -7,7 +7,7 @@ const { observedAttributes } = element.constructor as unknown as { observedAttri
 
 // Anyone can write this page's address, so it may not choose where the reader's edits are sent.
 for (const name of observedAttributes.filter((name) => query.has(name) && name !== "playground")) {
-  element.setAttribute(name, query.getAll(name).join(" "));
+  element.setAttribute(name, query.getAll(name).join(name.endsWith("set") ? "," : "\n"));
 }
 element.setAttribute("theme", query.get("theme") ?? "auto");
 Object.assign(element.style, { position: "fixed", inset: "0", height: "auto", margin: "0" });

@@ -75,22 +75,29 @@ export class Preview {
       (view) => TITLES[view],
       (view) => this.showView(view),
     );
-    const playground = playgroundOf(this.element);
-    const open = (address: URL): Promise<void> =>
-      openInPlayground(address, { ...this.example, inputs: this.inputs(), view: this.view }).catch((error: Error) =>
-        this.complain(error),
-      );
-    const link = playground ? button("button.link", "", () => open(playground)) : "";
-    if (link) link.append(h("span.long", (link.ariaLabel = "Open in playground")), h("span.short", "Playground"));
     const set = inputs.set && h("code.set", inputs.set.startsWith("-") ? inputs.set : `--set ${inputs.set}`);
     const panes = h(
       "div.panes",
       h("section", h("header", this.files.dom, this.reset), this.input, set),
-      h("section", h("header", views.dom, link), this.output),
+      h("section", h("header", views.dom, this.playgroundButton()), this.output),
     );
     this.app.replaceChildren(panes, this.findings);
     this.files.choose(names.at(-1) ?? "");
     views.choose(view);
+  }
+
+  private playgroundButton(): HTMLElement | string {
+    const address = playgroundOf(this.element);
+    if (!address) return "";
+    const onclick = (): void => {
+      const example = { ...this.example, inputs: this.inputs(), view: this.view };
+      openInPlayground(address, example).catch((error: Error) => this.complain(error));
+    };
+    const ariaLabel = "Open in playground";
+    return Object.assign(h("button.link", h("span.long", ariaLabel), h("span.short", "Playground")), {
+      ariaLabel,
+      onclick,
+    });
   }
 
   /** The example's, with the reader's edits. */

@@ -135,6 +135,7 @@ readerTest("Open in playground carries the chart, the settings and the reader's 
   await preview().write("replicas: 6\npassword: hunter22");
   const opened = await preview().openInPlayground();
   await opened.shows("Manifests", /name: web.*password: hunter22.*replicas: 6/s);
+  assert.equal(await opened.page.evaluate(() => opener), null);
   assert.equal(await opened.text(opened.values("small.yaml")), "replicas: 6\npassword: hunter22");
   await preview(1).shows(/kind: Secret/);
   assert.equal(await preview(1).button("Open in playground").count(), 0);

@@ -36,12 +36,16 @@ async function parcel({ files, inputs, past, flags, view }: Example, downloads: 
 export async function openInPlayground(address: URL, example: Example): Promise<void> {
   const tab = open();
   if (!tab) throw new Error("The browser did not let this page open the playground in a new tab.");
-  tab.opener = null;
   try {
     // A link that holds the chart opens with no download, and no question about one.
     const whole = await parcel(example, []);
     const { fragment } = whole.fragment ? whole : await parcel(example, example.downloads);
-    if (fragment) return tab.location.replace(new URL(fragment, address));
+    if (fragment) {
+      tab.location.replace(new URL(fragment, address));
+      // Only now, since a sandboxed frame may steer a tab only while it is its opener.
+      tab.opener = null;
+      return;
+    }
     saveFile(FILE_NAME, new TextEncoder().encode(whole.file));
     throw new Error(`This is too large for a link, so it was saved as ${FILE_NAME}. Open that at ${address}`);
   } catch (error) {

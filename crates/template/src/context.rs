@@ -8,6 +8,7 @@ use chartroom_value::HelmVersion;
 use crate::engine::Jinja;
 use crate::functions::Keys;
 use crate::knots::Knots;
+use crate::regex::{UnicodeClasses, unicode_class};
 use crate::time::{ZoneRules, load_rules};
 use crate::{Budget, Host, Limits};
 
@@ -20,6 +21,8 @@ pub enum Extra {
     TimeZones,
     /// Jinja templates.
     Jinja,
+    /// The tables behind `\p{Greek}` and the like in a pattern.
+    UnicodeClasses,
 }
 
 impl fmt::Display for Extra {
@@ -28,6 +31,7 @@ impl fmt::Display for Extra {
             Self::Keys => "keys and certificates",
             Self::TimeZones => "time zones",
             Self::Jinja => "Jinja templates",
+            Self::UnicodeClasses => "Unicode classes in patterns",
         })
     }
 }
@@ -39,16 +43,22 @@ pub struct Extras {
     pub(crate) keys: Option<Keys>,
     pub(crate) time_zones: Option<LoadZone>,
     pub(crate) jinja: Option<Jinja>,
+    pub(crate) unicode_classes: UnicodeClasses,
 }
 
 type LoadZone = fn(&str) -> Option<Rc<dyn ZoneRules>>;
 
 impl Extras {
     /// For a small download.
-    pub const NONE: Self = Self { keys: None, time_zones: None, jinja: None };
+    pub const NONE: Self = Self { keys: None, time_zones: None, jinja: None, unicode_classes: None };
 
     /// Everything.
-    pub const ALL: Self = Self { keys: Some(Keys::LINKED), time_zones: Some(load_rules), jinja: Some(Jinja::LINKED) };
+    pub const ALL: Self = Self {
+        keys: Some(Keys::LINKED),
+        time_zones: Some(load_rules),
+        jinja: Some(Jinja::LINKED),
+        unicode_classes: Some(unicode_class),
+    };
 }
 
 /// The state of one render.

@@ -3,12 +3,13 @@
 use std::ops::Range;
 use std::rc::Rc;
 
+use bstr::ByteSlice;
 use chartroom_value::{List, ListType, Str, Value, go};
 
 use super::Library;
 use crate::failure::Result;
 use crate::regex::{Regex, Replacement};
-use crate::{Context, Failure};
+use crate::{Context, Extra, Failure};
 
 pub(super) fn register(library: &mut Library) {
     library.add("regexMatch PATTERN TEXT", "Whether the pattern matches; false if it is malformed.", regex_match);
@@ -41,7 +42,11 @@ pub(super) fn register(library: &mut Library) {
 
 /// The plain forms fail too, by a panic whose text differs from the `must` forms' error.
 fn compile(context: &mut Context<'_>, pattern: &Str, must: bool) -> Result<Rc<Regex>> {
-    Regex::compile(pattern, &mut context.budget)?.map_err(|error| {
+    let unicode = context.extras.unicode_classes;
+    if unicode.is_none() && (pattern.contains_str(r"\p") || pattern.contains_str(r"\P")) {
+        return Err(Failure::Needs(Extra::UnicodeClasses));
+    }
+    Regex::compile(pattern, unicode, &mut context.budget)?.map_err(|error| {
         let call = go::sprintf(b"regexp: Compile(%#q): ", &[pattern.clone().into()], usize::MAX).filter(|_| !must);
         Failure::new(format!("{}{error}", Str::from(call.unwrap_or_default())))
     })

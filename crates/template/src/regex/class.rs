@@ -28,6 +28,9 @@ const WORD: &[u8] = b"09AZ__az";
 /// Unlike `[:space:]`, `\s` leaves out the vertical tab.
 const SPACE: &[u8] = b"\t\n\x0c\r  ";
 
+/// Finds the class that `\p` names. Its tables are large, so a small build has none.
+pub(crate) type UnicodeClasses = Option<fn(&str) -> Option<ClassUnicode>>;
+
 /// The characters from `low` to `high`. A pattern can name surrogates, but no text holds one.
 pub(super) fn span(low: u32, high: u32, fold: bool) -> ClassUnicode {
     let (low, high) = (char::from_u32(low).unwrap_or('\u{e000}'), char::from_u32(high).unwrap_or('\u{d7ff}'));
@@ -49,7 +52,11 @@ fn from_pairs(pairs: &[u8]) -> ClassUnicode {
 }
 
 /// Takes `[...]`.
-pub(super) fn take_bracketed(rest: &mut &str, fold: bool) -> Result<ClassUnicode, SyntaxError> {
+pub(super) fn take_bracketed(
+    rest: &mut &str,
+    fold: bool,
+    unicode: UnicodeClasses,
+) -> Result<ClassUnicode, SyntaxError> {
     let whole = *rest;
     let take_member = |rest: &mut &str| match rest.starts_with('\\') {
         true => take_escape(rest),
@@ -63,7 +70,7 @@ pub(super) fn take_bracketed(rest: &mut &str, fold: bool) -> Result<ClassUnicode
         let start = *rest;
         if let Some(named) = take_named(rest, fold)? {
             class.union(&named);
-        } else if let Some(escaped) = take_class_escape(rest, fold)? {
+        } else if let Some(escaped) = take_class_escape(rest, fold, unicode)? {
             class.union(&escaped);
         } else {
             let low = take_member(rest)?;
@@ -93,7 +100,11 @@ fn take_named(rest: &mut &str, fold: bool) -> Result<Option<ClassUnicode>, Synta
 }
 
 /// Takes `\d`, `\p{Greek}` or the like, if one comes next.
-pub(super) fn take_class_escape(rest: &mut &str, fold: bool) -> Result<Option<ClassUnicode>, SyntaxError> {
+pub(super) fn take_class_escape(
+    rest: &mut &str,
+    fold: bool,
+    unicode: UnicodeClasses,
+) -> Result<Option<ClassUnicode>, SyntaxError> {
     let start = *rest;
     let [b'\\', letter @ (b'd' | b'D' | b's' | b'S' | b'w' | b'W' | b'p' | b'P'), ..] = *start.as_bytes() else {
         return Ok(None);
@@ -113,14 +124,14 @@ pub(super) fn take_class_escape(rest: &mut &str, fold: bool) -> Result<Option<Cl
                 name = between(&start[2..], rest);
             }
             negate ^= take_prefix(&mut name, "^");
-            unicode_class(name).ok_or_else(|| SyntaxError::new(BAD_RANGE, between(start, rest)))?
+            unicode.and_then(|find| find(name)).ok_or_else(|| SyntaxError::new(BAD_RANGE, between(start, rest)))?
         }
     };
     Ok(Some(adjust(class, fold, negate)))
 }
 
 /// A general category or a script. Go cannot find a script whose name has two words.
-fn unicode_class(name: &str) -> Option<ClassUnicode> {
+pub(crate) fn unicode_class(name: &str) -> Option<ClassUnicode> {
     let plain = name.replace(['_', '-', ' '], "").to_ascii_lowercase();
     if plain.starts_with("is") || !plain.bytes().all(|byte| byte.is_ascii_alphabetic()) {
         return None;

@@ -5,6 +5,7 @@ mod parser;
 mod program;
 mod replacement;
 
+pub(crate) use class::{UnicodeClasses, unicode_class};
 pub(crate) use program::Regex;
 pub(crate) use replacement::Replacement;
 
@@ -31,13 +32,14 @@ impl SyntaxError {
 /// A pattern for the regex crate that matches what `pattern` matches in Go. Groups keep their numbers but lose their
 /// names.
 pub fn translate(pattern: &str) -> Result<String, SyntaxError> {
-    Ok(parser::parse(pattern)?.tree.to_string())
+    Ok(parser::parse(pattern, Some(unicode_class))?.tree.to_string())
 }
 
-/// Whether `pattern` matches somewhere in `text`. `None` if Go would refuse it, or if the budget runs out.
+/// Whether `pattern` matches somewhere in `text`. `None` if Go would refuse it, if it names a Unicode class, or if
+/// the budget runs out.
 pub fn is_match(pattern: &str, text: &[u8], budget: &mut Budget) -> Option<bool> {
     let mut found = false;
-    let regex = Regex::compile(&pattern.into(), budget).ok()?.ok()?;
+    let regex = Regex::compile(&pattern.into(), None, budget).ok()?.ok()?;
     let note = |_: &program::Match<'_>, _: &mut Budget| {
         found = true;
         Ok(())
@@ -68,7 +70,7 @@ mod tests {
     fn a_translation_means_the_same_to_the_regex_crate() {
         for pattern in [r"^{{.*}}$", r"[\w-.]+\b", r"(?i)\Qa.b\E{,2}", r"[[a&&b]|\101(x)?"] {
             let reread = regex_syntax::parse(&translate(pattern).unwrap()).unwrap();
-            assert_eq!(reread, parser::parse(pattern).unwrap().tree, "{pattern}");
+            assert_eq!(reread, parser::parse(pattern, None).unwrap().tree, "{pattern}");
         }
     }
 

@@ -5,7 +5,7 @@ use std::mem::{replace, take};
 use chartroom_value::MAX_DEPTH;
 use regex_syntax::hir::{Capture, Class, ClassUnicode, Dot, Hir, HirKind, Look, Repetition};
 
-use super::class::{span, take_bracketed, take_class_escape, take_escape};
+use super::class::{UnicodeClasses, span, take_bracketed, take_class_escape, take_escape};
 use super::{SyntaxError, between, take_char, take_prefix};
 
 type Result<T> = std::result::Result<T, SyntaxError>;
@@ -85,6 +85,7 @@ fn alternation(mut branches: Vec<Hir>) -> Hir {
 struct Parser<'a> {
     pattern: &'a str,
     rest: &'a str,
+    unicode: UnicodeClasses,
     flags: Flags,
     group: Group,
     enclosing: Vec<Group>,
@@ -93,8 +94,8 @@ struct Parser<'a> {
     ranges: usize,
 }
 
-pub(super) fn parse(pattern: &str) -> Result<Parsed> {
-    let mut parser = Parser { pattern, rest: pattern, ..Parser::default() };
+pub(super) fn parse(pattern: &str, unicode: UnicodeClasses) -> Result<Parsed> {
+    let mut parser = Parser { pattern, rest: pattern, unicode, ..Parser::default() };
     let mut previous_repetition = None;
     while !parser.rest.is_empty() {
         let start = parser.rest;
@@ -151,14 +152,15 @@ impl Parser<'_> {
             }
             '\\' => {
                 self.rest = start;
-                return match take_class_escape(&mut self.rest, fold_case)? {
+                return match take_class_escape(&mut self.rest, fold_case, self.unicode)? {
                     Some(class) => self.push_class(class),
                     None => take_escape(&mut self.rest).and_then(|code| self.push_literal(code)),
                 };
             }
             '[' => {
                 self.rest = start;
-                return take_bracketed(&mut self.rest, fold_case).and_then(|class| self.push_class(class));
+                return take_bracketed(&mut self.rest, fold_case, self.unicode)
+                    .and_then(|class| self.push_class(class));
             }
             '(' => return self.take_opening(start),
             ')' => {

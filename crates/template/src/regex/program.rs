@@ -18,8 +18,8 @@ use regex_automata::{Input, MatchKind};
 use regex_syntax::hir::Hir;
 use rustc_hash::FxHashMap;
 
-use super::SyntaxError;
 use super::parser::{Parsed, parse};
+use super::{SyntaxError, UnicodeClasses};
 use crate::{Budget, Limit};
 
 /// Building a class takes time quadratic in its length.
@@ -75,13 +75,17 @@ impl Match<'_> {
 
 impl Regex {
     /// The compiled pattern, from this thread's cache if it is there.
-    pub fn compile(pattern: &Str, budget: &mut Budget) -> Result<Result<Rc<Self>, SyntaxError>, Limit> {
+    pub fn compile(
+        pattern: &Str,
+        unicode: UnicodeClasses,
+        budget: &mut Budget,
+    ) -> Result<Result<Rc<Self>, SyntaxError>, Limit> {
         CACHE.with_borrow_mut(|cache| {
             if let Some(regex) = cache.programs.get(pattern) {
                 return Ok(Ok(regex.clone()));
             }
             budget.spend_steps(16 * pattern.len() as u64)?;
-            let regex = match Self::new(pattern, &cache.compiler) {
+            let regex = match Self::new(pattern, unicode, &cache.compiler) {
                 Ok(regex) => Rc::new(regex),
                 Err(error) => {
                     let wasted = if error == SyntaxError::too_large(&error.excerpt) { MAX_PROGRAM_BYTES } else { 0 };
@@ -100,14 +104,14 @@ impl Regex {
         })
     }
 
-    fn new(pattern: &[u8], compiler: &Compiler) -> Result<Self, SyntaxError> {
+    fn new(pattern: &[u8], unicode: UnicodeClasses, compiler: &Compiler) -> Result<Self, SyntaxError> {
         let pattern = str::from_utf8(pattern).map_err(|error| {
             SyntaxError::new("invalid UTF-8", &String::from_utf8_lossy(&pattern[error.valid_up_to()..]))
         })?;
         if pattern.len() > MAX_PATTERN_BYTES {
             return Err(SyntaxError::too_large(pattern));
         }
-        let parsed = parse(pattern)?;
+        let parsed = parse(pattern, unicode)?;
         let nfa = compiler.build_from_hir(&parsed.tree).map_err(|_| SyntaxError::too_large(pattern))?;
         let backtracker = BoundedBacktracker::new_from_nfa(nfa).map_err(|_| SyntaxError::too_large(pattern))?;
         let scratch = RefCell::new(backtracker.create_cache());

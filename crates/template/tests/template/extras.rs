@@ -18,6 +18,7 @@ fn a_small_build_has_utc_and_names_what_it_lacks() {
     assert!(small(r#"{{ htmlDateInZone 0 "Asia/Tokyo" }}"#, "UTC").unwrap_err().contains("time zones"));
     assert!(small("{{ htmlDate 0 }}", "Asia/Tokyo").unwrap_err().contains("time zones"));
     assert!(small(r#"{{ genCA "a" 1 }}"#, "UTC").unwrap_err().contains("keys and certificates"));
+    assert!(small(r#"{{ regexMatch `\pL` "a" }}"#, "UTC").unwrap_err().contains("Unicode classes"));
 }
 
 /// The results are Helm's with `TZ=Europe/Berlin`.

@@ -1,5 +1,5 @@
 // The playground in Chromium, beside one `helm template` of the same chart.
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { readFileSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -11,8 +11,8 @@ import { HELM, chartsIn, heading, percentile, root, row, templateArgs, timeInTur
 const KEYSTROKES = 60;
 const WARM_UP = 10;
 const TYPING_GAP_MS = 150;
-/** Most charts copy one of these into their objects, and the rest give a finding to compute. */
-const TYPED = "commonLabels: &typed\n  typed: a\npodLabels: *typed\nglobal:\n  additionalLabels: *typed\n";
+/** Each has the text to type at on its last line. Most charts copy one of them into every object. */
+const TYPED = ["commonLabels:\n  typed: a", "global:\n  additionalLabels:\n    typed: a"];
 
 const [folder, ...names] = process.argv.slice(2);
 const charts = chartsIn(folder, names);
@@ -54,10 +54,15 @@ function watchKeystroke() {
   });
 }
 
-/** Types at the end of the second line of `values`. No text comes twice. */
-async function type(playground, page, { values = TYPED, count = KEYSTROKES, gap = TYPING_GAP_MS } = {}) {
+function valuesFor(chart) {
+  const isRead = (input) =>
+    spawnSync(HELM, [...templateArgs(chart), "-f", "-"], { input, maxBuffer: Infinity }).stdout.includes("typed");
+  return TYPED.find(isRead) ?? TYPED[0];
+}
+
+/** Types at the end of `values`. */
+async function type(playground, page, values, { count = KEYSTROKES, gap = TYPING_GAP_MS } = {}) {
   await playground.write(playground.values(), values);
-  for (const key of ["ControlOrMeta+Home", "ArrowDown", "End"]) await page.keyboard.press(key);
   await playground.explained();
   const times = [];
   for (let index = 0; index < WARM_UP + count; index++) {
@@ -108,7 +113,7 @@ charts.forEach(([name, chart], index) =>
   measure(name, index === 0 && SPEED, async (playground, page) => {
     const [helm] = timeInTurns([[HELM, templateArgs(chart)]]);
     const bytes = await open(playground, page, chart);
-    const { render, painted, slowest } = await type(playground, page);
+    const { render, painted, slowest } = await type(playground, page, valuesFor(chart));
     return [helm, render, helm / render, painted, slowest, (bytes / 1e6).toFixed(2)];
   }),
 );
@@ -120,7 +125,7 @@ measure(
     await open(playground, page, charts[0][1]);
     const sizes = [];
     while (sizes.length < 4) {
-      await type(playground, page, { count: 250 - WARM_UP, gap: 0 });
+      await type(playground, page, valuesFor(charts[0][1]), { count: 250 - WARM_UP, gap: 0 });
       sizes.push(await memory(page));
     }
     return sizes;
@@ -132,7 +137,7 @@ const sizes = Object.entries(GROWING).flatMap(([size, make]) => [1, 10].map((sca
 sizes.forEach(([size, scale, make], index) =>
   measure(`${scale} × ${size}`, index === 0 && GROWTH, async (playground, page) => {
     await open(playground, page, make(scale));
-    const { render, painted } = await type(playground, page, { values: "global:\n  tag: a", count: 10 });
+    const { render, painted } = await type(playground, page, "global:\n  tag: a", { count: 10 });
     return [render, painted, await memory(page)];
   }),
 );

@@ -5,6 +5,7 @@ mod commands;
 mod explanations;
 mod generated;
 mod limits;
+mod manual;
 mod registries;
 mod repositories;
 mod reviews;

@@ -35,7 +35,7 @@ impl Registry {
         command.args(["serve", "registry.yaml"]).current_dir(folder.path());
         let Ok(process) = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn() else {
             // Not eprintln, which the test runner would hide.
-            writeln!(io::stderr(), "SKIPPED: no docker-registry; see ./dev tool docker-registry").unwrap();
+            io::stderr().write_all(b"SKIPPED: no docker-registry; see ./dev tool docker-registry\n").unwrap();
             return None;
         };
         let mut registry = Self { process, host: String::new() };

@@ -8,6 +8,7 @@ mod call;
 mod cluster;
 mod explain;
 mod files;
+mod kept;
 mod problem;
 mod render;
 mod repository;
@@ -25,6 +26,7 @@ pub use cluster::{
 };
 pub use explain::{Fate, Hover, Question, Row, Say, Story, ValueEdit};
 pub use files::{Content, Edit, Files};
+pub use kept::Kept;
 pub use problem::{Location, Problem, Source};
 pub use render::{ChartName, Inputs, Object, Rendered, Settings, TypedLimits, ValuesFile};
 pub use repository::{Listed, RemoteChart};
@@ -62,6 +64,8 @@ pub enum Request<I = Inquiry> {
     Pack,
     /// Renders the session's chart.
     Render(Inputs),
+    /// The same, for one who still has the manifest of the last answer to this request.
+    Rerender(Inputs),
     /// The functions that templates can call.
     Functions,
     /// A computed value of the last render that got that far.
@@ -120,6 +124,8 @@ pub enum Reply {
     Archive(String, Content),
     /// To [`Request::Render`].
     Rendered(Rendered),
+    /// To [`Request::Rerender`]. The manifest lacks the ends that were kept.
+    Rerendered(Rendered, Kept),
     /// To [`Request::Functions`].
     Functions(Vec<FunctionDoc>),
     /// To [`Request::Value`].

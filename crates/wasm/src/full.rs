@@ -34,6 +34,9 @@ impl FullSession {
                 Ok(rendered) => Ok(Insight::Reply(Reply::Rendered(rendered))),
                 Err(stop) => Err(self.diagnose(stop, &inputs, true)),
             },
+            Request::Rerender(inputs) => {
+                self.session.rerender(&inputs).map(Insight::Reply).map_err(|stop| self.diagnose(stop, &inputs, true))
+            }
             other => self.session.answer(other).map(Insight::Reply),
         }
     }

@@ -3,10 +3,13 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use bstr::ByteSlice;
 use chartroom_chart::{
     Chart, File, Options, Render, Selection, SizeLimits, UserValues, flatten, from_folder, pack, render, unpack,
 };
-use chartroom_protocol::{ChartName, Edit, Files, Inputs, Object, Problem, Rendered, Reply, Request, Surroundings};
+use chartroom_protocol::{
+    ChartName, Edit, Files, Inputs, Kept, Object, Problem, Rendered, Reply, Request, Surroundings,
+};
 use chartroom_template::{SeededHost, Timestamp};
 use chartroom_value::{HelmVersion, Map, Value, yaml};
 
@@ -27,6 +30,8 @@ pub struct Session {
     edited: bool,
     index: Index,
     values: Option<KnownValues>,
+    /// The whole manifest of the last [`Request::Rerender`].
+    last_manifest: Rc<String>,
 }
 
 impl Session {
@@ -40,6 +45,7 @@ impl Session {
             edited: false,
             index: Index::default(),
             values: None,
+            last_manifest: Rc::default(),
         }
     }
 
@@ -58,6 +64,7 @@ impl Session {
             }
             Request::Pack => self.pack()?,
             Request::Render(inputs) => Reply::Rendered(self.render(&inputs)?),
+            Request::Rerender(inputs) => self.rerender(&inputs)?,
             Request::Inquire(_) => return Err(Problem::new("only the full worker answers inquiries")),
             Request::Functions => Reply::Functions(assist::functions(self.helm())),
             Request::Value { from, path } => {
@@ -139,6 +146,14 @@ impl Session {
         }
     }
 
+    pub(crate) fn rerender(&mut self, inputs: &Inputs) -> Result<Reply, Stop> {
+        let rendered = self.render(inputs)?;
+        let kept = Kept::between(&self.last_manifest, &rendered.manifest);
+        let manifest = kept.middle(&rendered.manifest).to_owned().into();
+        self.last_manifest = rendered.manifest;
+        Ok(Reply::Rerendered(Rendered { manifest, ..rendered }, kept))
+    }
+
     pub(crate) fn render(&mut self, inputs: &Inputs) -> Result<Rendered, Stop> {
         let (chart, _, render) = self.run(inputs, false).inspect_err(|_| self.remember_defaults())?;
         self.remember_values(&render);
@@ -177,7 +192,7 @@ pub(crate) fn warnings(chart: &Chart, render: &Render) -> Vec<String> {
 }
 
 fn text(bytes: &[u8]) -> Rc<String> {
-    String::from_utf8_lossy(bytes).into_owned().into()
+    Rc::new(bytes.to_str_lossy().into_owned())
 }
 
 fn as_yaml(values: Map) -> Result<Rc<String>, Problem> {

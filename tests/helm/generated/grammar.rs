@@ -236,7 +236,7 @@ impl Grammar {
                 let keyword = self.pick(&["break", "continue"]);
                 format!("{}{{{{ {keyword} }}}}{{{{ end }}}}", self.action("if", 1))
             }
-            0..8 => self.action("", 3),
+            2..8 => self.action("", 3),
             8 => self.action("template \"show\"", 1),
             _ => self.compound(depth - 1),
         }

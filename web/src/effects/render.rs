@@ -1,6 +1,8 @@
 //! Rendering that follows typing.
 
-use chartroom_protocol::Request;
+use std::rc::Rc;
+
+use chartroom_protocol::{Kept, Rendered, Request};
 use web_sys::js_sys::Date;
 use yew::prelude::*;
 
@@ -11,6 +13,7 @@ use crate::store::Store;
 #[hook]
 pub fn use_live_render(store: &Store) {
     let queue = use_memo((), |()| Latest::impatient(store.engine.clone()));
+    let last_manifest = use_mut_ref(Rc::<String>::default);
     let store = store.clone();
     use_effect_with(store.outcome.edit, move |&edit| {
         if store.work.files.is_empty() {
@@ -18,7 +21,12 @@ pub fn use_live_render(store: &Store) {
         }
         queue.run(async move {
             let started = Date::now();
-            let answer = store.engine.ask_about(&store.work.files, Request::Render(store.work.inputs.clone())).await;
+            let answer = store.engine.ask_about(&store.work.files, Request::Rerender(store.work.inputs.clone())).await;
+            let answer = answer.map(|(rendered, kept): (Rendered, Kept)| {
+                let manifest = Rc::new(kept.restore(&last_manifest.borrow(), &rendered.manifest));
+                last_manifest.replace(manifest.clone());
+                Rc::new(Rendered { manifest, ..rendered })
+            });
             let milliseconds = (Date::now() - started) as u32;
             store.send(OutcomeAction::Rendered { edit, answer: answer.map_err(Into::into), milliseconds });
         });

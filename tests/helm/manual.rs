@@ -33,7 +33,8 @@ fn every_command_has_only_flags_that_exist() {
 
 #[test]
 fn the_offline_commands_of_the_readme_run() {
-    let (folder, example) = (Folder::of("-- values.yaml --\nimage: {tag: next}\n"), repository().join("web/examples/hello"));
+    let (folder, example) =
+        (Folder::of("-- values.yaml --\nimage: {tag: next}\n"), repository().join("web/examples/hello"));
     for path in files_under(&example) {
         for chart in ["chart", "old", "new"] {
             let name = path.strip_prefix(&example).unwrap().display();
@@ -61,7 +62,8 @@ fn every_link_leads_to_a_file_and_a_heading() {
         for link in links.filter(|link| !link.contains("://")) {
             let (file, heading) = link.split_once('#').unwrap_or((link, ""));
             let target = if file.is_empty() { path.clone() } else { path.with_file_name(file) };
-            let has_heading = || fs::read_to_string(&target).unwrap().lines().filter_map(anchor).any(|it| it == heading);
+            let has_heading =
+                || fs::read_to_string(&target).unwrap().lines().filter_map(anchor).any(|it| it == heading);
             assert!(target.exists() && (heading.is_empty() || has_heading()), "{}: {link}", path.display());
         }
     }

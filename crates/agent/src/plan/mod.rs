@@ -9,7 +9,7 @@ mod snapshot;
 use std::collections::BTreeSet;
 
 use chartroom_merge::Catalog;
-use chartroom_model::{FindingKind, Review, Severity};
+use chartroom_model::{Comment, FindingKind, Review, Severity};
 use chartroom_review::{Installed, Plan, Record, Request, Settings, plan};
 use chartroom_template::Capabilities;
 pub use decision::Decision;
@@ -38,7 +38,7 @@ pub struct Planned {
 
 impl Cluster {
     /// Reviews a proposal, and has the API server try each write. It changes nothing.
-    pub fn plan(&self, proposal: &Proposal, history: &History) -> Result<Planned> {
+    pub fn plan(&self, proposal: &Proposal, history: &History, comments: &[Comment]) -> Result<Planned> {
         let draft = self.draft(proposal, history)?;
         let crds = CrdFile::read_all(&draft.crds()?)?;
         let cluster = self.expecting(crds.iter().flat_map(|file| &file.objects));
@@ -54,6 +54,7 @@ impl Cluster {
         let transition = deployment.transition(&cluster, &catalog)?;
         reliances.extend(reliance::of_objects(&transition, &snapshot)?);
         let mut refusals = dry_run::try_out(&deployment, &transition, &crds, &snapshot, &mut plan)?;
+        plan.quote(comments);
         let messages = |kind| plan.review.findings.iter().filter(move |it| it.kind == kind);
         refusals.extend(
             messages(FindingKind::Ownership).filter(|it| it.severity == Severity::Error).map(|it| it.message.clone()),

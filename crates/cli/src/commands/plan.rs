@@ -44,8 +44,7 @@ impl Plan {
         let mut proposal = Proposal { strategy: self.strategy.strategy(), ..proposal };
         self.report.configure(&mut proposal.settings);
         let history = cluster.history_for(&proposal)?;
-        let Planned { mut review, saved, live, capabilities } = cluster.plan(&proposal, &history)?;
-        review.comments.clone_from(&discussion.comments);
+        let Planned { review, saved, live, capabilities } = cluster.plan(&proposal, &history, &discussion.comments)?;
         let status = self.report.print(&review)?;
         if let Some(path) = &self.out {
             local::write_private(path, &saved.to_bytes()?)

@@ -42,7 +42,7 @@ fn attempt(agent: &Agent, planning: &Planning) -> Result<ClusterPlan> {
     let conduct = Conduct { create_namespace: planning.create_namespace, ..agent.conduct.clone() };
     let proposal = Proposal { strategy: asked.flags.strategy, conduct, ..Proposal::new(&chart, values, settings) };
     let history = cluster.history_for(&proposal)?;
-    let Planned { mut review, saved, .. } = match cluster.plan(&proposal, &history) {
+    let Planned { mut review, saved, .. } = match cluster.plan(&proposal, &history, &[]) {
         Ok(planned) => planned,
         Err(error) if asked.show_secrets => return Err(error.into()),
         Err(error) => return Err(masked(error, &history, helm)?.into()),

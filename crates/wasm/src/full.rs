@@ -4,7 +4,7 @@ use chartroom_chart::{Error, ErrorKind, Options};
 use chartroom_explain::{Replay, remove_value, set_value, unreadable};
 use chartroom_model::{At, Finding, FindingKind, Severity, SourceKind};
 use chartroom_protocol::{Call, Inputs, Inquiry, Insight, Problem, Reply, Request, Surroundings, ValueEdit};
-use chartroom_template::{Extras, Failure};
+use chartroom_template::Failure;
 
 use crate::explained::{Explained, explainer};
 use crate::repository::listed;
@@ -22,7 +22,7 @@ pub struct FullSession {
 impl FullSession {
     /// A session with no chart yet.
     pub fn new(surroundings: Surroundings) -> Self {
-        let session = Session::new(surroundings, |helm| Options::new(helm, Extras::ALL));
+        let session = Session::new(surroundings, Options::new);
         Self { session, explained: None, reviewer: Reviewer::default() }
     }
 

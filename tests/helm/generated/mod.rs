@@ -5,7 +5,7 @@ mod grammar;
 use std::env;
 
 use chartroom_chart::{Chart, File, Options, SizeLimits, UserValues, ValuesFile, render};
-use chartroom_template::{Extras, SeededHost, Timestamp};
+use chartroom_template::{SeededHost, Timestamp};
 use chartroom_value::HelmVersion;
 
 use self::grammar::Grammar;
@@ -99,7 +99,7 @@ impl Batch {
         let mine = ValuesFile { name: "mine.yaml".into(), text: self.supplied.as_str().into() };
         let user = UserValues::default().merge(&[mine], &[], self.helm, &mut |_| unreachable!()).unwrap();
         let mut host = SeededHost::new([0; 32], Timestamp { seconds: 0, nanoseconds: 0 });
-        let manifest = render(&chart, user, &Options::new(self.helm, Extras::ALL), &mut host).manifest;
+        let manifest = render(&chart, user, &Options::new(self.helm), &mut host).manifest;
         Ok(String::from_utf8(manifest.map_err(|error| error.to_string())?.print(Default::default())).unwrap())
     }
 }

@@ -6,7 +6,7 @@ use chartroom_chart::{Chart, File, Options, SetKind, Setting, SizeLimits, UserVa
 use chartroom_model::FindingKind::{DataLoss, DroppedValue, KeptDrift, NotApplied, Restart, UnstableField};
 use chartroom_model::{Action, Strategy};
 use chartroom_review::{Chance, Settings, Timeline};
-use chartroom_template::{Extras, Timestamp};
+use chartroom_template::Timestamp;
 use chartroom_value::HelmVersion;
 use serde_json::json;
 
@@ -30,7 +30,7 @@ fn a_history_tells_which_revision_a_value_came_from() {
     };
     let (one, two) = (chart("1.0.0", "size: small"), chart("2.0.0", "size: large"));
     let chance = Chance { seed: [0; 32], now: Timestamp { seconds: 0, nanoseconds: 0 }, time_zone: "UTC".into() };
-    let mut timeline = Timeline::new(Settings::new(Options::new(helm, Extras::ALL), chance));
+    let mut timeline = Timeline::new(Settings::new(Options::new(helm), chance));
     for (chart, setting) in [(&one, ""), (&one, "a=a"), (&one, "b=b"), (&two, "a=c")] {
         timeline.upgrade(chart.clone(), set(setting), Strategy::ReuseValues).unwrap();
     }

@@ -58,8 +58,8 @@ pub struct Options {
 
 impl Options {
     /// The defaults of `helm template`.
-    pub fn new(helm: HelmVersion, extras: Extras) -> Self {
-        Self { extras, validator: Validator::LINKED, ..Self::lean(helm) }
+    pub fn new(helm: HelmVersion) -> Self {
+        Self { extras: Extras::ALL, validator: Validator::LINKED, ..Self::lean(helm) }
     }
 
     /// The same for a small download: a render that needs a heavy part fails.

@@ -7,7 +7,7 @@ mod limits;
 mod rendering;
 
 use chartroom_chart::{Chart, File, Options, Render, SetKind, Setting, SizeLimits, UserValues, ValuesFile};
-use chartroom_template::{Extras, SeededHost, Timestamp};
+use chartroom_template::{SeededHost, Timestamp};
 use chartroom_value::HelmVersion;
 
 const HELM: HelmVersion = HelmVersion::V4;
@@ -32,7 +32,7 @@ fn user(start: UserValues, text: &str, set: &str) -> chartroom_chart::Result<Use
 
 fn render_with(chart: &Chart, user: UserValues) -> Render {
     let host = &mut SeededHost::new([0; 32], Timestamp::default());
-    chartroom_chart::render(chart, user, &Options::new(HELM, Extras::NONE), host)
+    chartroom_chart::render(chart, user, &Options::new(HELM), host)
 }
 
 fn render(chart: &Chart) -> Render {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Result, anyhow, bail};
 use chartroom_chart::{Options, UserValues};
-use chartroom_template::{Context, Engine, Extras, KubeVersion, SeededHost, Syntax, Template};
+use chartroom_template::{Context, Engine, KubeVersion, SeededHost, Syntax, Template};
 use chartroom_value::{HelmVersion, Map};
 use clap::Args;
 
@@ -131,7 +131,7 @@ impl RenderFlags {
     }
 
     fn options(&self, global: &GlobalFlags) -> Result<Options> {
-        let mut options = Options::new(global.helm, Extras::ALL);
+        let mut options = Options::new(global.helm);
         if let Some(text) = self.kube_version.as_deref().filter(|text| !text.is_empty()) {
             options.capabilities.kube_version = KubeVersion::parse(text, global.helm)
                 .map_err(|error| anyhow!("invalid kube version '{text}': {error}"))?;

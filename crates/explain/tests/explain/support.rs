@@ -1,7 +1,7 @@
 use chartroom_chart::{Chart, File, Options, Render, SetKind, Setting, SizeLimits, UserValues, ValuesFile, render};
 use chartroom_explain::{Explainer, Replay};
 use chartroom_model::{Finding, FindingKind};
-use chartroom_template::{Extras, SeededHost, Timestamp};
+use chartroom_template::{SeededHost, Timestamp};
 use chartroom_value::HelmVersion;
 
 pub fn host() -> SeededHost {
@@ -46,7 +46,7 @@ impl Case {
     pub fn of(chart: Chart, files: &[ValuesFile], settings: &[Setting]) -> Self {
         let user =
             UserValues::recording().merge(files, settings, chart.helm(), &mut |_| Err("no files".into())).unwrap();
-        let options = Options { trace: true, ..Options::new(chart.helm(), Extras::ALL) };
+        let options = Options { trace: true, ..Options::new(chart.helm()) };
         Self { render: render(&chart, user, &options, &mut host()), chart, options }
     }
 

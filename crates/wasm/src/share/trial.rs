@@ -7,7 +7,6 @@ use chartroom_chart::{Options, Step, ValuePath};
 use chartroom_explain::{Explainer, leaves};
 use chartroom_model::Review;
 use chartroom_protocol::{Edit, Files, Problem, Proposal, Shared};
-use chartroom_template::Extras;
 
 use crate::Session;
 use crate::upgrade::{Reviewer, fingerprints, fixed_surroundings};
@@ -37,7 +36,7 @@ fn keys(path: &ValuePath) -> Vec<String> {
 
 impl Bench {
     pub fn new() -> Self {
-        let session = Session::new(fixed_surroundings(), |helm| Options::new(helm, Extras::ALL));
+        let session = Session::new(fixed_surroundings(), Options::new);
         Self { session, reviewer: Reviewer::default(), files: Rc::default() }
     }
 

@@ -10,7 +10,7 @@ use chartroom_protocol::{
     self as protocol, Inputs, MergeChoice, Past, PastText, Problem, Proposal, Step, Surroundings,
 };
 use chartroom_review::{Chance, Failure, Installed, Plan, Record, Request, Settings, Timeline, input, plan};
-use chartroom_template::{Extras, Timestamp};
+use chartroom_template::Timestamp;
 use serde_json::Value;
 
 use super::texts;
@@ -71,7 +71,7 @@ impl Release {
         surroundings: &Surroundings,
     ) -> Result<Self, Problem> {
         let (typed, installed) = (proposal.inputs.settings.clone(), &past.installed);
-        let mut options = inputs::options(&typed, next.helm(), Options::new(next.helm(), Extras::ALL))?;
+        let mut options = inputs::options(&typed, next.helm(), Options::new(next.helm()))?;
         let live = texts::objects(&PastText::Live, &past.live)?;
         let chart = installed.chart.and_then(|index| charts.get(index)).cloned();
         let own = &mut options.release;

@@ -15,7 +15,6 @@ use chartroom_chart::{Options, SizeLimits};
 use chartroom_protocol::Problem;
 use chartroom_release::Release;
 use chartroom_review::{Inspection, Record, Settings};
-use chartroom_template::Extras;
 use chartroom_value::HelmVersion;
 use serde_json::Value;
 
@@ -86,7 +85,7 @@ fn inspect(
     helm: HelmVersion,
     show_secrets: bool,
 ) -> Result<Inspection> {
-    let mut options = Options::new(helm, Extras::ALL);
+    let mut options = Options::new(helm);
     (options.release.name, options.release.namespace) = (release.name.clone(), release.namespace.clone());
     let settings = Settings { show_secrets, ..Settings::new(options, host::chance()?) };
     let manifests = history.iter().map(|it| &*it.release.manifest).filter(|it| *it != release.manifest);

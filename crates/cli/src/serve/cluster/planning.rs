@@ -7,7 +7,6 @@ use chartroom_merge::Merge;
 use chartroom_model::SourceKind;
 use chartroom_protocol::{ClusterPlan, Inputs, MergeChoice, Planning, Problem};
 use chartroom_review::Settings;
-use chartroom_template::Extras;
 use chartroom_value::HelmVersion;
 
 use super::{Agent, inspect, problem};
@@ -28,7 +27,7 @@ fn attempt(agent: &Agent, planning: &Planning) -> Result<ClusterPlan> {
     let values = values(&asked.inputs, &chart)?;
 
     let cluster = agent.connect(helm)?;
-    let mut settings = Settings::new(Options::new(helm, Extras::ALL), host::chance()?);
+    let mut settings = Settings::new(Options::new(helm), host::chance()?);
     settings.options.release.name = target.name.trim().into();
     settings.options.release.namespace = agent.namespace(&cluster, &target.namespace);
     settings.show_secrets = asked.show_secrets;

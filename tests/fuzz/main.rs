@@ -43,7 +43,10 @@ fn template(source: &[u8]) {
         }
         engine.add("t", &template).and_then(|()| engine.render("t", &dot)).map_err(|error| error.to_string())
     });
-    assert_eq!(plain, traced);
+    // The second render finds its patterns compiled, and so gets further on the same steps.
+    if !plain.as_ref().is_err_and(|error| error.contains("20000 steps")) {
+        assert_eq!(plain, traced);
+    }
 }
 
 fn set(input: &[u8]) {

@@ -122,7 +122,7 @@ fn values_prints_what_templates_see() {
 fn refusals_name_their_cause() {
     let folder = Folder::of(SHOP);
     folder.write("bad.yaml", b"a: 1\nb: [\n");
-    assert_refused(&folder, "template", "CHART");
+    assert_refused(&folder, "template", "name a chart");
     assert_refused(&folder, "template chart --no-such-flag", "--no-such-flag");
     assert_refused(&folder, "template chart --post-renderer x", "--post-renderer");
     assert_refused(&folder, "template chart --dry-run=server", "--dry-run=server");

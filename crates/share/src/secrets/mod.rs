@@ -71,7 +71,6 @@ impl Redactor {
             })
         };
         redactor.ledger.settle(redactor.names.iter().map(String::as_str).chain(texts(true)), texts(false));
-        redactor.ledger.forget_meetings();
         redactor
     }
 
@@ -80,13 +79,14 @@ impl Redactor {
         self.derived.learn(real_manifest, stood_in_manifest);
     }
 
-    /// What any [`Redactor::apply`] met, whether it was left out or kept. A later one can miss what was learnt since.
+    /// What the last [`Redactor::apply`] met, whether it was left out or kept.
     pub fn suspects(&self) -> Vec<Suspect> {
         self.ledger.suspects()
     }
 
     /// The review without its secrets.
     pub fn apply(&mut self, shared: &Shared) -> Shared {
+        self.ledger.forget_meetings();
         let mut shared = shared.clone();
         let past = Rc::make_mut(&mut shared.past);
         self.values("", &mut shared.inputs.values, &mut shared.inputs.set);

@@ -1,7 +1,7 @@
 //! `chartroom completion`
 
 use anyhow::Result;
-use clap::{Args, CommandFactory};
+use clap::{Arg, Args, Command, CommandFactory};
 use clap_complete::Shell;
 
 use crate::{Arguments, report};
@@ -20,9 +20,17 @@ pub struct Completion {
 
 impl Completion {
     pub fn run(&self) -> Result<()> {
+        let mut command = Arguments::command();
+        command.build();
         // The generator panics if it cannot write, as when a pipe is closed.
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut Arguments::command(), "chartroom", &mut script);
+        clap_complete::generate(self.shell, &mut with_bare_switches(command), "chartroom", &mut script);
         report::output(&script)
     }
+}
+
+/// A switch may take `=false`, but a shell would offer that for the next word.
+fn with_bare_switches(command: Command) -> Command {
+    let bare = |arg: Arg| if arg.get_action().takes_values() { arg } else { arg.num_args(0) };
+    command.mut_args(bare).mut_subcommands(with_bare_switches)
 }

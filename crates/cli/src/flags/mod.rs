@@ -3,6 +3,7 @@
 mod chart;
 mod cluster;
 mod deploy;
+mod habits;
 mod limits;
 mod offline;
 mod render;
@@ -15,10 +16,11 @@ use std::path::PathBuf;
 
 pub use chart::{AccessFlags, ChartFlags, SourceFlags};
 use chartroom_value::HelmVersion;
-use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
-use clap::{Arg, ArgAction, Args, Command};
+use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 pub use cluster::ClusterFlags;
 pub use deploy::{ConductFlags, DryRunFlag, ProposalFlags, SummaryFlags, WaitFlags};
+pub use habits::{Deferred, like_helm};
 pub use offline::OfflineFlags;
 pub use render::RenderFlags;
 pub use review::{MergeFlags, ReportFlags, StrategyFlags};
@@ -82,23 +84,4 @@ impl GlobalFlags {
 
 fn helm_version() -> impl TypedValueParser<Value = HelmVersion> {
     PossibleValuesParser::new(["3", "4"]).map(|major| if major == "3" { HelmVersion::V3 } else { HelmVersion::V4 })
-}
-
-/// Gives every flag the habits of Helm's: the last of a repeated flag wins, a switch takes `=false`, and a value
-/// may start with a dash.
-pub fn like_helm(command: Command) -> Command {
-    let loosen = |arg: Arg| match arg.get_action() {
-        ArgAction::SetTrue => {
-            let arg = arg.num_args(0..=1).require_equals(true).value_name("BOOL");
-            arg.value_parser(BoolishValueParser::new()).hide_possible_values(true).hide_default_value(true)
-        }
-        _ if arg.is_positional()
-            || arg.get_num_args().is_some_and(|count| count.min_values() == 0)
-            || arg.is_require_equals_set() =>
-        {
-            arg
-        }
-        _ => arg.allow_hyphen_values(true),
-    };
-    command.args_override_self(true).mut_args(loosen).mut_subcommands(like_helm)
 }

@@ -119,6 +119,12 @@ class Playground {
     await this.settled();
   }
 
+  /** Loads the page again, since the mock cannot cancel a timer that was set before it. */
+  async mockClock() {
+    await this.page.clock.install();
+    await this.reload();
+  }
+
   settled() {
     return this.page.locator('.page:has(.panes, .notice) footer[aria-busy="false"]').waitFor();
   }

@@ -51,9 +51,9 @@ pageTest("the limits can be changed, in a review too, and are kept", async (app)
 });
 
 pageTest("the time limit can be changed", async (app, page) => {
+  await app.mockClock();
   await setLimits(app, { Seconds: "100" });
   await app.settled();
-  await page.clock.install();
   await page.workers().at(0).evaluate("void (onmessage = () => {})");
   await page.getByLabel("--set").fill("replicas=3");
   await app.button("Stop").waitFor();

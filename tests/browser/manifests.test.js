@@ -12,8 +12,8 @@ const large = configMapChart('  size: "{{ .Values.size }}"', {
   "templates/job.yaml": "kind: Job\nmetadata:\n  name: migrate\n  annotations:\n    helm.sh/hook: pre-install\n",
 });
 
-const objects = async (page) =>
-  (await page.getByRole("group").allInnerTexts()).map((text) => text.replaceAll("\n", " "));
+const groups = (page) => page.getByRole("listbox", { name: "Objects" }).getByRole("group");
+const objects = async (page) => (await groups(page).allInnerTexts()).map((text) => text.replaceAll("\n", " "));
 
 pageTest("megabytes of CRDs are listed and folded, and stay so through an edit", async (app, page) => {
   await app.open(large);
@@ -55,7 +55,7 @@ pageTest("the lines that an edit changed are marked for a moment", async (app, p
 
 pageTest("the list follows the cursor", async (app, page) => {
   await app.editor("Manifests").getByText("replicas").click();
-  await app.shows(page.getByRole("group").filter({ has: page.getByRole("option", { selected: true }) }), /Deployment/);
+  await app.shows(groups(page).filter({ has: page.getByRole("option", { selected: true }) }), /Deployment/);
 });
 
 pageTest(

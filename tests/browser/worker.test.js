@@ -34,7 +34,7 @@ pageTest("a later edit takes over from a render that runs away", async (app, pag
 });
 
 pageTest("a render that runs away is stopped at the time limit", async (app, page) => {
-  await page.clock.install();
+  await app.mockClock();
   await sabotage(page, "for (;;);");
   await set(page, "replicas=3");
   await app.button("Stop").waitFor();

@@ -114,9 +114,11 @@ impl Known {
             let Some(holder) = self.find(before.iter()) else { break };
             let typed = folded(&wanted[start..start + count].concat());
             let sections = holder.children.iter().filter(|(name, section)| {
+                // A word in front makes another thing of it: `dnsConfig` is no `config`, unless its keys say so.
+                let may_hold = section.is_open && folded(name).starts_with(&typed);
                 **name != wanted[start]
                     && fits(&typed, &folded(name))
-                    && (section.is_open || section.find(after.iter()).is_some())
+                    && (may_hold || section.find(after.iter()).is_some())
             });
             found.extend(sections.map(|(name, _)| [before, std::slice::from_ref(name), after].concat()));
         }

@@ -72,12 +72,14 @@ fn a_value_that_needs_an_api_says_which() {
 
 #[test]
 fn a_section_that_was_split_or_cut_short_gets_its_name() {
-    let values = "{db: {size: 1}, db-ha: {size: 1}, storageSpec: {}, storageClass: a, node-exporter: {port: 1}}";
+    let values =
+        "{db: {size: 1}, db-ha: {size: 1}, storageSpec: {}, storageClass: a, dnsConfig: {}, node-exporter: {port: 1}}";
     let unused = |set| reasons(values, "a: 1", set).concat();
     assert!(unused("db.ha.size=2").ends_with("did you mean `db-ha.size`?"));
     assert!(unused("storage.size=2").ends_with("did you mean `storageSpec.size`?"));
     assert!(unused("exporter.port=2").ends_with("did you mean `node-exporter.port`?"));
     assert_eq!(unused("exporter.colour=2"), "exporter.colour: nothing reads this key");
+    assert_eq!(unused("config.url=a"), "config.url: nothing reads this key");
 }
 
 const FAMILY: &str = "

@@ -81,7 +81,7 @@ impl Reviewer {
         let chart = session.chart(inputs::helm_version(&proposal.inputs.settings))?;
         let charts = Self { past: past.clone(), ..Self::default() }.load_charts(chart.helm())?;
         let mut release = Release::read(past, charts, &chart, proposal, &session.surroundings)?;
-        release.settings.describes_untouched = true;
+        (release.settings.describes_untouched, release.settings.names_fields) = (true, false);
         let values = inputs::user_values(UserValues::recording(), &proposal.inputs, chart.helm(), chart.files())?;
         let plan = release.planner(&chart, proposal.flags.merge)?(values, proposal.flags.strategy);
         Ok(plan.map_err(|failure| release.problem(failure))?.review)

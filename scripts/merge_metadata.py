@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Writes crates/merge/src/kubernetes.json from the OpenAPI of the API server that kubectl is configured for.
+"""Writes crates/kube-model/src/kubernetes.json from the OpenAPI of the API server that kubectl is configured for.
 
 Use a fresh server with no custom resources. It is only read.
 """
@@ -11,7 +11,7 @@ from typing import Any
 
 Json = dict[str, Any]
 
-OUTPUT = Path(__file__).resolve().parent.parent / "crates/merge/src/kubernetes.json"
+OUTPUT = Path(__file__).resolve().parent.parent / "crates/kube-model/src/kubernetes.json"
 KEPT = (
     "type",
     "default",

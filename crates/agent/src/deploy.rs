@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use chartroom_chart::File;
-use chartroom_merge::{Catalog, Flags, Merge, Operation};
+use chartroom_kube_model::{Catalog, Flags, Merge, Operation};
 use chartroom_release::Status;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -17,7 +17,7 @@ use crate::record::lossy;
 use crate::rollout::Rollout;
 use crate::transition::Transition;
 use crate::write::Writer;
-use crate::{Cluster, Conduct, DryRun, Error, History, Progress, Proposal, Removal, Result, Revision, Rollback};
+use crate::{ApplyOptions, Cluster, DryRun, Error, History, Progress, Proposal, Removal, Result, Revision, Rollback};
 
 const CRD_TIMEOUT: Duration = Duration::from_secs(60);
 
@@ -51,7 +51,7 @@ pub(crate) struct Deployment<'a> {
     pub asked_merge: Option<Merge>,
     pub flags: Flags,
     pub no_hooks: bool,
-    pub conduct: &'a Conduct,
+    pub conduct: &'a ApplyOptions,
 }
 
 impl<'a> Deployment<'a> {
@@ -109,8 +109,9 @@ impl<'a> Deployment<'a> {
     fn undo(&self, cluster: &Cluster, error: Error) -> Error {
         let (Self { history: History { name, namespace, .. }, no_hooks, flags, .. }, flag) =
             (*self, cluster.helm.rollback_flag());
-        let Conduct { wait_for_jobs, legacy_wait, timeout, .. } = *self.conduct;
-        let conduct = Conduct { wait: true, wait_for_jobs, legacy_wait, timeout, history_max: 0, ..Conduct::default() };
+        let ApplyOptions { wait_for_jobs, legacy_wait, timeout, .. } = *self.conduct;
+        let conduct =
+            ApplyOptions { wait: true, wait_for_jobs, legacy_wait, timeout, history_max: 0, ..ApplyOptions::default() };
         let (undone, doing, done, original) = match (self.base, self.history.last_good()) {
             (None, _) => {
                 let removal = Removal { no_hooks, conduct, ..Removal::default() };

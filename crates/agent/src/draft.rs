@@ -1,10 +1,10 @@
 //! Renders the next revision.
 
-use chartroom_chart::{ErrorKind as RenderFault, File, Manifest, Options, Render, UserValues, render};
-use chartroom_explain::Explainer;
-use chartroom_merge::Merge;
+use chartroom_chart::{File, Manifest, Options, Render, UserValues};
+use chartroom_explain::{Explainer, Lookup, Renderer};
+use chartroom_kube_model::Merge;
 use chartroom_release::Status;
-use chartroom_review::{Carried, Fetch, Record, StoredValues, carry};
+use chartroom_review::{Carried, Record, StoredValues, carry};
 use chartroom_template::Capabilities;
 
 use crate::record::{self, merge_of, method_of, now};
@@ -72,23 +72,14 @@ impl<'a> Draft<'a> {
         }
     }
 
-    pub fn revision(&self, lookup: Fetch) -> Result<Revision> {
-        let render = self.render(lookup, false);
-        let error = match &render.manifest {
-            Ok(manifest) => return Ok(self.record(&render, manifest)),
-            Err(error) => error,
-        };
-        let trace_tells_more = match &error.kind {
-            RenderFault::Template(fault) => !fault.is_limit(),
-            kind => matches!(kind, RenderFault::Manifest { .. }),
-        };
-        Err(self.explained(error, trace_tells_more.then(|| self.render(lookup, true)).as_ref().unwrap_or(&render)))
-    }
-
-    fn render(&self, lookup: Fetch, trace: bool) -> Render {
-        let (options, mut host) =
-            (Options { trace, ..self.options.clone() }, self.proposal.settings.chance.host(lookup));
-        render(self.proposal.chart, self.user.clone(), &options, &mut host)
+    pub fn revision(&self, lookup: Lookup) -> Result<Revision> {
+        let (chart, env) = (self.proposal.chart, self.proposal.settings.env.clone());
+        let renderer = Renderer { chart, user: self.user.clone(), options: self.options.clone(), env, lookup };
+        let render = renderer.render();
+        match &render.manifest {
+            Ok(manifest) => Ok(self.record(&render, manifest)),
+            Err(error) => Err(self.explained(error, renderer.retrace(error).as_ref().unwrap_or(&render))),
+        }
     }
 
     fn explained(&self, error: &chartroom_chart::Error, render: &Render) -> Error {

@@ -9,7 +9,7 @@ use crate::object::{CRD, Object, items, text};
 use crate::readiness::Goal;
 use crate::record::{lossy, now};
 use crate::write::Writer;
-use crate::{Cascade, Conduct, Error, Event, Progress, Result, Revision};
+use crate::{ApplyOptions, Cascade, Error, Event, Progress, Result, Revision};
 
 const BEFORE_CREATION: &str = "before-hook-creation";
 const SUCCEEDED: &str = "hook-succeeded";
@@ -17,7 +17,7 @@ const FAILED: &str = "hook-failed";
 
 pub(crate) struct Hooks<'a> {
     pub writer: Writer<'a>,
-    pub conduct: &'a Conduct,
+    pub conduct: &'a ApplyOptions,
     pub namespace: String,
     /// `--no-hooks`.
     pub are_off: bool,

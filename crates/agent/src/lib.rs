@@ -43,6 +43,6 @@ pub use draft::rehearse_install;
 pub use error::{Error, ErrorKind, Result};
 pub use event::{Event, Progress};
 pub use history::History;
-pub use options::{Cascade, Conduct, DryRun, Intent, Proposal, Removal, Rollback};
+pub use options::{ApplyOptions, Cascade, DryRun, Intent, Proposal, Removal, Rollback};
 pub use plan::{Decision, Planned, SavedPlan};
 pub use store::Revision;

@@ -1,6 +1,7 @@
 //! A manifest's objects, each with its address in the cluster.
 
-use chartroom_merge::{Catalog, Identity};
+use chartroom_kube_model::Catalog;
+use chartroom_model::ObjectRef;
 use chartroom_release::{Json, Release};
 use chartroom_template::ObjectQuery;
 use chartroom_value::{Origin, SyntaxError, yaml};
@@ -15,7 +16,7 @@ pub(crate) const RESOURCE_POLICY: &str = "helm.sh/resource-policy";
 
 #[derive(Clone)]
 pub(crate) struct Object {
-    pub identity: Identity,
+    pub identity: ObjectRef,
     pub resource: Resource,
     /// As in the manifest, but for the namespace, which is the one that it will have.
     pub json: Value,
@@ -116,7 +117,7 @@ impl Cluster {
         let mut identity = Catalog::default().identity(&json, namespace).map_err(Error::other)?;
         let (api_version, own) = (text(&json["apiVersion"]), text(&json["metadata"]["namespace"]));
         let Some(resource) = self.resource(api_version, &identity.kind)? else {
-            let Identity { name, kind, .. } = identity;
+            let ObjectRef { name, kind, .. } = identity;
             return Err(Error::other(format!(
                 "resource mapping not found for name: {name:?} namespace: {own:?} from \"\": no matches for kind \
                  {kind:?} in version {api_version:?}\nensure CRDs are installed first"
@@ -151,7 +152,7 @@ impl Cluster {
 }
 
 /// Gives the object the namespace of its identity, or none.
-pub(crate) fn place(json: &mut Value, identity: &Identity) {
+pub(crate) fn place(json: &mut Value, identity: &ObjectRef) {
     let metadata = entries_mut(&mut json["metadata"]);
     match &identity.namespace {
         Some(namespace) => metadata.insert("namespace".into(), json!(namespace)),

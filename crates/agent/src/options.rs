@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use chartroom_chart::{Chart, UserValues};
-use chartroom_merge::{Flags, Merge};
+use chartroom_kube_model::{Flags, Merge};
 use chartroom_model::Strategy;
 use chartroom_review::Settings;
 use serde::{Deserialize, Serialize};
@@ -29,7 +29,7 @@ pub struct Proposal<'a> {
     /// Whether the notes include those of subcharts.
     pub subchart_notes: bool,
     /// How to go about it.
-    pub conduct: Conduct,
+    pub conduct: ApplyOptions,
 }
 
 impl<'a> Proposal<'a> {
@@ -44,7 +44,7 @@ impl<'a> Proposal<'a> {
             labels: BTreeMap::new(),
             skip_crds: false,
             subchart_notes: false,
-            conduct: Conduct::default(),
+            conduct: ApplyOptions::default(),
         }
     }
 }
@@ -74,7 +74,7 @@ pub enum DryRun {
 /// The flags that do not affect what is rendered or sent.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Conduct {
+pub struct ApplyOptions {
     /// Whether to wait until the objects are ready, or gone.
     pub wait: bool,
     /// Whether that includes Jobs running to their end.
@@ -111,7 +111,7 @@ mod seconds {
     }
 }
 
-impl Default for Conduct {
+impl Default for ApplyOptions {
     /// Helm's.
     fn default() -> Self {
         Self {
@@ -128,7 +128,7 @@ impl Default for Conduct {
     }
 }
 
-impl Conduct {
+impl ApplyOptions {
     pub(crate) fn waits(&self) -> bool {
         self.wait || self.rollback_on_failure
     }
@@ -148,7 +148,7 @@ pub struct Rollback {
     /// Whether only to check that it can be done.
     pub dry_run: bool,
     /// How to go about it.
-    pub conduct: Conduct,
+    pub conduct: ApplyOptions,
 }
 
 /// `helm uninstall`.
@@ -163,7 +163,7 @@ pub struct Removal {
     /// Whether only to check that the release exists.
     pub dry_run: bool,
     /// How to go about it.
-    pub conduct: Conduct,
+    pub conduct: ApplyOptions,
 }
 
 /// What becomes of a deleted object's dependents.

@@ -2,7 +2,7 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use chartroom_chart::{Chart, Document, File, Manifest, Render, Resolved, write_document};
-use chartroom_merge::Merge;
+use chartroom_kube_model::Merge;
 use chartroom_release::{ApplyMethod, Hook, Json, Release, StoredChart, StoredFile};
 use chartroom_value::{Origin, yaml};
 use jiff::ZonedDateTime;

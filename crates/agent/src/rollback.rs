@@ -1,6 +1,6 @@
 //! Rollbacks.
 
-use chartroom_merge::{Catalog, Merge, Operation};
+use chartroom_kube_model::{Catalog, Merge, Operation};
 use chartroom_release::{Info, Release, Status};
 
 use crate::record::{merge_of, method_of, now};

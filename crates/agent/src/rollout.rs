@@ -1,7 +1,7 @@
 //! The course that an install, an upgrade and a rollback share, from the pending record to the final one.
 
 use chartroom_chart::HookEvent;
-use chartroom_merge::Operation;
+use chartroom_kube_model::Operation;
 use chartroom_release::Status;
 
 use crate::error::Context;
@@ -9,12 +9,12 @@ use crate::hooks::Hooks;
 use crate::object::Object;
 use crate::readiness::Goal;
 use crate::transition::Transition;
-use crate::{Cascade, Conduct, Error, ErrorKind, History, Result, Revision};
+use crate::{ApplyOptions, Cascade, Error, ErrorKind, History, Result, Revision};
 
 pub(crate) struct Rollout<'a> {
     pub transition: &'a Transition<'a>,
     pub history: &'a History,
-    pub conduct: &'a Conduct,
+    pub conduct: &'a ApplyOptions,
     pub no_hooks: bool,
 }
 

@@ -1,6 +1,6 @@
 //! Brings the cluster from one manifest to another.
 
-use chartroom_merge::{Catalog, Flags, Merge, Operation, Upgrade};
+use chartroom_kube_model::{Catalog, Flags, Merge, Operation, Upgrade};
 use chartroom_release::Release;
 use serde_json::Value;
 

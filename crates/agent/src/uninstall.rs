@@ -1,7 +1,8 @@
 //! Uninstalls.
 
 use chartroom_chart::HookEvent;
-use chartroom_merge::{Catalog, Identity, Merge};
+use chartroom_kube_model::{Catalog, Merge};
+use chartroom_model::ObjectRef;
 use chartroom_release::Status;
 use serde_json::Value;
 
@@ -22,7 +23,7 @@ const ORDER: &str = "ValidatingWebhookConfiguration MutatingWebhookConfiguration
 
 impl Cluster {
     /// Deletes a release's objects and records. Gives the objects that their resource policy kept.
-    pub fn uninstall(&self, namespace: &str, name: &str, removal: &Removal) -> Result<Vec<Identity>> {
+    pub fn uninstall(&self, namespace: &str, name: &str, removal: &Removal) -> Result<Vec<ObjectRef>> {
         let history = self.history(namespace, name)?;
         if removal.dry_run {
             return history.latest().map(|_| Vec::new()).ok_or_else(not_found);
@@ -38,7 +39,7 @@ impl Cluster {
         }
     }
 
-    fn take_down(&self, history: &History, mut latest: Revision, removal: &Removal) -> Result<Vec<Identity>> {
+    fn take_down(&self, history: &History, mut latest: Revision, removal: &Removal) -> Result<Vec<ObjectRef>> {
         let (History { name, namespace, .. }, conduct) = (history, &removal.conduct);
         let mut documents = documents(&latest.release.manifest).context("corrupted release record")?;
         documents.sort_by_cached_key(|document| {

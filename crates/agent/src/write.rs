@@ -1,6 +1,6 @@
 //! Creates, updates or deletes one object, with the requests that Helm would send.
 
-use chartroom_merge::Upgrade;
+use chartroom_kube_model::Upgrade;
 use chartroom_model::MASK;
 use http::Method;
 use serde_json::{Value, json};

@@ -4,22 +4,15 @@ use std::env;
 use std::time::SystemTime;
 
 use anyhow::{Result, anyhow};
-use chartroom_review::Chance;
-use chartroom_template::{SeededHost, Timestamp};
-
-/// A host with no cluster, seeded by the operating system.
-pub fn offline() -> Result<SeededHost> {
-    let Chance { seed, now, time_zone } = chance()?;
-    Ok(SeededHost::new(seed, now).in_zone(time_zone))
-}
+use chartroom_model::RenderEnv;
 
 /// The time, and a fresh seed from the operating system.
-pub fn chance() -> Result<Chance> {
+pub fn env() -> Result<RenderEnv> {
     let mut seed = [0; 32];
     getrandom::fill(&mut seed).map_err(|error| anyhow!("the system gave no randomness: {error}"))?;
     let elapsed = SystemTime::UNIX_EPOCH.elapsed()?;
-    let now = Timestamp { seconds: elapsed.as_secs().try_into()?, nanoseconds: elapsed.subsec_nanos() };
-    Ok(Chance { seed, now, time_zone: time_zone().unwrap_or_else(|| "UTC".into()) })
+    let time_zone = time_zone().unwrap_or_else(|| "UTC".into());
+    Ok(RenderEnv { seed, now: elapsed.as_secs().try_into()?, nanoseconds: elapsed.subsec_nanos(), time_zone })
 }
 
 /// As in Go, `TZ` overrules the system's setting, even when it is empty.

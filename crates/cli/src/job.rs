@@ -1,9 +1,8 @@
 //! A render that is ready to run, and the explanation of its failure.
 
-use chartroom_chart::{Chart, Error, ErrorKind, File, Options, Render, SizeLimits, UserValues, render};
-use chartroom_explain::Explainer;
-use chartroom_model::SourceKind;
-use chartroom_template::SeededHost;
+use chartroom_chart::{Chart, Error, File, Options, Render, SizeLimits, UserValues};
+use chartroom_explain::{Explainer, Renderer};
+use chartroom_model::{RenderEnv, SourceKind};
 use chartroom_value::HelmVersion;
 
 use crate::report::Diagnosed;
@@ -13,23 +12,17 @@ pub struct Job {
     pub chart: Chart,
     pub user: UserValues,
     pub options: Options,
-    /// Render with a clone, so that every render of the job sees the same time and randomness.
-    pub host: SeededHost,
+    pub env: RenderEnv,
 }
 
 impl Job {
-    pub fn traced(&self) -> Render {
-        let options = Options { trace: true, ..self.options.clone() };
-        render(&self.chart, self.user.clone(), &options, &mut self.host.clone())
+    pub fn renderer(&self) -> Renderer<'_> {
+        Renderer::offline(&self.chart, self.user.clone(), self.options.clone(), self.env.clone())
     }
 
     /// Explains the `error` of an `untraced` render, which it repeats with a trace where that tells more.
     pub fn diagnose(&self, error: &Error, untraced: &Render) -> Diagnosed {
-        let repeats = match &error.kind {
-            ErrorKind::Template(fault) => !fault.is_limit(),
-            kind => matches!(kind, ErrorKind::Manifest { .. }),
-        };
-        let traced = repeats.then(|| self.traced());
+        let traced = self.renderer().retrace(error);
         let findings = Explainer::new(&self.chart, traced.as_ref().unwrap_or(untraced)).errors();
         Diagnosed { error: error.clone(), findings }
     }

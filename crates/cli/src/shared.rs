@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use anyhow::{Context, Result, ensure};
 use chartroom_chart::{Chart, Options, SetKind, SourceKind, UserValues};
-use chartroom_merge::Merge;
+use chartroom_kube_model::Merge;
 use chartroom_model::Strategy;
 use chartroom_protocol::{Files, Inputs, MergeChoice, Past, Settings, Shared, UpgradeFlags, ValuesFile};
 use chartroom_release::{ApplyMethod, Info, Release, SECRET_TYPE, Status};

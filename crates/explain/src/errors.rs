@@ -24,7 +24,7 @@ pub fn unreadable(error: &Error, source: SourceKind, text: Option<&[u8]>, show_s
     let mut finding = Finding::new(FindingKind::RenderError, Severity::Error, error.to_string().trim_end());
     if let Some(place) = &error.place {
         let column = (place.column > 0).then_some(place.column as u32);
-        let at = At { file: place.file.clone(), line: place.line.max(1) as u32, column, source };
+        let at = At { column, ..At::line(source, place.file.clone(), place.line.max(1) as u32) };
         finding.excerpts.extend(text.filter(|_| place.line > 0).and_then(|text| quote(&at, text, !show_secrets)));
         finding.at.push(at);
     }
@@ -142,7 +142,7 @@ impl Explainer<'_> {
         finding.excerpts.extend(chain.first().and_then(|at| self.source_excerpt(at)));
         let users = written.as_ref().or(keys.first()).filter(|at| at.source == SourceKind::Values && data.is_none());
         finding.excerpts.extend(users.and_then(|at| self.source_excerpt(at)));
-        let whole_file = At { file: output.file.clone(), line: 1, column: None, source: SourceKind::Chart };
+        let whole_file = At::line(SourceKind::Chart, output.file.clone(), 1);
         let first = chain.first().cloned().unwrap_or(whole_file);
         finding.at([first].into_iter().chain(written).chain(keys).chain(chain))
     }
@@ -187,7 +187,7 @@ impl Explainer<'_> {
             Finding::new(FindingKind::Schema, Severity::Error, format!("{subject} {}: {why}", blamed.schema));
         finding.path = (!blamed.path.0.is_empty()).then(|| blamed.path.to_string());
         let named = self.keys_named_by(blamed);
-        let schema = At { file: blamed.schema.clone(), line: 1, column: None, source: SourceKind::Chart };
+        let schema = At::line(SourceKind::Chart, blamed.schema.clone(), 1);
         let finding = finding.at(named.into_iter().chain([blamed.origin]).filter_map(|origin| self.at(origin)));
         let mut finding = if finding.at.is_empty() { finding.at([schema]) } else { finding };
         let users = finding.at.first().filter(|at| with_excerpt && at.source == SourceKind::Values);

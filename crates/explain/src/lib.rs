@@ -9,6 +9,7 @@ mod excerpt;
 mod lines;
 mod paths;
 mod places;
+mod renderer;
 mod secrets;
 mod typing;
 mod usage;
@@ -17,24 +18,15 @@ mod versions;
 
 use std::cell::{OnceCell, RefCell};
 
-use chartroom_chart::{Chart, Options, Render};
+use chartroom_chart::{Chart, Render};
 use chartroom_model::Finding;
-use chartroom_template::Host;
 pub use errors::unreadable;
 pub use lines::AffectedDocument;
 pub use paths::{entry_at, leaves, path_of, remove_at};
+pub use renderer::{Lookup, Renderer, seeded_host, unstructured};
 pub use secrets::{Secrets, looks_secret};
 pub use usage::Unused;
 pub use values::{EditError, remove_value, set_value};
-
-/// How to render again. A claim about what a value does is tested that way before it is made.
-#[derive(Clone, Copy)]
-pub struct Replay<'a> {
-    /// The options of the render that is being explained.
-    pub options: &'a Options,
-    /// Makes a host that gives the same clock, randomness and lookups as that render's did.
-    pub host: &'a dyn Fn() -> Box<dyn Host + 'a>,
-}
 
 /// Answers questions about one render.
 pub struct Explainer<'a> {
@@ -57,11 +49,11 @@ impl<'a> Explainer<'a> {
     }
 
     /// Everything that the user should know, worst first.
-    pub fn findings(&self, replay: Replay<'_>) -> Vec<Finding> {
+    pub fn findings(&self, renderer: &Renderer) -> Vec<Finding> {
         let mut findings = self.errors();
-        findings.extend(self.unused(replay).iter().map(Unused::finding));
+        findings.extend(self.unused(renderer).iter().map(Unused::finding));
         findings.extend(self.misreadings());
-        findings.extend(self.version_differences(replay));
+        findings.extend(self.version_differences(renderer));
         findings.sort_by_key(|finding| finding.severity);
         findings
     }

@@ -38,7 +38,7 @@ impl<'a> Explainer<'a> {
             }
         };
         let column = before.map(|before| before.chars().count() as u32 + 1);
-        At { file: source.name.clone(), line: line as u32, column, source: kind }
+        At { column, ..At::line(kind, source.name.clone(), line as u32) }
     }
 
     /// Whether the user wrote the key with this origin.
@@ -49,7 +49,7 @@ impl<'a> Explainer<'a> {
     /// The line `line` of the template that goes by `name`.
     pub(crate) fn in_template(&self, name: &str, line: u32, column: u32) -> At {
         let file = self.render.resolved.as_ref().and_then(|chart| chart.file_of(name));
-        At { file: file.unwrap_or_else(|| name.to_owned()), line, column: Some(column), source: SourceKind::Chart }
+        At { column: Some(column), ..At::line(SourceKind::Chart, file.unwrap_or_else(|| name.to_owned()), line) }
     }
 
     /// A place of the trace.
@@ -66,7 +66,7 @@ impl<'a> Explainer<'a> {
                 let mut sources = self.render.sources.all().iter();
                 sources.rfind(|source| source.kind == Kind::File && source.name == at.file).map(|source| &*source.text)
             }
-            SourceKind::Set => None,
+            _ => None,
         }
     }
 }

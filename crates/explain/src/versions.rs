@@ -8,7 +8,7 @@ use chartroom_value::{Entry, HelmVersion, Map, Value, go, yaml};
 use rustc_hash::FxHashSet;
 
 use crate::paths::{entry_at, keys, leaves, path_of};
-use crate::{Explainer, Replay};
+use crate::{Explainer, Renderer};
 
 /// A value under the render's Helm and under the other one.
 struct Difference {
@@ -19,10 +19,10 @@ struct Difference {
 
 impl Explainer<'_> {
     /// The `helm-version` findings.
-    pub(crate) fn version_differences(&self, replay: Replay<'_>) -> Vec<Finding> {
+    pub(crate) fn version_differences(&self, renderer: &Renderer) -> Vec<Finding> {
         let mut findings: Vec<_> =
             self.render.sources.all().iter().flat_map(|it| self.unreadable_by_helm_3(it)).collect();
-        findings.extend(self.null_differences(replay).unwrap_or_default());
+        findings.extend(self.null_differences(renderer).unwrap_or_default());
         findings
     }
 
@@ -53,12 +53,12 @@ impl Explainer<'_> {
     }
 
     /// The two differ in what nulls do. Most charts have null defaults, which are named only if the output shows it.
-    fn null_differences(&self, replay: Replay<'_>) -> Option<Vec<Finding>> {
+    fn null_differences(&self, renderer: &Renderer) -> Option<Vec<Finding>> {
         let (resolved, ours) = (self.render.resolved.as_ref()?, self.render.computed_values.as_ref()?);
         let (helm, user) = (self.chart.helm(), &self.render.user_values);
         let history = &mut History::default();
         let other_chart = self.chart.counterpart().ok()?;
-        let theirs = coalesce(&resolve(other_chart, user, replay.options, history).ok()?, user, history).ok()?;
+        let theirs = coalesce(&resolve(other_chart, user, &renderer.options, history).ok()?, user, history).ok()?;
         let mut differences = Vec::new();
         compare(ours, &theirs, &ValuePath::default(), &mut differences);
         let is_plain_null = |difference: &Difference| {
@@ -66,8 +66,8 @@ impl Explainer<'_> {
             is_null(&difference.ours) && is_null(&difference.theirs) && entry_at(user, &difference.path.0).is_none()
         };
         if differences.iter().any(is_plain_null) {
-            let options = Options { trace: false, ..replay.options.clone() };
-            let outputs = execute(resolved, &theirs.deep_copy(), &options, &mut *(replay.host)()).outputs;
+            let options = Options { trace: false, ..renderer.options.clone() };
+            let outputs = execute(resolved, &theirs.deep_copy(), &options, &mut renderer.host()).outputs;
             let mut new_lines = Vec::new();
             for (theirs, ours) in outputs.iter().zip(&self.render.outputs).filter(|(a, b)| a.text != b.text) {
                 let [theirs, ours] = [theirs, ours].map(|output| output.text.lines().collect::<FxHashSet<_>>());

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::At;
+use crate::{At, ObjectRef};
 
 macro_rules! named {
     ($(#[$doc:meta])* $type:ident { $($(#[$variant_doc:meta])* $variant:ident = $name:literal,)* }) => {
@@ -88,6 +88,7 @@ named! {
 
 /// Something that the user should know.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Finding {
     /// What it is about.
     pub kind: FindingKind,
@@ -101,6 +102,9 @@ pub struct Finding {
     /// The object, as `Kind/name`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub object: Option<String>,
+    /// The same object with its group and namespace, for programs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub object_ref: Option<ObjectRef>,
     /// Where to look, most telling first.
     pub at: Vec<At>,
     /// The part of the message that it shares with findings that have the same cause.
@@ -109,13 +113,55 @@ pub struct Finding {
     /// The text around an error.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub excerpts: Vec<Excerpt>,
+    /// The change that mends it, if a render proves one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fix: Option<Fix>,
+}
+
+/// A change to the user's own files.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Fix {
+    /// What it does, as the label of a button.
+    pub title: String,
+    /// The edits. There are none where their text would show a secret.
+    pub edits: Vec<TextEdit>,
+}
+
+/// New text for a range of bytes in a file.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TextEdit {
+    /// The file's name.
+    pub file: String,
+    /// The file's digest, which tells whether the offsets still hold.
+    pub sha256: String,
+    /// The first byte that is replaced.
+    pub start: usize,
+    /// The byte after the last.
+    pub end: usize,
+    /// What takes their place.
+    pub text: String,
 }
 
 impl Finding {
     /// A finding with no place yet.
     pub fn new(kind: FindingKind, severity: Severity, message: impl Into<String>) -> Self {
-        let message = message.into();
-        Self { kind, severity, message, path: None, object: None, at: Vec::new(), cause: None, excerpts: Vec::new() }
+        Self {
+            kind,
+            severity,
+            message: message.into(),
+            path: None,
+            object: None,
+            object_ref: None,
+            at: Vec::new(),
+            cause: None,
+            excerpts: Vec::new(),
+            fix: None,
+        }
+    }
+
+    /// Names the object.
+    pub fn of(self, object: &ObjectRef) -> Self {
+        Self { object: Some(object.to_string()), object_ref: Some(object.clone()), ..self }
     }
 
     /// `findings` in their order, with those that share a kind and a cause gathered at the first of them.

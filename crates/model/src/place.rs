@@ -1,6 +1,7 @@
 //! Places in what the user gave.
 
 use std::fmt;
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
@@ -14,9 +15,26 @@ pub enum SourceKind {
     Values,
     /// A `--set*` argument.
     Set,
+    /// Release Secrets.
+    Release,
+    /// What `helm get manifest` printed.
+    Manifest,
+    /// Live objects.
+    Live,
 }
 
-/// A line of a text.
+/// Which side of an upgrade a text is on. Both sides often have a file of the same name.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Side {
+    /// The chart and values to render or to upgrade to.
+    #[default]
+    New,
+    /// What is installed, and the live objects.
+    Installed,
+}
+
+/// A place in a text.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct At {
     /// A path within the chart, a values file's name, or a flag such as `--set`.
@@ -28,6 +46,19 @@ pub struct At {
     pub column: Option<u32>,
     /// What `file` names.
     pub source: SourceKind,
+    /// Whose text it is.
+    #[serde(default)]
+    pub side: Side,
+    /// The bytes of the text that are meant, where that is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub range: Option<Range<usize>>,
+}
+
+impl At {
+    /// A whole line on the new side.
+    pub fn line(source: SourceKind, file: impl Into<String>, line: u32) -> Self {
+        Self { file: file.into(), line, column: None, source, side: Side::New, range: None }
+    }
 }
 
 impl fmt::Display for At {

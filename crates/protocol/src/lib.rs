@@ -20,6 +20,7 @@ use std::rc::Rc;
 
 pub use assist::{FunctionDoc, ValueDoc, ValueKey};
 pub use call::{Call, Job};
+pub use chartroom_model::RenderEnv as Surroundings;
 use chartroom_model::{Comment, Comparison, Finding, LineExplanation, Review};
 pub use cluster::{
     Applying, ClusterPlan, Confirmation, ObjectProgress, Opened, Opening, Planning, Releases, StoredRevision, Target,
@@ -36,19 +37,6 @@ pub use share::{Download, Parcel, Received, Sending, Shared, Suspect};
 pub use upgrade::{
     Aspect, History, Installed, MergeChoice, Past, PastText, Proposal, RevisionLine, RevisionValue, Step, UpgradeFlags,
 };
-
-/// All that a session knows of the world. It holds still, so that only an edit changes the output.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Surroundings {
-    /// Secret, and never stored or shared.
-    #[serde(with = "serde_bytes")]
-    pub seed: [u8; 32],
-    /// Seconds since 1970.
-    pub now: i64,
-    /// An IANA name.
-    pub time_zone: String,
-}
 
 /// A question to a session. The lean worker leaves `I` unread.
 #[derive(Clone, Debug, Serialize, Deserialize)]

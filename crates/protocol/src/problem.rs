@@ -32,7 +32,7 @@ impl From<&At> for Location {
     fn from(at: &At) -> Self {
         match at.source {
             SourceKind::Chart => Self { source: Source::Chart(at.file.clone()), line: Some(at.line) },
-            SourceKind::Values => {
+            SourceKind::Values | SourceKind::Release | SourceKind::Manifest | SourceKind::Live => {
                 let source = PastText::named(&at.file).map_or_else(|| Source::Values(at.file.clone()), Source::Past);
                 Self { source, line: Some(at.line) }
             }

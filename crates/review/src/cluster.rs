@@ -2,22 +2,23 @@
 
 use std::cell::RefCell;
 
-use chartroom_merge::{Catalog, Identity, Live, Upgrade};
-use chartroom_model::FindingKind;
+use chartroom_explain::Lookup;
+use chartroom_kube_model::{Catalog, Live, Upgrade};
+use chartroom_model::{FindingKind, ObjectRef};
 use chartroom_template::ObjectQuery;
 use chartroom_value::HelmVersion;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::{Value, json};
 
 use crate::object::{Object, group, items, text};
-use crate::{Failure, Fetch, Request};
+use crate::{Failure, Request};
 
 pub(crate) struct Cluster<'a> {
     /// The live objects that were given.
     pub given: &'a [Value],
     /// The same, by kind and then name.
     sorted: Vec<&'a Value>,
-    fetch: Option<Fetch<'a>>,
+    fetch: Option<Lookup<'a>>,
     answers: RefCell<FxHashMap<ObjectQuery, Option<Value>>>,
     release: &'a str,
     namespace: &'a str,
@@ -46,7 +47,7 @@ impl<'a> Cluster<'a> {
     }
 
     /// The live object from a cluster that can be asked.
-    pub fn fetch(&self, identity: &Identity, api_version: &str) -> Result<Option<Value>, Failure> {
+    pub fn fetch(&self, identity: &ObjectRef, api_version: &str) -> Result<Option<Value>, Failure> {
         let query = ObjectQuery {
             api_version: api_version.into(),
             kind: identity.kind.clone(),
@@ -130,6 +131,6 @@ fn matching<'s, 'o, T>(sorted: &'s [&'o T], query: &ObjectQuery, key: fn(&T) -> 
 /// The object that the API server makes of a manifest.
 pub(crate) fn as_created(upgrade: &Upgrade, manifest: &Value) -> Option<Value> {
     // Client-side, a field that the server does not know is no reason to refuse.
-    let lenient = Upgrade { merge: chartroom_merge::Merge::ClientSide, flags: Default::default(), ..*upgrade };
+    let lenient = Upgrade { merge: chartroom_kube_model::Merge::ClientSide, flags: Default::default(), ..*upgrade };
     lenient.predict(None, Some(manifest), Live::Absent).ok()?.after
 }

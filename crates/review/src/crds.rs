@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use chartroom_chart::File;
-use chartroom_merge::Action;
+use chartroom_kube_model::Action;
 use chartroom_model::CrdChange;
 use serde_json::Value;
 

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use chartroom_chart::HookEvent;
-use chartroom_merge::{self as merge, AssumptionKind, ChangeKind, Identity};
-use chartroom_model::{Action, Assumption, FieldChange, FieldFate, HookRun, ObjectReview};
+use chartroom_kube_model::{self as merge, AssumptionKind, ChangeKind};
+use chartroom_model::{Action, Assumption, FieldChange, FieldFate, HookRun, ObjectRef, ObjectReview};
 use serde_json::Value;
 
 use crate::fate::Fate;
@@ -126,7 +126,7 @@ pub(crate) fn hooks(old: &Old, new: &[Object], mask: &Mask) -> Result<Vec<HookRu
 }
 
 /// `strays` are the given objects that are in neither manifest.
-pub(crate) fn assumptions(old: &Old, fates: &[Fate], strays: &[Identity], is_offline: bool) -> Vec<Assumption> {
+pub(crate) fn assumptions(old: &Old, fates: &[Fate], strays: &[ObjectRef], is_offline: bool) -> Vec<Assumption> {
     let mut all = Vec::new();
     let mut assume = |why: &str, objects: Vec<String>| all.push(Assumption { why: why.into(), objects });
     if old.is_manifest_only {
@@ -144,8 +144,8 @@ pub(crate) fn assumptions(old: &Old, fates: &[Fate], strays: &[Identity], is_off
     } else if !unseen.is_empty() {
         assume("These were not among the live objects, so they are taken to be as the old manifest left them.", unseen);
     }
-    let is_stray = |it: &&Identity| it.kind != CRD && !it.name.starts_with("sh.helm.release.");
-    let strays: Vec<_> = strays.iter().filter(is_stray).map(Identity::to_string).collect();
+    let is_stray = |it: &&ObjectRef| it.kind != CRD && !it.name.starts_with("sh.helm.release.");
+    let strays: Vec<_> = strays.iter().filter(is_stray).map(ObjectRef::to_string).collect();
     if !strays.is_empty() {
         let why = "These live objects are in neither manifest, so only `lookup` sees them. If they are the release's, \
                    check its name and namespace.";

@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
-use chartroom_merge::{
-    Action, Change, ChangeKind, Identity, Live, Path, Prediction, RefusalKind, Upgrade, without_bookkeeping,
+use chartroom_kube_model::{
+    Action, Change, ChangeKind, Live, Path, Prediction, RefusalKind, Upgrade, without_bookkeeping,
 };
+use chartroom_model::ObjectRef;
 use serde_json::Value;
 
 use crate::cluster::{Cluster, as_created};
@@ -111,9 +112,9 @@ impl<'a> Predictor<'a> {
         old: &'a Old,
         new: &'a [Object],
         twins: &'a [Object],
-    ) -> Result<(Vec<Fate<'a>>, Vec<Identity>), Failure> {
+    ) -> Result<(Vec<Fate<'a>>, Vec<ObjectRef>), Failure> {
         let Upgrade { catalog, namespace, .. } = self.upgrade;
-        let identify = |objects: &'a [Object], twins| -> Result<Vec<(Identity, Paired<'a>)>, Failure> {
+        let identify = |objects: &'a [Object], twins| -> Result<Vec<(ObjectRef, Paired<'a>)>, Failure> {
             let paired = objects.iter().zip(unstable::pair(objects, twins));
             paired.map(|paired| Ok((paired.0.identity(catalog, namespace)?, paired))).collect()
         };
@@ -165,10 +166,10 @@ impl<'a> Predictor<'a> {
 
     fn fate(
         &self,
-        identity: &Identity,
+        identity: &ObjectRef,
         old: Option<Paired<'a>>,
         new: Option<Paired<'a>>,
-        given: &BTreeMap<Identity, &'a Value>,
+        given: &BTreeMap<ObjectRef, &'a Value>,
     ) -> Result<Fate<'a>, Failure> {
         let drawn = |side: Option<Paired>| {
             side.map_or(Ok(Vec::new()), |(object, twin)| unstable::fields(self.upgrade.catalog, object, twin))
@@ -210,7 +211,7 @@ impl<'a> Predictor<'a> {
     }
 }
 
-fn untouched(identity: &Identity) -> Prediction {
+fn untouched(identity: &ObjectRef) -> Prediction {
     Prediction {
         identity: identity.clone(),
         action: Action::None,

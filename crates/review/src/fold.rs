@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use bstr::ByteSlice;
 use chartroom_chart::{Chart, File, Resolved};
-use chartroom_merge::{Action, Change, ChangeKind, Path};
+use chartroom_kube_model::{Action, Change, ChangeKind, Path};
 use chartroom_model::Fold;
 use rustc_hash::FxHashMap;
 use serde_json::Value;
@@ -45,8 +45,8 @@ pub(crate) fn hide(old: &mut Value, changes: &[Change]) {
     for change in changes.iter().filter(|change| is_folded(change)) {
         // A folded field is in no keyed list, except in kinds that are too rare to matter.
         let slot = change.path.0.iter().try_fold(&mut *old, |value, step| match step {
-            chartroom_merge::Step::Field(name) => value.get_mut(name),
-            chartroom_merge::Step::Index(index) => value.get_mut(index),
+            chartroom_kube_model::Step::Field(name) => value.get_mut(name),
+            chartroom_kube_model::Step::Index(index) => value.get_mut(index),
             _ => None,
         });
         if let Some((slot, new)) = slot.zip(change.new.clone()) {

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::lines::Fields;
 use crate::mask::Mask;
-use crate::stage::unstructured;
+use chartroom_explain::unstructured;
 
 const CONTEXT: usize = 3;
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use bstr::ByteSlice;
 use chartroom_chart::split_documents;
-use chartroom_merge::Merge;
+use chartroom_kube_model::Merge;
 use chartroom_release::{Release, SECRET_TYPE, Status};
 use chartroom_value::{HelmVersion, Origin, SyntaxError, yaml};
 use serde_json::{Value, json};

@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 
 use crate::mask::{Mask, Secrets};
 use crate::object::Object;
-use crate::stage::{Stage, unstructured};
 use crate::{Failure, Record, Settings, carry};
+use chartroom_explain::{Renderer, unstructured};
 
 /// What may be shown of one revision.
 pub struct Inspection {
@@ -40,8 +40,8 @@ impl Inspection {
         if let Some(chart) = record.rebuild(helm) {
             let user = carry(Strategy::Default, &record.values, UserValues::recording(), helm).user;
             let options = Options { defaults: Some(record.values.defaults.clone()), ..settings.options.clone() };
-            let chance = settings.chance.clone();
-            let render = Stage { chart: &chart, user, options, chance, lookup: &|_| Ok(None) }.traced();
+            let env = settings.env.clone();
+            let render = Renderer { chart: &chart, user, options, env, lookup: &|_| Ok(None) }.traced();
             if let Some(computed) = &render.computed_values {
                 secrets.add_traced(&Explainer::new(&chart, &render), computed);
             }

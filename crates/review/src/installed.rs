@@ -2,7 +2,7 @@
 
 use chartroom_chart::{Chart, File, Manifest, Options, Render, UserValues, ValuePath};
 use chartroom_explain::Explainer;
-use chartroom_merge::Merge;
+use chartroom_kube_model::Merge;
 use chartroom_model::{ChartName, FindingKind, Strategy};
 use chartroom_value::Map;
 use rustc_hash::FxHashSet;
@@ -11,8 +11,8 @@ use crate::cluster::Cluster;
 use crate::mask::Secrets;
 use crate::object::{Object, text};
 use crate::record::{are_alike, name_of, notes_of};
-use crate::stage::Stage;
 use crate::{Failure, Installed, Record, Request, StoredValues, carry, unstable};
+use chartroom_explain::Renderer;
 
 #[derive(Default)]
 pub(crate) struct Old {
@@ -50,15 +50,15 @@ pub(crate) struct Old {
 impl Old {
     pub fn load(request: &Request, cluster: &Cluster, secrets: &mut Secrets) -> Result<Self, Failure> {
         let lookup = &|query: &_| cluster.lookup_before_install(query);
-        let stage = |chart, user, defaults| {
+        let renderer = |chart, user, defaults| {
             let mut options = Options { defaults, trace: false, ..request.settings.options.clone() };
             (options.release.revision, options.release.is_upgrade) = (1, false);
-            Stage { chart, user, options, chance: request.settings.chance.shifted(-1), lookup }
+            Renderer { chart, user, options, env: request.settings.env.shifted(-1), lookup }
         };
         let old = match &request.installed {
             Installed::Nothing => Self::default(),
             Installed::Chart { chart, values, manifest } => {
-                Self::rendered(&stage(*chart, values.clone(), None), *manifest, request, secrets)?
+                Self::rendered(&renderer(*chart, values.clone(), None), *manifest, request, secrets)?
             }
             Installed::Manifest { manifest, values } => Self::printed(manifest, values, request)?,
             Installed::Record { record, chart } => {
@@ -68,12 +68,13 @@ impl Old {
                 let user = carry(Strategy::Default, &record.values, UserValues::recording(), helm).user;
                 let defaults = Some(record.values.defaults.clone());
                 if let Some(chart) = chart.or(rebuilt.as_ref()) {
-                    let stage = stage(chart, user.clone(), defaults.clone());
-                    old.learn(&stage, &stage.traced(), secrets);
+                    let renderer = renderer(chart, user.clone(), defaults.clone());
+                    old.learn(&renderer, &renderer.traced(), secrets);
                 }
                 if old.is_same_chart {
-                    let stage = stage(request.chart, user, defaults);
-                    let renders = stage.with(&stage.user.values).zip(stage.twin(&stage.user.values));
+                    let renderer = renderer(request.chart, user, defaults);
+                    let renders =
+                        renderer.with_values(&renderer.user.values).zip(renderer.second_render(&renderer.user.values));
                     let (first, second) = renders.unwrap_or_default();
                     old.reenacted = [Object::rendered(&first.resources)?, Object::rendered(&second.resources)?];
                     old.reenacted_hooks = [Object::rendered(&first.hooks)?, Object::rendered(&second.hooks)?];
@@ -89,29 +90,29 @@ impl Old {
     }
 
     fn rendered(
-        stage: &Stage,
+        renderer: &Renderer,
         stored: Option<&str>,
         request: &Request,
         secrets: &mut Secrets,
     ) -> Result<Self, Failure> {
-        let render = stage.traced();
+        let render = renderer.traced();
         let mut old = Self {
-            chart: Some(name_of(stage.chart)),
+            chart: Some(name_of(renderer.chart)),
             revision: 1,
-            values: StoredValues { sources: stage.user.sources.clone(), ..StoredValues::of(&render) },
-            is_same_chart: are_alike(stage.chart, request.chart),
+            values: StoredValues { sources: renderer.user.sources.clone(), ..StoredValues::of(&render) },
+            is_same_chart: are_alike(renderer.chart, request.chart),
             is_stored: stored.is_some(),
             ..Self::default()
         };
-        let manifest = secrets.manifest_of(stage.chart, &render)?;
-        old.learn(stage, &render, secrets);
+        let manifest = secrets.manifest_of(renderer.chart, &render)?;
+        old.learn(renderer, &render, secrets);
         (old.hooks, old.notes) = (Object::rendered(&manifest.hooks)?, notes_of(manifest));
         old.objects = match stored {
             Some(text) => Object::stored("the manifest", text.as_bytes())?,
             None => Object::rendered(&manifest.resources)?,
         };
         if stored.is_none() {
-            old.twins = unstable::twins(stage, &render)?.0;
+            old.twins = unstable::twins(renderer, &render)?.0;
         }
         Ok(old)
     }
@@ -164,11 +165,11 @@ impl Old {
     }
 
     /// Takes in what only a render of the old chart can tell.
-    fn learn(&mut self, stage: &Stage, render: &Render, secrets: &mut Secrets) {
+    fn learn(&mut self, renderer: &Renderer, render: &Render, secrets: &mut Secrets) {
         let (Ok(Manifest { crds, .. }), Some(computed)) = (&render.manifest, &render.computed_values) else { return };
-        let explainer = Explainer::new(stage.chart, render);
+        let explainer = Explainer::new(renderer.chart, render);
         secrets.add_traced(&explainer, computed);
-        self.unused = Some(stage.unused(&explainer).into_iter().map(|unused| unused.path).collect());
+        self.unused = Some(explainer.unused(renderer).into_iter().map(|unused| unused.path).collect());
         (self.computed, self.crds, self.has_all_crds) = (computed.clone(), crds.clone(), true);
     }
 

@@ -1,7 +1,7 @@
 //! Works out what `helm upgrade` will do, and why, with no I/O.
 //!
 //! [`plan`] takes a [`Request`]: the [`Installed`] side, the new chart and values, and what is known of the cluster.
-//! It carries the values over (`strategy`), renders (`stage`), renders again with other randomness to find what is
+//! It carries the values over (`strategy`), renders (`renderer`), renders again with other randomness to find what is
 //! `unstable`, predicts each object's `fate`, draws `findings` from all that, and tells it through a `mask`.
 
 mod cluster;
@@ -21,7 +21,6 @@ mod plan;
 mod record;
 pub mod report;
 mod request;
-mod stage;
 mod strategy;
 mod timeline;
 mod unstable;
@@ -31,6 +30,6 @@ mod words;
 pub use inspection::Inspection;
 pub use plan::{Plan, plan};
 pub use record::Record;
-pub use request::{Chance, Failure, Fetch, Installed, Request, Settings};
+pub use request::{Failure, Installed, Request, Settings};
 pub use strategy::{Carried, StoredValues, carry};
 pub use timeline::Timeline;

@@ -1,6 +1,6 @@
 //! The field that each line of an object's YAML belongs to.
 
-use chartroom_merge::{Key, Path, Step};
+use chartroom_kube_model::{Key, Path, Step};
 use chartroom_value::yaml::{self, Node, NodeKind};
 
 use crate::mask::Mask;

@@ -5,7 +5,8 @@ use std::rc::Rc;
 
 use bstr::ByteSlice;
 use chartroom_chart::{Document, split_documents};
-use chartroom_merge::{Catalog, Identity};
+use chartroom_kube_model::Catalog;
+use chartroom_model::ObjectRef;
 use chartroom_value::yaml::{self, Head};
 use chartroom_value::{HelmVersion, Origin, SyntaxError};
 use serde_json::{Value, json};
@@ -115,7 +116,7 @@ impl Object {
         Ok(self.json.get_or_init(|| json))
     }
 
-    pub fn identity(&self, catalog: &Catalog, namespace: &str) -> Result<Identity, Failure> {
+    pub fn identity(&self, catalog: &Catalog, namespace: &str) -> Result<ObjectRef, Failure> {
         let Head { api_version, kind, name, namespace: own, .. } = &*self.head;
         let outline = json!({"apiVersion": api_version, "kind": kind, "metadata": {"name": name, "namespace": own}});
         let object = if name.is_empty() { self.json()? } else { &outline };

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use chartroom_chart::{Chart, Manifest, Options, Render, ValuePath};
 use chartroom_explain::Explainer;
-use chartroom_merge::{Catalog, Merge, Operation, Prediction, Upgrade};
+use chartroom_kube_model::{Catalog, Merge, Operation, Prediction, Upgrade};
 use chartroom_model::{Comment, Finding, FindingKind, Review, Severity, ValueChange};
 use chartroom_value::Map;
 
@@ -16,10 +16,10 @@ use crate::installed::Old;
 use crate::mask::{Mask, Secrets};
 use crate::object::Object;
 use crate::record::{name_of, notes_of};
-use crate::stage::Stage;
 use crate::unstable::Pins;
 use crate::values::{Difference, differences};
 use crate::{Carried, Failure, Installed, Record, Request, StoredValues, carry, crds, describe, hunks, unstable};
+use chartroom_explain::Renderer;
 
 /// An upgrade, worked out. Only the review is masked.
 pub struct Plan {
@@ -73,15 +73,21 @@ pub fn plan(request: &Request) -> Result<Plan, Failure> {
     let lookup = &|query: &_| cluster.lookup(query, &remains).inspect(|it| answers.borrow_mut().extend(it.clone()));
     let Carried { user, defaults, earlier } = carry(request.strategy, &old.values, request.values.clone(), helm);
     let options = options(request, &old, defaults);
-    let stage = Stage { chart: request.chart, user, options, chance: settings.chance.clone(), lookup };
-    let render = stage.traced();
+    let renderer = Renderer { chart: request.chart, user, options, env: settings.env.clone(), lookup };
+    let render = renderer.traced();
     answers.take().iter().for_each(|answer| secrets.add_looked_up(answer));
     let explainer = Explainer::new(request.chart, &render).showing_secrets(settings.show_secrets);
-    let story =
-        ValueStory { request, old: &old, earlier: &earlier, stage: &stage, render: &render, explainer: &explainer };
+    let story = ValueStory {
+        request,
+        old: &old,
+        earlier: &earlier,
+        renderer: &renderer,
+        render: &render,
+        explainer: &explainer,
+    };
     let manifest = secrets.manifest_of(request.chart, &render).map_err(|failure| story.explain(failure))?.clone();
 
-    let new = New::of(&stage, &render, &manifest)?;
+    let new = New::of(&renderer, &render, &manifest)?;
     let objects = || old.objects.iter().chain(&new.objects);
     let known = definitions(new.crds.iter().chain(objects()), objects())?;
     // What is live beats `crds/`, which an upgrade skips.
@@ -108,7 +114,7 @@ pub fn plan(request: &Request) -> Result<Plan, Failure> {
         && !had_hooks(&old.reenacted_hooks[0], &old.reenacted_hooks[1])?;
     let checksums = Checksums::new(request.chart, render.resolved.as_ref(), &fates);
     let hooks = if settings.no_hooks { &[] } else { &*new.hooks };
-    let mut pins = Pins::new(&stage, &render, &explainer);
+    let mut pins = Pins::new(&renderer, &render, &explainer);
     let mut crds = crds::templated(&fates)?;
     crds.extend(crds::untemplated(&old, &manifest.crds, &new.crds)?);
 
@@ -124,9 +130,9 @@ pub fn plan(request: &Request) -> Result<Plan, Failure> {
     let masked = |values: &Map| mask.value(&ValuePath::default(), &values.clone().into());
     let review = Review {
         changed: !is_repeat || has_new_hooks || any_real_change(&fates),
-        release: stage.options.release.name.clone(),
-        namespace: stage.options.release.namespace.clone(),
-        revision: stage.options.release.revision,
+        release: renderer.options.release.name.clone(),
+        namespace: renderer.options.release.namespace.clone(),
+        revision: renderer.options.release.revision,
         old_chart: old.chart.clone(),
         new_chart: name_of(request.chart),
         strategy: request.strategy,
@@ -161,8 +167,8 @@ struct New {
 }
 
 impl New {
-    fn of(stage: &Stage, render: &Render, manifest: &Manifest) -> Result<Self, Failure> {
-        let (twins, hook_twins) = unstable::twins(stage, render)?;
+    fn of(renderer: &Renderer, render: &Render, manifest: &Manifest) -> Result<Self, Failure> {
+        let (twins, hook_twins) = unstable::twins(renderer, render)?;
         let (objects, hooks) = (Object::rendered(&manifest.resources)?, Object::rendered(&manifest.hooks)?);
         Ok(Self { objects, twins, hooks, hook_twins, crds: crds::in_files(&manifest.crds) })
     }

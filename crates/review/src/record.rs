@@ -2,7 +2,7 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use chartroom_chart::{Chart, File, Manifest, Render, SizeLimits, Sources, write_document};
-use chartroom_merge::Merge;
+use chartroom_kube_model::Merge;
 use chartroom_model::ChartName;
 use chartroom_release::{Json, Release};
 use chartroom_value::{HelmVersion, Map, Origin, Value, yaml};

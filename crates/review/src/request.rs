@@ -1,15 +1,12 @@
 //! What a review is asked, and how it can fail.
 
 use chartroom_chart::{Chart, Error, Options, UserValues};
-use chartroom_merge::{Flags, Merge};
-use chartroom_model::{Finding, FindingKind, Severity, Strategy};
-use chartroom_template::{ObjectQuery, Timestamp};
+use chartroom_explain::Lookup;
+use chartroom_kube_model::{Flags, Merge};
+use chartroom_model::{Finding, FindingKind, RenderEnv, Severity, Strategy};
 use serde_json::Value;
 
 use crate::Record;
-
-/// Reads one object from the cluster, or with an empty name a list. `None` if there is no such object or kind.
-pub type Fetch<'a> = &'a dyn Fn(&ObjectQuery) -> Result<Option<Value>, String>;
 
 /// One install or upgrade to review.
 #[derive(Clone)]
@@ -25,7 +22,7 @@ pub struct Request<'a> {
     /// Live objects, and the CRDs of custom resources. Of any other object nothing is known.
     pub live: &'a [Value],
     /// A cluster to ask instead, for `lookup` and for each object. Nothing is asked twice.
-    pub cluster: Option<Fetch<'a>>,
+    pub cluster: Option<Lookup<'a>>,
     /// The rest.
     pub settings: &'a Settings,
 }
@@ -66,7 +63,7 @@ pub struct Settings {
     /// How to render. The revision is raised to follow the installed one, if it does not already.
     pub options: Options,
     /// The clock and the randomness.
-    pub chance: Chance,
+    pub env: RenderEnv,
     /// With `None` it follows the record or the live `managedFields`, or else the Helm version.
     pub merge: Option<Merge>,
     /// The flags that affect merging.
@@ -83,11 +80,11 @@ pub struct Settings {
 
 impl Settings {
     /// No flags.
-    pub fn new(options: Options, chance: Chance) -> Self {
+    pub fn new(options: Options, env: RenderEnv) -> Self {
         let flags = Flags::default();
         Self {
             options,
-            chance,
+            env,
             merge: None,
             flags,
             no_hooks: false,
@@ -95,28 +92,6 @@ impl Settings {
             describes_untouched: false,
             names_fields: false,
         }
-    }
-}
-
-/// The clock and the randomness of a render.
-#[derive(Clone)]
-pub struct Chance {
-    /// Secret, and fresh from the operating system whenever the output may reach a cluster.
-    pub seed: [u8; 32],
-    /// The time.
-    pub now: Timestamp,
-    /// The IANA name of the local time zone.
-    pub time_zone: String,
-}
-
-impl Chance {
-    /// Other randomness, `days` away and at another time of day.
-    pub(crate) fn shifted(&self, days: i16) -> Self {
-        let mut other = self.clone();
-        let counter = i32::from_le_bytes(std::array::from_fn(|index| self.seed[index]));
-        other.seed[..4].copy_from_slice(&counter.wrapping_add(days.into()).to_le_bytes());
-        other.now.seconds += i64::from(days) * 86_400 + i64::from(days.signum()) * 3661;
-        other
     }
 }
 

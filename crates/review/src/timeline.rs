@@ -83,7 +83,7 @@ impl Timeline {
     pub fn preview(&self, chart: &Chart, values: UserValues, strategy: Strategy) -> Result<Plan, Failure> {
         // Each revision draws its own passwords, a day after the one before.
         let days = i16::try_from(self.entries.len()).unwrap_or(i16::MAX);
-        let settings = &Settings { chance: self.settings.chance.shifted(days), ..self.settings.clone() };
+        let settings = &Settings { env: self.settings.env.shifted(days), ..self.settings.clone() };
         plan(&Request { installed: self.installed(), chart, values, strategy, live: &[], cluster: None, settings })
     }
 

@@ -6,14 +6,14 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use bstr::ByteSlice;
 use chartroom_chart::{Document, Manifest, Render, ValuePath};
 use chartroom_explain::{Explainer, path_of};
-use chartroom_merge::{Catalog, Path};
+use chartroom_kube_model::{Catalog, Path};
 use chartroom_template::{Kind, Reach};
 use serde_json::Value;
 
 use crate::Failure;
 use crate::object::{Object, items, text};
-use crate::stage::Stage;
 use crate::values::{value_at, with_value};
+use chartroom_explain::Renderer;
 
 /// How many values are tried as pins, for one field and in all.
 const MAX_TRIES_PER_FIELD: usize = 4;
@@ -23,17 +23,20 @@ const MAX_SEARCHES: usize = 64;
 const PROBE: &str = "chartroom0probe0";
 
 /// The objects and the hooks of the same render made another day. None if they cannot differ.
-pub(crate) fn twins(stage: &Stage, render: &Render) -> Result<(Vec<Object>, Vec<Object>), Failure> {
+pub(crate) fn twins(renderer: &Renderer, render: &Render) -> Result<(Vec<Object>, Vec<Object>), Failure> {
     let draws = render.trace.as_ref().is_some_and(|trace| {
         let live = trace.live();
         live.iter().any(|flow| matches!(trace.kind(flow), Kind::Unstable { .. }))
     });
     let counts_revisions = || {
         let mut texts =
-            stage.chart.files().iter().map(|file| &file.data).chain(render.sources.all().iter().map(|it| &it.text));
-        stage.options.release.is_upgrade && texts.any(|text| text.contains_str("Release.Revision"))
+            renderer.chart.files().iter().map(|file| &file.data).chain(render.sources.all().iter().map(|it| &it.text));
+        renderer.options.release.is_upgrade && texts.any(|text| text.contains_str("Release.Revision"))
     };
-    let twin = (draws || counts_revisions()).then(|| stage.twin(&stage.user.values)).flatten().unwrap_or_default();
+    let twin = (draws || counts_revisions())
+        .then(|| renderer.second_render(&renderer.user.values))
+        .flatten()
+        .unwrap_or_default();
     Ok((Object::rendered(&twin.resources)?, Object::rendered(&twin.hooks)?))
 }
 
@@ -99,7 +102,7 @@ fn decode_all(data: &Value) -> Value {
 
 /// Finds pins. The trace proposes the empty values that led to a draw, and a render with one set must confirm it.
 pub(crate) struct Pins<'a> {
-    stage: &'a Stage<'a>,
+    renderer: &'a Renderer<'a>,
     render: &'a Render,
     explainer: &'a Explainer<'a>,
     /// The manifest and its twin with each value set that has been tried.
@@ -108,8 +111,8 @@ pub(crate) struct Pins<'a> {
 }
 
 impl<'a> Pins<'a> {
-    pub fn new(stage: &'a Stage<'a>, render: &'a Render, explainer: &'a Explainer<'a>) -> Self {
-        Self { stage, render, explainer, tried: BTreeMap::new(), searches: 0 }
+    pub fn new(renderer: &'a Renderer<'a>, render: &'a Render, explainer: &'a Explainer<'a>) -> Self {
+        Self { renderer, render, explainer, tried: BTreeMap::new(), searches: 0 }
     }
 
     /// The value that, once set, is what `field` holds on every render.
@@ -154,8 +157,9 @@ impl<'a> Pins<'a> {
 
     fn holds(&mut self, value: &ValuePath, object: &Object, field: &Path) -> Option<bool> {
         if !self.tried.contains_key(value) && self.tried.len() < MAX_TRIES {
-            let user = with_value(&self.stage.user.values, &value.0, PROBE.into());
-            let renders = user.and_then(|user| Some([self.stage.with(&user)?, self.stage.twin(&user)?]));
+            let user = with_value(&self.renderer.user.values, &value.0, PROBE.into());
+            let renders =
+                user.and_then(|user| Some([self.renderer.with_values(&user)?, self.renderer.second_render(&user)?]));
             self.tried.insert(value.clone(), renders);
         }
         let [first, second] = self.tried.get(value)?.as_ref()?.each_ref().map(|manifest| {

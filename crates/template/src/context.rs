@@ -5,9 +5,9 @@ use std::rc::Rc;
 
 use chartroom_value::HelmVersion;
 
+use crate::cycles::CycleBreaker;
 use crate::engine::Jinja;
 use crate::functions::Keys;
-use crate::knots::Knots;
 use crate::regex::{UnicodeClasses, unicode_class};
 use crate::time::{ZoneRules, load_rules};
 use crate::{Budget, Host, Limits};
@@ -71,12 +71,12 @@ pub struct Context<'a> {
     pub budget: Budget,
     /// The heavy parts that this build has.
     pub extras: Extras,
-    pub(crate) knots: Knots,
+    pub(crate) cycles: CycleBreaker,
 }
 
 impl<'a> Context<'a> {
     /// The start of a render.
     pub fn new(helm: HelmVersion, host: &'a mut dyn Host, limits: Limits, extras: Extras) -> Self {
-        Self { helm, host, budget: Budget::new(limits), extras, knots: Knots::default() }
+        Self { helm, host, budget: Budget::new(limits), extras, cycles: CycleBreaker::default() }
     }
 }

@@ -3,12 +3,12 @@
 mod budget;
 mod capabilities;
 mod context;
+mod cycles;
 mod engine;
 mod error;
 mod failure;
 mod functions;
 mod host;
-mod knots;
 pub mod regex;
 pub mod semver;
 mod syntax;

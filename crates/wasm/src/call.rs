@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use bstr::ByteSlice;
 use chartroom_chart::Selection;
-use chartroom_explain::{Explainer, Replay};
+use chartroom_explain::{Explainer, Renderer};
 use chartroom_protocol::{Call, Inputs, Job, Past, Problem, Proposal, UpgradeFlags};
 use chartroom_review::input;
 use chartroom_value::{Map, json};
@@ -30,7 +30,7 @@ fn render(session: &mut Session, call: &Call, selection: Selection) -> Result<St
         Err(error) => return Err(Stop::Render(error.clone(), chart, render.into())),
     };
     let (_, options, traced) = session.run(&call.inputs, true)?;
-    let replay = Replay { options: &options, host: &|| Box::new(session.host()) };
+    let replay = &Renderer::offline(&chart, Default::default(), options, session.surroundings.clone());
     let findings = Explainer::new(&chart, &traced).showing_secrets(call.show_secrets).findings(replay);
     let notes = manifest.notes.as_ref().map(|notes| notes.text.to_str_lossy()).unwrap_or_default();
     let fields = [

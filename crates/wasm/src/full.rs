@@ -1,7 +1,7 @@
 //! The session of the full worker, which also explains and reviews.
 
 use chartroom_chart::{Error, ErrorKind, Options};
-use chartroom_explain::{Replay, remove_value, set_value, unreadable};
+use chartroom_explain::{Renderer, remove_value, set_value, unreadable};
 use chartroom_model::{At, Finding, FindingKind, Severity, SourceKind};
 use chartroom_protocol::{Call, Inputs, Inquiry, Insight, Problem, Reply, Request, Surroundings, ValueEdit};
 use chartroom_template::Failure;
@@ -89,8 +89,9 @@ impl FullSession {
         self.explained = None;
         let (chart, options, render) = self.session.run(inputs, true)?;
         let (_, objects) = self.session.print(&render);
+        let own = chart.clone();
         let explained = Explained::new(chart, render, objects);
-        let replay = Replay { options: &options, host: &|| Box::new(self.session.host()) };
+        let replay = &Renderer::offline(&own, Default::default(), options, self.session.surroundings.clone());
         let findings = explained.explainer().findings(replay);
         self.explained = Some(explained);
         Ok(findings)
@@ -105,7 +106,7 @@ impl FullSession {
                 unreadable(&error, SourceKind::Chart, text, show_secrets).into()
             }
             Stop::SetField(message) => {
-                let field = At { file: "--set".into(), line: 1, column: None, source: SourceKind::Set };
+                let field = At::line(SourceKind::Set, "--set".into(), 1);
                 Finding::new(FindingKind::RenderError, Severity::Error, message).at([field]).into()
             }
             Stop::Values(error) => {

@@ -10,7 +10,7 @@ use chartroom_chart::{
 use chartroom_protocol::{
     ChartName, Edit, Files, Inputs, Kept, Object, Problem, Rendered, Reply, Request, Surroundings,
 };
-use chartroom_template::{SeededHost, Timestamp};
+use chartroom_template::SeededHost;
 use chartroom_value::{HelmVersion, Map, Value, yaml};
 
 use crate::assist::{self, KnownValues};
@@ -110,8 +110,7 @@ impl Session {
 
     /// A new one for each render, so that equal input gives equal output.
     pub(crate) fn host(&self) -> SeededHost {
-        let Surroundings { seed, now, time_zone } = &self.surroundings;
-        SeededHost::new(*seed, Timestamp { seconds: *now, nanoseconds: 0 }).in_zone(time_zone)
+        chartroom_explain::seeded_host(&self.surroundings)
     }
 
     pub(crate) fn run(&mut self, inputs: &Inputs, trace: bool) -> Result<(Rc<Chart>, Options, Render), Stop> {

@@ -5,8 +5,7 @@ use std::rc::Rc;
 use chartroom_chart::{Chart, File, Options, SetKind, Setting, SizeLimits, UserValues};
 use chartroom_model::FindingKind::{DataLoss, DroppedValue, KeptDrift, NotApplied, Restart, UnstableField};
 use chartroom_model::{Action, Strategy};
-use chartroom_review::{Chance, Settings, Timeline};
-use chartroom_template::Timestamp;
+use chartroom_review::{Settings, Timeline};
 use chartroom_value::HelmVersion;
 use serde_json::json;
 
@@ -29,8 +28,8 @@ fn a_history_tells_which_revision_a_value_came_from() {
         UserValues::recording().merge(&[], &[setting], helm, &mut |_| unreachable!()).unwrap()
     };
     let (one, two) = (chart("1.0.0", "size: small"), chart("2.0.0", "size: large"));
-    let chance = Chance { seed: [0; 32], now: Timestamp { seconds: 0, nanoseconds: 0 }, time_zone: "UTC".into() };
-    let mut timeline = Timeline::new(Settings::new(Options::new(helm), chance));
+    let env = chartroom_model::RenderEnv { seed: [0; 32], now: 0, nanoseconds: 0, time_zone: "UTC".into() };
+    let mut timeline = Timeline::new(Settings::new(Options::new(helm), env));
     for (chart, setting) in [(&one, ""), (&one, "a=a"), (&one, "b=b"), (&two, "a=c")] {
         timeline.upgrade(chart.clone(), set(setting), Strategy::ReuseValues).unwrap();
     }

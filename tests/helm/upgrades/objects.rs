@@ -1,4 +1,4 @@
-//! What upgrades do to a release's objects as a whole. The merge of each one is tested in `crates/merge`.
+//! What upgrades do to a release's objects as a whole. The merge of each one is tested in `crates/kube-model`.
 
 use chartroom_model::{Action, FindingKind, Review};
 use serde_json::json;

@@ -1,8 +1,7 @@
 //! Has the API server try a plan's writes, which shows what no prediction can: permissions, quotas, admission
 //! policies, and every rule of validation.
 
-use chartroom_merge::Identity;
-use chartroom_model::{Assumption, Finding, FindingKind, Severity};
+use chartroom_model::{Assumption, Finding, FindingKind, ObjectRef, Severity};
 use chartroom_review::Plan;
 use serde_json::Value;
 
@@ -41,7 +40,7 @@ pub(super) fn try_out(
 
     let mut coming: Vec<_> = transition.new.iter().chain(&crds).chain(&hooks).map(|it| it.identity.clone()).collect();
     if deployment.base.is_none() && deployment.conduct.create_namespace {
-        coming.push(Identity {
+        coming.push(ObjectRef {
             group: String::new(),
             kind: "Namespace".into(),
             namespace: None,
@@ -49,7 +48,8 @@ pub(super) fn try_out(
         });
     }
     let mut trial = Trial { plan, coming, untried: Vec::new(), refusals: Vec::new() };
-    let record = Identity { group: String::new(), kind: "Secret".into(), namespace: None, name: release.secret_name() };
+    let record =
+        ObjectRef { group: String::new(), kind: "Secret".into(), namespace: None, name: release.secret_name() };
     trial.note(&record, cluster.claim(deployment.revision, true))?;
     // A hook is deleted before it is created, so the one that is there now is no obstacle.
     let fresh = Writer { is_server_side: false, ..writer };
@@ -98,13 +98,13 @@ fn causes(error: &Error) -> &[Value] {
 struct Trial<'a> {
     plan: &'a mut Plan,
     /// Everything that the plan writes.
-    coming: Vec<Identity>,
+    coming: Vec<ObjectRef>,
     untried: Vec<String>,
     refusals: Vec<String>,
 }
 
 impl Trial<'_> {
-    fn note(&mut self, identity: &Identity, answer: Result<()>) -> Result<()> {
+    fn note(&mut self, identity: &ObjectRef, answer: Result<()>) -> Result<()> {
         let label = identity.to_string();
         let refusal = match answer {
             Err(error) if !matches!(error.kind, ErrorKind::Api(_) | ErrorKind::Other) => return Err(error),
@@ -140,9 +140,9 @@ impl Trial<'_> {
     }
 
     /// Whether the refusal is only for want of something that the plan itself brings first.
-    fn is_premature(&self, identity: &Identity, error: &Error) -> bool {
+    fn is_premature(&self, identity: &ObjectRef, error: &Error) -> bool {
         let words = error.status.as_ref().map_or("", |status| text(&status["message"]));
-        let is_named = |other: &Identity| {
+        let is_named = |other: &ObjectRef| {
             other != identity
                 && [format!("{:?} not found", other.name), format!("with name {} was found", other.name)]
                     .iter()

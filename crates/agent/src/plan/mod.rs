@@ -8,7 +8,7 @@ mod snapshot;
 
 use std::collections::BTreeSet;
 
-use chartroom_merge::Catalog;
+use chartroom_kube_model::Catalog;
 use chartroom_model::{Comment, FindingKind, Review, Severity};
 use chartroom_review::{Installed, Plan, Record, Request, Settings, plan};
 use chartroom_template::Capabilities;

@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 
 use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
-use chartroom_merge::{Action, ChangeKind, Live};
+use chartroom_kube_model::{Action, ChangeKind, Live};
 use chartroom_template::ObjectQuery;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -25,7 +25,7 @@ type Fields = BTreeMap<String, String>;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Reliance {
+pub(super) struct Precondition {
     on: Basis,
     api_version: String,
     kind: String,
@@ -46,7 +46,7 @@ enum Basis {
     LookupWithStatus,
 }
 
-impl Reliance {
+impl Precondition {
     fn new(on: Basis, query: ObjectQuery, fields: Fields) -> Self {
         let ObjectQuery { api_version, kind, namespace, name } = query;
         Self { on, api_version, kind, namespace, name, fields }
@@ -84,7 +84,7 @@ impl Reliance {
 }
 
 /// What the render of `revision` looked up. That must be all that the snapshot was asked so far.
-pub(super) fn of_lookups(draft: &Draft, revision: &Revision, snapshot: &Snapshot) -> Vec<Reliance> {
+pub(super) fn of_lookups(draft: &Draft, revision: &Revision, snapshot: &Snapshot) -> Vec<Precondition> {
     let answers = snapshot.answers();
     let blind = |query: &ObjectQuery| Ok(snapshot.fetch(query)?.map(without_status));
     let has_status = answers.values().flatten().any(|answer| without_status(answer.clone()) != *answer);
@@ -92,17 +92,17 @@ pub(super) fn of_lookups(draft: &Draft, revision: &Revision, snapshot: &Snapshot
     let reads_status = has_status && !draft.revision(&blind).is_ok_and(|other| output(&other) == output(revision));
     let on = if reads_status { Basis::LookupWithStatus } else { Basis::Lookup };
     let mut all: Vec<_> =
-        answers.into_iter().map(|(query, answer)| Reliance::new(on, query, of_answer(on, answer))).collect();
+        answers.into_iter().map(|(query, answer)| Precondition::new(on, query, of_answer(on, answer))).collect();
     all.sort();
     all
 }
 
 /// For each object, the fields that the plan would write, or that have drifted from the chart.
-pub(super) fn of_objects(transition: &Transition, snapshot: &Snapshot) -> Result<Vec<Reliance>> {
+pub(super) fn of_objects(transition: &Transition, snapshot: &Snapshot) -> Result<Vec<Precondition>> {
     let staying = transition.new.iter().map(|object| (object, Some(&object.json)));
     let reliance = |(object, new): (&Object, Option<&Value>)| {
         let Some(live) = snapshot.live(object)? else {
-            return Ok(Reliance::new(Basis::Object, object.query(), Fields::new()));
+            return Ok(Precondition::new(Basis::Object, object.query(), Fields::new()));
         };
         let old = object.among(&transition.old).map(|old| &old.json);
         let prediction = transition.upgrade.predict(old, new, Live::Present(&live)).map_err(Error::other)?;
@@ -122,13 +122,13 @@ pub(super) fn of_objects(transition: &Transition, snapshot: &Snapshot) -> Result
         for refusal in &prediction.refusals {
             fields.insert(format!("who may write {}", refusal.path), String::new());
         }
-        Ok(Reliance::new(Basis::Object, object.query(), fields))
+        Ok(Precondition::new(Basis::Object, object.query(), fields))
     };
     staying.chain(transition.leaving().map(|object| (object, None))).map(reliance).collect()
 }
 
 /// What is no longer as the plan found it.
-pub(super) fn breaches(reliances: &[Reliance], transition: &Transition) -> Result<Vec<String>> {
+pub(super) fn breaches(reliances: &[Precondition], transition: &Transition) -> Result<Vec<String>> {
     let snapshot = Snapshot::of(transition.cluster);
     let objects: BTreeMap<_, _> = (of_objects(transition, &snapshot)?.into_iter())
         .map(|it| ([it.api_version, it.kind, it.namespace, it.name], it.fields))

@@ -2,16 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use chartroom_merge::{Catalog, Flags, Merge};
+use chartroom_kube_model::{Catalog, Flags, Merge};
 use chartroom_release::{Release, Status};
 use chartroom_value::HelmVersion;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::reliance::{Reliance, breaches};
+use super::reliance::{Precondition, breaches};
 use crate::deploy::{CrdFile, Deployment};
 use crate::record::{merge_of, now};
-use crate::{Cluster, ClusterIdentity, Conduct, Error, ErrorKind, History, Intent, Result, Revision};
+use crate::{ApplyOptions, Cluster, ClusterIdentity, Error, ErrorKind, History, Intent, Result, Revision};
 
 const FORMAT: &str = "chartroom-plan";
 const VERSION: u64 = 1;
@@ -32,7 +32,7 @@ pub struct SavedPlan {
     /// The messages of its `data-loss` findings.
     pub data_loss: Vec<String>,
     /// How to go about it. This may be changed, as it affects nothing that was reviewed.
-    pub conduct: Conduct,
+    pub conduct: ApplyOptions,
     /// What `--server-side` said, unless that was `auto`.
     server_side: Option<bool>,
     force_conflicts: bool,
@@ -40,7 +40,7 @@ pub struct SavedPlan {
     take_ownership: bool,
     no_hooks: bool,
     labels: BTreeMap<String, String>,
-    relies_on: Vec<Reliance>,
+    relies_on: Vec<Precondition>,
     crds: Vec<CrdFile>,
     /// The revision to store, with the manifests to send.
     pub release: Release,
@@ -69,7 +69,7 @@ impl SavedPlan {
         cluster: &Cluster,
         deployment: &Deployment,
         crds: Vec<CrdFile>,
-        relies_on: Vec<Reliance>,
+        relies_on: Vec<Precondition>,
         refusals: Vec<String>,
         data_loss: Vec<String>,
     ) -> Result<Self> {

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, ensure};
 use chartroom_agent::SavedPlan;
 use clap::Args;
 
-use crate::flags::{ClusterFlags, ConductFlags, GlobalFlags, SummaryFlags};
+use crate::flags::{ApplyFlags, ClusterFlags, GlobalFlags, SummaryFlags};
 use crate::{local, report};
 
 #[derive(Args)]
@@ -17,7 +17,7 @@ pub struct Apply {
     #[arg(long)]
     allow_data_loss: bool,
     #[command(flatten)]
-    conduct: ConductFlags,
+    conduct: ApplyFlags,
     #[command(flatten)]
     summary: SummaryFlags,
     #[command(flatten)]

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use chartroom_chart::UserValues;
-use chartroom_explain::{Explainer, Replay};
+use chartroom_explain::Explainer;
 use chartroom_model::{Finding, Severity};
 use clap::{Args, ValueEnum};
 
@@ -47,9 +47,8 @@ impl Check {
 
     fn findings(&self, global: &GlobalFlags) -> Result<Vec<Finding>> {
         let job = self.render.gather(global, UserValues::recording())?;
-        let render = job.traced();
+        let render = job.renderer().traced();
         report::warnings(&render.history.warnings);
-        let replay = Replay { options: &job.options, host: &|| Box::new(job.host.clone()) };
-        Ok(Explainer::new(&job.chart, &render).showing_secrets(self.show_secrets).findings(replay))
+        Ok(Explainer::new(&job.chart, &render).showing_secrets(self.show_secrets).findings(&job.renderer()))
     }
 }

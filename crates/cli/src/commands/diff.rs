@@ -91,7 +91,7 @@ impl Diff {
         let live = self.old.live.iter().map(|file| objects(file, &local::input(file)?)).collect::<Result<Vec<_>>>()?;
         let live: Vec<_> = live.into_iter().flatten().collect();
 
-        let mut settings = self.merge.settings(job.options.clone(), host::chance()?, global.helm)?;
+        let mut settings = self.merge.settings(job.options.clone(), host::env()?, global.helm)?;
         self.report.configure(&mut settings);
         let recorded = old.history.as_ref().map(|history| (&*history.deployed.name, &*history.deployed.namespace));
         let owner = recorded.or_else(|| input::owner(&live).filter(|(owner, _)| name.is_none_or(|it| it == *owner)));

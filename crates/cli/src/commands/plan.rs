@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use chartroom_agent::{History, Intent, Planned, Proposal};
 use chartroom_chart::UserValues;
-use chartroom_merge::Merge;
+use chartroom_kube_model::Merge;
 use chartroom_protocol::{Installed, Past};
 use chartroom_release::Status;
 use chartroom_review::input;

@@ -1,10 +1,10 @@
 //! `chartroom rollback`
 
 use anyhow::{Result, ensure};
-use chartroom_agent::Conduct;
+use chartroom_agent::ApplyOptions;
 use clap::Args;
 
-use crate::flags::{ClusterFlags, ConductFlags, DryRunFlag, GlobalFlags, MergeFlags};
+use crate::flags::{ApplyFlags, ClusterFlags, DryRunFlag, GlobalFlags, MergeFlags};
 use crate::report;
 
 #[derive(Args)]
@@ -22,7 +22,7 @@ pub struct Rollback {
     #[command(flatten)]
     merge: MergeFlags,
     #[command(flatten)]
-    conduct: ConductFlags,
+    conduct: ApplyFlags,
     #[command(flatten)]
     cluster: ClusterFlags,
 }
@@ -38,7 +38,7 @@ impl Rollback {
             flags,
             no_hooks,
             dry_run: self.dry_run.mode().is_some(),
-            conduct: self.conduct.over(Conduct::default()),
+            conduct: self.conduct.over(ApplyOptions::default()),
         };
         let (cluster, namespace) = self.cluster.connect_to_change(global)?;
         cluster.rollback(&namespace, &self.name, &rollback)?;

@@ -5,13 +5,13 @@ use std::net::{Ipv4Addr, SocketAddr, TcpListener};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use chartroom_agent::Conduct;
+use chartroom_agent::ApplyOptions;
 use chartroom_chart::{SetKind, SizeLimits};
 use chartroom_protocol::Settings;
 use chartroom_value::HelmVersion;
 use clap::Args;
 
-use crate::flags::{ChartFlags, ClusterFlags, ConductFlags, GlobalFlags, ValueFlags};
+use crate::flags::{ApplyFlags, ChartFlags, ClusterFlags, GlobalFlags, ValueFlags};
 use crate::serve::{self, Agent, Fetcher, Followed, Guard, Input, Site};
 use crate::{local, report};
 
@@ -48,7 +48,7 @@ pub struct Serve {
     #[command(flatten)]
     cluster: ClusterFlags,
     #[command(flatten)]
-    conduct: ConductFlags,
+    conduct: ApplyFlags,
 }
 
 impl Serve {
@@ -65,7 +65,7 @@ impl Serve {
         };
         let mut agent = Agent::new(self.cluster.connection(global), global.helm, global.namespace());
         if self.allow_apply {
-            agent = agent.allowing_apply(self.conduct.over(Conduct::default()))?;
+            agent = agent.allowing_apply(self.conduct.over(ApplyOptions::default()))?;
         }
         let chart = self.arguments.last().cloned();
         let fetcher = Fetcher { flags: self.chart.source.clone(), chart, helm: global.helm };

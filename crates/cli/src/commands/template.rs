@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use bstr::ByteSlice;
-use chartroom_chart::{ErrorKind, Manifest, Output, Selection, UserValues, render, split_documents, write_document};
+use chartroom_chart::{ErrorKind, Manifest, Output, Selection, UserValues, split_documents, write_document};
 use chartroom_value::{HelmVersion, go};
 use clap::Args;
 
@@ -47,7 +47,7 @@ impl Template {
         self.offline.check()?;
         // The process is about to end, which frees these sooner than dropping them would.
         let job = ManuallyDrop::new(self.render.gather(global, UserValues::default())?);
-        let render = ManuallyDrop::new(render(&job.chart, job.user.clone(), &job.options, &mut job.host.clone()));
+        let render = ManuallyDrop::new(job.renderer().render());
         report::warnings(&render.history.warnings);
         let manifest = match &render.manifest {
             Ok(manifest) => manifest,

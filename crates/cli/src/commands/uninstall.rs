@@ -1,7 +1,7 @@
 //! `chartroom uninstall`
 
 use anyhow::Result;
-use chartroom_agent::{Cascade, Conduct, ErrorKind, Removal};
+use chartroom_agent::{ApplyOptions, Cascade, ErrorKind, Removal};
 use clap::{Args, ValueEnum};
 
 use crate::flags::{ClusterFlags, GlobalFlags, WaitFlags};
@@ -52,7 +52,7 @@ impl Uninstall {
             Dependents::Orphan => Cascade::Orphan,
         };
         let description = self.description.clone().filter(|text| !text.is_empty());
-        let conduct = self.waiting.over(Conduct { description, ..Conduct::default() });
+        let conduct = self.waiting.over(ApplyOptions { description, ..ApplyOptions::default() });
         let removal = Removal { keep_history, cascade, no_hooks, dry_run, conduct };
         let (cluster, namespace) = self.cluster.connect_to_change(global)?;
         for name in &self.names {

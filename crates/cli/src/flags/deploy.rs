@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
-use chartroom_agent::{Conduct, DryRun, Intent, Proposal, Revision};
+use chartroom_agent::{ApplyOptions, DryRun, Intent, Proposal, Revision};
 use chartroom_chart::UserValues;
 use chartroom_template::parse_duration;
 use chartroom_value::HelmVersion;
@@ -41,7 +41,7 @@ pub struct ProposalFlags {
     #[command(flatten)]
     merge: MergeFlags,
     #[command(flatten)]
-    conduct: ConductFlags,
+    conduct: ApplyFlags,
     #[command(flatten)]
     pub cluster: ClusterFlags,
     #[command(flatten)]
@@ -62,10 +62,10 @@ impl ProposalFlags {
     }
 
     pub fn proposal<'a>(&self, job: &'a Job, namespace: String, intent: Intent) -> Result<Proposal<'a>> {
-        let mut settings = self.merge.settings(job.options.clone(), host::chance()?, job.chart.helm())?;
+        let mut settings = self.merge.settings(job.options.clone(), host::env()?, job.chart.helm())?;
         settings.options.release.namespace = namespace;
         let description = self.description.clone().filter(|text| !text.is_empty());
-        let conduct = Conduct { create_namespace: self.create_namespace, description, ..Conduct::default() };
+        let conduct = ApplyOptions { create_namespace: self.create_namespace, description, ..ApplyOptions::default() };
         Ok(Proposal {
             intent,
             labels: self.labels.iter().cloned().collect(),
@@ -130,10 +130,10 @@ enum Wait {
 
 impl WaitFlags {
     /// `conduct`, changed by the flags that were given.
-    pub fn over(&self, conduct: Conduct) -> Conduct {
+    pub fn over(&self, conduct: ApplyOptions) -> ApplyOptions {
         let wait = self.wait.map_or(conduct.wait, |how| how != Wait::HookOnly);
         let legacy_wait = self.wait.map_or(conduct.legacy_wait, |how| how == Wait::Legacy);
-        Conduct { wait, legacy_wait, timeout: self.timeout.unwrap_or(conduct.timeout), ..conduct }
+        ApplyOptions { wait, legacy_wait, timeout: self.timeout.unwrap_or(conduct.timeout), ..conduct }
     }
 }
 
@@ -143,7 +143,7 @@ fn duration(text: &str) -> Result<Duration, String> {
 
 #[derive(Args)]
 #[command(next_help_heading = "Waiting and failing")]
-pub struct ConductFlags {
+pub struct ApplyFlags {
     #[command(flatten)]
     waiting: WaitFlags,
     /// With --wait, wait for Jobs to complete too
@@ -160,10 +160,10 @@ pub struct ConductFlags {
     history_max: Option<isize>,
 }
 
-impl ConductFlags {
+impl ApplyFlags {
     /// `conduct`, changed by the flags that were given.
-    pub fn over(&self, conduct: Conduct) -> Conduct {
-        self.waiting.over(Conduct {
+    pub fn over(&self, conduct: ApplyOptions) -> ApplyOptions {
+        self.waiting.over(ApplyOptions {
             wait_for_jobs: conduct.wait_for_jobs || self.wait_for_jobs,
             rollback_on_failure: conduct.rollback_on_failure || self.rollback_on_failure,
             cleanup_on_fail: conduct.cleanup_on_fail || self.cleanup_on_fail,

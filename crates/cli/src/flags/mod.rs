@@ -19,7 +19,7 @@ use chartroom_value::HelmVersion;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 pub use cluster::ClusterFlags;
-pub use deploy::{ConductFlags, DryRunFlag, ProposalFlags, SummaryFlags, WaitFlags};
+pub use deploy::{ApplyFlags, DryRunFlag, ProposalFlags, SummaryFlags, WaitFlags};
 pub use habits::{Deferred, like_helm};
 pub use offline::OfflineFlags;
 pub use render::RenderFlags;

@@ -90,7 +90,7 @@ impl RenderFlags {
             [_] if self.name_template.is_some() => {}
             [chart] if self.generate_name => {
                 let base = Path::new(chart).file_name().map_or("chart".into(), |name| name.to_string_lossy());
-                let name = format!("{}-{}", base.split('.').next().unwrap_or_default(), host::chance()?.now.seconds);
+                let name = format!("{}-{}", base.split('.').next().unwrap_or_default(), host::env()?.now);
                 self.arguments.insert(0, name);
                 self.generate_name = false;
             }
@@ -104,7 +104,7 @@ impl RenderFlags {
     /// Reads the chart, and lays the value flags over `start`.
     pub fn gather(&self, global: &GlobalFlags, start: UserValues) -> Result<Job> {
         let helm = global.helm;
-        let mut host = host::offline()?;
+        let mut host = chartroom_explain::seeded_host(&host::env()?);
         let mut options = self.options(global)?;
         let name_template = self.name_template.as_deref().filter(|template| !template.is_empty());
         let chart = match (&*self.arguments, name_template) {
@@ -127,7 +127,7 @@ impl RenderFlags {
         if chart.metadata().deprecated {
             report::warnings(&["this chart is deprecated".into()]);
         }
-        Ok(Job { chart, user, options, host })
+        Ok(Job { chart, user, options, env: host::env()? })
     }
 
     fn options(&self, global: &GlobalFlags) -> Result<Options> {

@@ -4,10 +4,10 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail, ensure};
 use chartroom_chart::Options;
-use chartroom_merge::{Flags, Merge};
-use chartroom_model::{Review, Strategy};
+use chartroom_kube_model::{Flags, Merge};
+use chartroom_model::{RenderEnv, Review, Strategy};
+use chartroom_review::Settings;
 use chartroom_review::report::{self as templated, Format as Templated};
-use chartroom_review::{Chance, Settings};
 use chartroom_value::HelmVersion;
 use clap::{Args, ValueEnum};
 
@@ -65,9 +65,9 @@ enum ServerSide {
 }
 
 impl MergeFlags {
-    pub fn settings(&self, options: Options, chance: Chance, helm: HelmVersion) -> Result<Settings> {
+    pub fn settings(&self, options: Options, env: RenderEnv, helm: HelmVersion) -> Result<Settings> {
         let (merge, flags, no_hooks) = self.choices(helm)?;
-        Ok(Settings { merge, flags, no_hooks, ..Settings::new(options, chance) })
+        Ok(Settings { merge, flags, no_hooks, ..Settings::new(options, env) })
     }
 
     /// The merge, if one is asked for, its flags, and whether to run no hooks.

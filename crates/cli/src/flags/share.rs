@@ -51,7 +51,7 @@ impl ShareFlags {
     ) -> Result<()> {
         let Some(path) = &self.review_out else { return Ok(()) };
         if discussion.id.is_empty() {
-            discussion.id = digest(&host::chance()?.seed)[..24].into();
+            discussion.id = digest(&host::env()?.seed)[..24].into();
         }
         let failed = || format!("cannot write the review to {}", path.display());
         let shared = Shared { discussion: discussion.into(), ..shared().with_context(failed)? };

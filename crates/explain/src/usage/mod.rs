@@ -13,7 +13,7 @@ use chartroom_value::{Entry, Flow, Origin};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::paths::{leaves, path_of, remove_at, shared_part};
-use crate::{Explainer, Replay};
+use crate::{Explainer, Renderer};
 
 /// Values that this many renders cannot clear are left unreported.
 const MAX_REPLAYS: usize = 32;
@@ -52,11 +52,11 @@ struct Suspect {
 
 impl Explainer<'_> {
     /// The user's values that have no effect. One that only repeats the chart's default is not worth naming.
-    pub fn unused(&self, replay: Replay<'_>) -> Vec<Unused> {
+    pub fn unused(&self, renderer: &Renderer) -> Vec<Unused> {
         let (Some(trace), Ok(_)) = (&self.render.trace, &self.render.manifest) else { return Vec::new() };
         let suspects = self.suspects(trace);
         let (mut cleared, mut replays) = (Vec::new(), MAX_REPLAYS);
-        self.clear(&suspects, &mut cleared, &mut replays, replay);
+        self.clear(&suspects, &mut cleared, &mut replays, renderer);
         self.reasons(trace, &cleared)
     }
 
@@ -101,33 +101,33 @@ impl Explainer<'_> {
         suspects: &'s [Suspect],
         cleared: &mut Vec<&'s Suspect>,
         replays: &mut usize,
-        replay: Replay<'_>,
+        renderer: &Renderer,
     ) {
         if suspects.is_empty() || *replays == 0 {
             return;
         }
         *replays -= 1;
-        if self.renders_alike_without(cleared.iter().copied().chain(suspects), replay) == Some(true) {
+        if self.renders_alike_without(cleared.iter().copied().chain(suspects), renderer) == Some(true) {
             cleared.extend(suspects);
         } else if suspects.len() > 1 {
             let (first, second) = suspects.split_at(suspects.len() / 2);
-            self.clear(first, cleared, replays, replay);
-            self.clear(second, cleared, replays, replay);
+            self.clear(first, cleared, replays, renderer);
+            self.clear(second, cleared, replays, renderer);
         }
     }
 
     fn renders_alike_without<'s>(
         &self,
         suspects: impl Iterator<Item = &'s Suspect>,
-        replay: Replay<'_>,
+        renderer: &Renderer,
     ) -> Option<bool> {
         let (user, history) = (self.render.user_values.deep_copy(), &mut History::default());
         suspects.for_each(|suspect| remove_at(&user, &suspect.path.0));
-        let options = Options { trace: false, ..replay.options.clone() };
+        let options = Options { trace: false, ..renderer.options.clone() };
         let resolved = resolve(self.chart, &user, &options, history).ok()?;
         let values = coalesce(&resolved, &user, history).ok()?;
         validate(&resolved, &values, &options).ok()?;
-        let again = execute(&resolved, &values, &options, &mut *(replay.host)());
+        let again = execute(&resolved, &values, &options, &mut renderer.host());
         let [before, after] =
             [&self.render.outputs, &again.outputs].map(|all| all.iter().map(|it| (&it.template, &it.text)));
         Some(again.error.is_none() && before.eq(after))

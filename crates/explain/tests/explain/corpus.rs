@@ -96,7 +96,7 @@ fn a_value_that_changes_the_output_is_never_called_unused() {
         let files = fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().path());
         for file in files.filter(|path| path.extension().is_some_and(|end| end == "yaml")) {
             let case = Case::of(load(&folder), &[values_file(&file)], &[]);
-            let unused = case.explainer().unused(case.replay());
+            let unused = case.explainer().unused(&case.renderer());
             for unused in unused.iter().step_by(unused.len().div_ceil(sample).max(1)) {
                 tried += 1;
                 if !renders_alike(&case, |values| remove_at(values, &unused.path.0))

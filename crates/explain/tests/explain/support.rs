@@ -1,12 +1,7 @@
 use chartroom_chart::{Chart, File, Options, Render, SetKind, Setting, SizeLimits, UserValues, ValuesFile, render};
-use chartroom_explain::{Explainer, Replay};
+use chartroom_explain::{Explainer, Renderer};
 use chartroom_model::{Finding, FindingKind};
-use chartroom_template::{SeededHost, Timestamp};
 use chartroom_value::HelmVersion;
-
-pub fn host() -> SeededHost {
-    SeededHost::new([3; 32], Timestamp::default())
-}
 
 /// A traced render.
 pub struct Case {
@@ -47,19 +42,19 @@ impl Case {
         let user =
             UserValues::recording().merge(files, settings, chart.helm(), &mut |_| Err("no files".into())).unwrap();
         let options = Options { trace: true, ..Options::new(chart.helm()) };
-        Self { render: render(&chart, user, &options, &mut host()), chart, options }
+        Self { render: render(&chart, user, &options, &mut chartroom_explain::seeded_host(&env())), chart, options }
     }
 
     pub fn explainer(&self) -> Explainer<'_> {
         Explainer::new(&self.chart, &self.render)
     }
 
-    pub fn replay(&self) -> Replay<'_> {
-        Replay { options: &self.options, host: &|| Box::new(host()) }
+    pub fn renderer(&self) -> Renderer<'_> {
+        Renderer::offline(&self.chart, UserValues::default(), self.options.clone(), env())
     }
 
     pub fn findings(&self, kind: FindingKind) -> Vec<Finding> {
-        self.explainer().findings(self.replay()).into_iter().filter(|finding| finding.kind == kind).collect()
+        self.explainer().findings(&self.renderer()).into_iter().filter(|finding| finding.kind == kind).collect()
     }
 
     /// The one finding of this kind.
@@ -72,6 +67,10 @@ impl Case {
     pub fn messages(&self, kind: FindingKind) -> Vec<String> {
         self.findings(kind).into_iter().map(|finding| finding.message).collect()
     }
+}
+
+fn env() -> chartroom_model::RenderEnv {
+    chartroom_model::RenderEnv { seed: [3; 32], now: 0, nanoseconds: 0, time_zone: "UTC".into() }
 }
 
 pub fn set(text: &str) -> Setting {

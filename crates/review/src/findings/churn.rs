@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use chartroom_chart::ValuePath;
-use chartroom_merge::{Action, Catalog, Change, Path};
+use chartroom_kube_model::{Action, Catalog, Change, Path};
 use chartroom_model::{Finding, FindingKind, Severity};
 
 use super::about;
@@ -96,7 +96,7 @@ fn restart(fate: &Fate, checksums: &Checksums, mask: &Mask) -> Option<Finding> {
     let mut causes: Vec<_> = fate.writes().filter(|change| change.path.starts_with(&template)).collect();
     causes.sort_by_key(|change| (is_folded(change), checksum(change).is_none()));
     let describe = |change: &&Change| {
-        let last_item = change.path.0.iter().rposition(|step| !matches!(step, chartroom_merge::Step::Field(_)));
+        let last_item = change.path.0.iter().rposition(|step| !matches!(step, chartroom_kube_model::Step::Field(_)));
         let start = last_item.map_or(change.path.0.len().saturating_sub(2), |item| item - 1).max(2);
         let Some(key) = checksum(change) else {
             return format!("`{}`", mask.path(&Path(change.path.0.get(start..).unwrap_or_default().to_vec())));

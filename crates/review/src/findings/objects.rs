@@ -1,6 +1,6 @@
 //! Refusals, drift, deletions and lost data.
 
-use chartroom_merge::{Action, Change, ChangeKind, RefusalKind};
+use chartroom_kube_model::{Action, Change, ChangeKind, RefusalKind};
 use chartroom_model::{CrdChange, Finding, FindingKind, Severity};
 
 use super::about;

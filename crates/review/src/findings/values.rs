@@ -13,11 +13,11 @@ use serde_json::json;
 use crate::fate::Fate;
 use crate::installed::Old;
 use crate::mask::{Mask, each_text};
-use crate::stage::Stage;
 use crate::strategy::STORED;
 use crate::values::{Difference, differences, same, value_at};
 use crate::words::{names, quote};
 use crate::{Failure, Request};
+use chartroom_explain::Renderer;
 
 /// A shorter text is in a manifest by chance as often as not.
 const MIN_TELLING_BYTES: usize = 6;
@@ -27,7 +27,7 @@ pub(crate) struct ValueStory<'a> {
     pub old: &'a Old,
     /// The installed user values, with origins that `explainer` can place.
     pub earlier: &'a Map,
-    pub stage: &'a Stage<'a>,
+    pub renderer: &'a Renderer<'a>,
     pub render: &'a Render,
     pub explainer: &'a Explainer<'a>,
 }
@@ -57,7 +57,7 @@ impl ValueStory<'_> {
     pub fn findings(&self, fates: &[Fate], mask: &Mask) -> Vec<Finding> {
         let Some(computed) = &self.render.computed_values else { return Vec::new() };
         let mut findings = self.lost(computed, mask);
-        let unused = self.stage.unused(self.explainer);
+        let unused = self.explainer.unused(self.renderer);
         let evidence = LazyCell::new(|| Evidence { new_settings: self.new_settings(), departures: departures(fates) });
         findings.extend(unused.iter().filter_map(|unused| self.unread(unused, &evidence)));
         let is_read = |it: &Finding| !unused.iter().any(|unused| Some(unused.path.to_string()) == it.path);
@@ -184,11 +184,11 @@ impl ValueStory<'_> {
 
     /// How the values under `--reuse-values` (`old`) differ from those with the new chart's defaults (`new`).
     fn stale(&self) -> Vec<Difference> {
-        let (Some(_), Some(computed)) = (&self.stage.options.defaults, &self.render.computed_values) else {
+        let (Some(_), Some(computed)) = (&self.renderer.options.defaults, &self.render.computed_values) else {
             return Vec::new();
         };
         let user = UserValues { values: self.render.user_values.clone(), ..UserValues::default() };
-        let options = Options { defaults: None, ..self.stage.options.clone() };
+        let options = Options { defaults: None, ..self.renderer.options.clone() };
         let fresh = Render::of_values(self.request.chart, user, &options).computed_values;
         let mut stale = fresh.map(|fresh| differences(computed, &fresh)).unwrap_or_default();
         let is_nothing = |value: &Option<Value>| value.as_ref().is_none_or(Value::is_nil);

@@ -10,7 +10,7 @@ use aho_corasick::automaton::Automaton;
 use aho_corasick::nfa::noncontiguous::NFA;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use chartroom_chart::ValuePath;
-use chartroom_merge::{Key, Path, Step};
+use chartroom_kube_model::{Key, Path, Step};
 use chartroom_model::{Finding, MASK};
 use chartroom_value::Value as GoValue;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};

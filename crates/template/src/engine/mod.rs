@@ -132,7 +132,7 @@ impl<'a> Engine<'a> {
 
     /// Ends the render. The trace is missing if none was asked for, or if it grew too large to keep.
     pub fn finish(self) -> Option<Trace> {
-        self.recorder?.finish(self.files, self.units, self.context.knots)
+        self.recorder?.finish(self.files, self.units, self.context.cycles)
     }
 
     fn unit(&self, name: &[u8]) -> Option<Rc<Unit>> {

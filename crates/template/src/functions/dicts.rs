@@ -89,7 +89,7 @@ fn pluck(key: Str, Rest(maps): Rest<Map>) -> List {
 }
 
 fn store(context: &mut Context<'_>, map: &Map, key: Str, entry: Entry) -> Result<()> {
-    context.knots.note(map, &key, &entry.value);
+    context.cycles.note(map, &key, &entry.value);
     map.insert_entry(key, entry);
     Ok(context.budget.spend_bytes(2 * size_of::<(Str, Entry)>())?)
 }

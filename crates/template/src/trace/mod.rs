@@ -21,8 +21,8 @@ pub use query::{FlowSet, Reach, Spot};
 pub(crate) use recorder::{Moment, Recorder};
 
 use crate::Template;
+use crate::cycles::CycleBreaker;
 use crate::engine::{Operand, Units};
-use crate::knots::Knots;
 
 /// A position in a template file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -154,5 +154,5 @@ pub struct Trace {
     files: Vec<(String, Rc<Template>)>,
     units: Units,
     /// The variables of skipped code may still need the maps that these would cut.
-    _knots: Knots,
+    _cycles: CycleBreaker,
 }

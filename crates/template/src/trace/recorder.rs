@@ -7,8 +7,8 @@ use chartroom_value::{Flow, Map, Origin, Str, Value};
 
 use super::{Choice, Graph, Kind, Node, Passage, Piece, Place, Skipped, Step, Trace};
 use crate::Template;
+use crate::cycles::CycleBreaker;
 use crate::engine::{Operand, Units};
-use crate::knots::Knots;
 
 /// Past this size the trace is given up, and the render goes on without it.
 const MAX_TRACE_BYTES: usize = 384 << 20;
@@ -53,8 +53,8 @@ impl Recorder {
         recorder
     }
 
-    pub fn finish(self, files: Vec<(String, Rc<Template>)>, units: Units, knots: Knots) -> Option<Trace> {
-        (self.bytes <= MAX_TRACE_BYTES).then_some(Trace { graph: self.graph, files, units, _knots: knots })
+    pub fn finish(self, files: Vec<(String, Rc<Template>)>, units: Units, cycles: CycleBreaker) -> Option<Trace> {
+        (self.bytes <= MAX_TRACE_BYTES).then_some(Trace { graph: self.graph, files, units, _cycles: cycles })
     }
 
     /// Counts memory that is about to be used, and tells whether there is room.

@@ -15,7 +15,12 @@ const FINGERPRINT_DIGITS: usize = 12;
 
 /// Ticks rest on these, so a change here takes every tick away.
 pub fn fixed_surroundings() -> Surroundings {
-    Surroundings { seed: std::array::from_fn(|index| index as u8), now: 1_767_225_600, time_zone: "UTC".into() }
+    Surroundings {
+        seed: std::array::from_fn(|index| index as u8),
+        now: 1_767_225_600,
+        nanoseconds: 0,
+        time_zone: "UTC".into(),
+    }
 }
 
 /// Each object's anchor, and a digest of what happens to it. `review` is that of a fixed plan.

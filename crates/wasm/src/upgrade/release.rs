@@ -4,13 +4,12 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use chartroom_chart::{Chart, Options, UserValues};
-use chartroom_merge::Merge;
+use chartroom_kube_model::Merge;
 use chartroom_model::Strategy;
 use chartroom_protocol::{
     self as protocol, Inputs, MergeChoice, Past, PastText, Problem, Proposal, Step, Surroundings,
 };
-use chartroom_review::{Chance, Failure, Installed, Plan, Record, Request, Settings, Timeline, input, plan};
-use chartroom_template::Timestamp;
+use chartroom_review::{Failure, Installed, Plan, Record, Request, Settings, Timeline, input, plan};
 use serde_json::Value;
 
 use super::texts;
@@ -104,10 +103,11 @@ impl Release {
             latest_merge = Some(history.latest_merge).filter(|_| past.steps.is_empty());
             Start::Record(Record::from(&history.deployed).into(), chart)
         };
-        let Surroundings { seed, now, time_zone } = surroundings.clone();
-        let chance = Chance { seed, now: Timestamp { seconds: now, nanoseconds: 0 }, time_zone };
-        let settings =
-            Settings { show_secrets: proposal.show_secrets, names_fields: true, ..Settings::new(options, chance) };
+        let settings = Settings {
+            show_secrets: proposal.show_secrets,
+            names_fields: true,
+            ..Settings::new(options, surroundings.clone())
+        };
         Ok(Self {
             past,
             charts,
@@ -169,7 +169,7 @@ impl Release {
         choose_merge(&mut settings, merge);
         settings.merge = settings.merge.or(self.latest_merge);
         // It must not draw the passwords of a simulated revision.
-        settings.chance.seed.reverse();
+        settings.env.seed.reverse();
         let live = if self.past.live_after == self.past.steps.len() { &*self.live } else { &[] };
         Ok(move |values, strategy| {
             let installed = installed.clone();

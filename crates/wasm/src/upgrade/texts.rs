@@ -15,7 +15,7 @@ pub fn unreadable_text(text: &PastText, error: Error) -> Problem {
         Error::Syntax { line, .. } | Error::NotAnObject(line) => line as u32,
         _ => 1,
     };
-    let at = At { file: text.name(), line, column: None, source: SourceKind::Values };
+    let at = At::line(SourceKind::Values, text.name(), line);
     Finding::new(FindingKind::RenderError, Severity::Error, format!("in the {}: {error}", text.name())).at([at]).into()
 }
 

@@ -72,7 +72,7 @@ impl Sync {
             kube_context: global.context().unwrap_or_default(),
             is_context_named: global.typed().iter().any(|flag| flag.starts_with("--kube-context=")),
             images: images.transpose()?.unwrap_or_default(),
-            host: host::offline()?,
+            host: chartroom_explain::seeded_host(&host::env()?),
         })
     }
 }

@@ -10,7 +10,7 @@ use anyhow::Result;
 use applying::Applier;
 use axum::Router;
 use axum::extract::DefaultBodyLimit;
-use chartroom_agent::{Cluster, Conduct, Connection, ErrorKind, Revision};
+use chartroom_agent::{ApplyOptions, Cluster, Connection, ErrorKind, Revision};
 use chartroom_chart::{Options, SizeLimits};
 use chartroom_protocol::Problem;
 use chartroom_release::Release;
@@ -40,7 +40,7 @@ pub struct Agent {
     helm: HelmVersion,
     /// That of `--namespace`, or of the context at the start.
     namespace: Option<String>,
-    conduct: Conduct,
+    conduct: ApplyOptions,
     /// There is none without `--allow-apply`.
     applier: Option<Applier>,
 }
@@ -49,10 +49,10 @@ impl Agent {
     /// A `connection` that cannot be had is an error only once the page asks for the cluster.
     pub fn new(connection: Result<Connection>, helm: HelmVersion, namespace: Option<String>) -> Self {
         let connection = connection.map_err(|error| error.to_string());
-        Self { connection, helm, namespace, conduct: Conduct::default(), applier: None }
+        Self { connection, helm, namespace, conduct: ApplyOptions::default(), applier: None }
     }
 
-    pub fn allowing_apply(self, conduct: Conduct) -> Result<Self> {
+    pub fn allowing_apply(self, conduct: ApplyOptions) -> Result<Self> {
         Ok(Self { conduct, applier: Some(Applier::new()?), ..self })
     }
 
@@ -87,7 +87,7 @@ fn inspect(
 ) -> Result<Inspection> {
     let mut options = Options::new(helm);
     (options.release.name, options.release.namespace) = (release.name.clone(), release.namespace.clone());
-    let settings = Settings { show_secrets, ..Settings::new(options, host::chance()?) };
+    let settings = Settings { show_secrets, ..Settings::new(options, host::env()?) };
     let manifests = history.iter().map(|it| &*it.release.manifest).filter(|it| *it != release.manifest);
     Ok(Inspection::new(&Record::from(release), &manifests.collect::<Vec<_>>(), live, helm, &settings)?)
 }

@@ -1,9 +1,9 @@
 //! `chartroom plan`, for the chart and the values that are in the page.
 
 use anyhow::{Error, Result, ensure};
-use chartroom_agent::{Conduct, History, Planned, Proposal};
+use chartroom_agent::{ApplyOptions, History, Planned, Proposal};
 use chartroom_chart::{Chart, File, Options, Setting, SizeLimits, UserValues, ValuesFile};
-use chartroom_merge::Merge;
+use chartroom_kube_model::Merge;
 use chartroom_model::SourceKind;
 use chartroom_protocol::{ClusterPlan, Inputs, MergeChoice, Planning, Problem};
 use chartroom_review::Settings;
@@ -27,7 +27,7 @@ fn attempt(agent: &Agent, planning: &Planning) -> Result<ClusterPlan> {
     let values = values(&asked.inputs, &chart)?;
 
     let cluster = agent.connect(helm)?;
-    let mut settings = Settings::new(Options::new(helm), host::chance()?);
+    let mut settings = Settings::new(Options::new(helm), host::env()?);
     settings.options.release.name = target.name.trim().into();
     settings.options.release.namespace = agent.namespace(&cluster, &target.namespace);
     settings.show_secrets = asked.show_secrets;
@@ -38,7 +38,7 @@ fn attempt(agent: &Agent, planning: &Planning) -> Result<ClusterPlan> {
         MergeChoice::ServerSide | MergeChoice::ForceConflicts => Some(Merge::ServerSide),
     };
     ensure!(settings.merge != Some(Merge::ServerSide) || helm.applies_server_side(), "server-side apply needs Helm 4");
-    let conduct = Conduct { create_namespace: planning.create_namespace, ..agent.conduct.clone() };
+    let conduct = ApplyOptions { create_namespace: planning.create_namespace, ..agent.conduct.clone() };
     let proposal = Proposal { strategy: asked.flags.strategy, conduct, ..Proposal::new(&chart, values, settings) };
     let history = cluster.history_for(&proposal)?;
     let Planned { mut review, saved, .. } = match cluster.plan(&proposal, &history, &[]) {

@@ -1,6 +1,6 @@
 //! What is said when something was not given, and the parts that need no cluster.
 
-use chartroom_merge::{
+use chartroom_kube_model::{
     Action, AssumptionKind, Catalog, ChangeKind, Error, Live, Merge, Prediction, RefusalKind, Upgrade,
 };
 use chartroom_value::HelmVersion;

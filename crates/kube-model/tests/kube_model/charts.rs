@@ -1,6 +1,6 @@
 //! Whole charts: installing one and predicting the same again must find no drift and refuse nothing.
 
-use chartroom_merge::{Catalog, Live, Merge, Upgrade};
+use chartroom_kube_model::{Catalog, Live, Merge, Upgrade};
 use chartroom_test_support::{Cluster, Helm};
 use chartroom_value::HelmVersion;
 use serde_json::Value;
@@ -46,7 +46,7 @@ fn untouched_releases_have_no_drift() {
             for live in [Live::Present(live), Live::Present(&bare), Live::Unknown] {
                 let Ok(prediction) = upgrade.predict(object, object, live) else { continue };
                 let mut found = false_alarms(&prediction);
-                if prediction.action != chartroom_merge::Action::None {
+                if prediction.action != chartroom_kube_model::Action::None {
                     found.push(format!("{:?} {:?}", prediction.changes, prediction.refusals));
                 }
                 faults.extend(found.iter().map(|fault| format!("{chart} {}: {fault}", prediction.identity)));

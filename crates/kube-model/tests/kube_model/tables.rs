@@ -1,6 +1,6 @@
 //! Plays `cases/tables.yaml`, whose head explains the format.
 
-use chartroom_merge::Prediction;
+use chartroom_kube_model::Prediction;
 use chartroom_test_support::Cluster;
 use serde_json::Value;
 

@@ -21,7 +21,7 @@ mod write;
 pub use catalog::Catalog;
 pub use client_side::{Patch, PatchType};
 pub use compare::Difference;
-pub use object::{Error, Identity, without_bookkeeping};
+pub use object::{Error, without_bookkeeping};
 pub use path::{Key, Path, Step};
 pub use prediction::{Action, Assumption, AssumptionKind, Change, ChangeKind, Prediction, Refusal, RefusalKind};
 pub use upgrade::{Flags, Live, Merge, Operation, Upgrade};

@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
-use chartroom_merge::{Action, Catalog, ChangeKind, Flags, Live, Merge, Operation, Prediction, RefusalKind, Upgrade};
+use chartroom_kube_model::{
+    Action, Catalog, ChangeKind, Flags, Live, Merge, Operation, Prediction, RefusalKind, Upgrade,
+};
 use chartroom_test_support::{Cluster, Helm};
 use chartroom_value::HelmVersion;
 use serde_json::{Value, json};

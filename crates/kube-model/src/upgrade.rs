@@ -1,5 +1,6 @@
 //! Helm's decisions about one object: whether to create, adopt, patch, keep or delete it.
 
+use chartroom_model::ObjectRef;
 use chartroom_value::HelmVersion;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -7,9 +8,7 @@ use serde_json::Value;
 use crate::object::{at, check_depth, child_map, make_map, text, without_bookkeeping};
 use crate::server_side::{HELM, managed_fields};
 use crate::write::Write;
-use crate::{
-    Action, Assumption, AssumptionKind, Catalog, Error, Identity, Patch, Path, Prediction, Refusal, RefusalKind, Step,
-};
+use crate::{Action, Assumption, AssumptionKind, Catalog, Error, Patch, Path, Prediction, Refusal, RefusalKind, Step};
 
 /// How Helm merges a manifest into a live object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -153,7 +152,7 @@ impl<'a> Upgrade<'a> {
     }
 
     /// A live object shows whether an unknown kind is namespaced.
-    fn identity(&self, manifest: &Value, live: Option<&Value>) -> Result<Identity, Error> {
+    fn identity(&self, manifest: &Value, live: Option<&Value>) -> Result<ObjectRef, Error> {
         let mut identity = self.catalog.identity(manifest, self.namespace)?;
         let is_unknown = self.catalog.is_namespaced(&identity.group, &identity.kind).is_none();
         if is_unknown && live.is_some_and(|live| at(live, "metadata.namespace").is_null()) {
@@ -219,7 +218,7 @@ impl<'a> Upgrade<'a> {
 }
 
 /// The manifest with the namespace that it will have.
-pub(crate) fn placed(manifest: &Value, identity: &Identity) -> Value {
+pub(crate) fn placed(manifest: &Value, identity: &ObjectRef) -> Value {
     let mut manifest = manifest.clone();
     let metadata = child_map(make_map(&mut manifest), "metadata");
     match &identity.namespace {

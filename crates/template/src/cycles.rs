@@ -4,9 +4,9 @@ use chartroom_value::{Map, Str, Value};
 
 /// The keys where a render stored one container in another. Dropping this deletes them.
 #[derive(Default)]
-pub(crate) struct Knots(Vec<(Map, Str)>);
+pub(crate) struct CycleBreaker(Vec<(Map, Str)>);
 
-impl Knots {
+impl CycleBreaker {
     pub fn note(&mut self, map: &Map, key: &Str, stored: &Value) {
         if matches!(stored, Value::Map(_) | Value::List(_)) {
             self.0.push((map.clone(), key.clone()));
@@ -14,7 +14,7 @@ impl Knots {
     }
 }
 
-impl Drop for Knots {
+impl Drop for CycleBreaker {
     fn drop(&mut self) {
         self.0.drain(..).for_each(|(map, key)| _ = map.remove(key));
     }

@@ -1,8 +1,5 @@
 //! An object's identity, and small helpers for reading and editing its JSON.
 
-use std::fmt;
-
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 pub(crate) type Map = serde_json::Map<String, Value>;
@@ -22,25 +19,6 @@ pub enum Error {
     /// Both manifests were `None`.
     #[error("the object is in neither manifest")]
     NoManifest,
-}
-
-/// What makes two documents the same object. Printed as `Secret/db`.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Identity {
-    /// Empty for the core group.
-    pub group: String,
-    /// The kind.
-    pub kind: String,
-    /// `None` for a kind that is not namespaced.
-    pub namespace: Option<String>,
-    /// The name, or for want of one the `generateName`.
-    pub name: String,
-}
-
-impl fmt::Display for Identity {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}/{}", self.kind, self.name)
-    }
 }
 
 pub(crate) fn check_depth(object: &Value) -> Result<(), Error> {

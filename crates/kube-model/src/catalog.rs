@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use chartroom_model::ObjectRef;
 use serde_json::Value;
 
+use crate::Error;
 use crate::object::{at, entries, group_version, items, text};
 use crate::schema::{KUBERNETES, Schema};
-use crate::{Error, Identity};
 
 /// Kinds that Kubernetes has dropped and that were not namespaced.
 const RETIRED_CLUSTER_KINDS: [&str; 1] = ["PodSecurityPolicy"];
@@ -58,7 +59,7 @@ impl<'a> Catalog<'a> {
     }
 
     /// The identity of a manifest or a live object. An unknown kind is taken to be namespaced.
-    pub fn identity(&self, object: &Value, default_namespace: &str) -> Result<Identity, Error> {
+    pub fn identity(&self, object: &Value, default_namespace: &str) -> Result<ObjectRef, Error> {
         let required =
             |field| Some(text(at(object, field))).filter(|text| !text.is_empty()).ok_or(Error::Missing(field));
         let (group, _) = group_version(required("apiVersion")?);
@@ -66,7 +67,7 @@ impl<'a> Catalog<'a> {
         let name = required("metadata.name").or_else(|error| required("metadata.generateName").or(Err(error)))?;
         let namespace = (self.is_namespaced(group, kind) != Some(false))
             .then(|| required("metadata.namespace").unwrap_or(default_namespace).to_owned());
-        Ok(Identity { group: group.to_owned(), kind: kind.to_owned(), namespace, name: name.to_owned() })
+        Ok(ObjectRef { group: group.to_owned(), kind: kind.to_owned(), namespace, name: name.to_owned() })
     }
 
     pub(crate) fn kind_of(&self, object: &Value) -> Kind<'a> {

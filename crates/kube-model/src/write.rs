@@ -1,5 +1,6 @@
 //! Follows one create or update from Helm's request to the stored object.
 
+use chartroom_model::ObjectRef;
 use serde_json::Value;
 
 use crate::catalog::{Kind, Source};
@@ -11,8 +12,8 @@ use crate::schema::Schema;
 use crate::server_side::{self, Conflict, Manager};
 use crate::upgrade::placed;
 use crate::{
-    Action, Assumption, AssumptionKind, Change, ChangeKind, Identity, Merge, Operation, Patch, PatchType, Path,
-    Prediction, Refusal, RefusalKind, Upgrade, server,
+    Action, Assumption, AssumptionKind, Change, ChangeKind, Merge, Operation, Patch, PatchType, Path, Prediction,
+    Refusal, RefusalKind, Upgrade, server,
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -39,7 +40,7 @@ impl<'a> Write<'a> {
         old: Option<&Value>,
         new: &Value,
         given: Option<&'a Value>,
-        identity: &Identity,
+        identity: &ObjectRef,
     ) -> Self {
         let old = old.map(|old| placed(old, identity));
         let stored_old =

@@ -1,15 +1,16 @@
 //! What a prediction says. Its sentences never quote a value, so that masking the values masks everything.
 
+use chartroom_model::ObjectRef;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Identity, Path};
+use crate::Path;
 
 /// What will happen to one object.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Prediction {
     /// Which object.
-    pub identity: Identity,
+    pub identity: ObjectRef,
     /// What Helm does, or tries to do if there are refusals.
     pub action: Action,
     /// One sentence on the action.

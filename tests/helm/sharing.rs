@@ -56,7 +56,7 @@ fn saved(folder: &Folder) -> (String, Shared) {
 
 /// What the playground shows for it, with Show secrets on.
 fn as_read(shared: Shared) -> Review {
-    let mut session = FullSession::new(Surroundings { seed: [1; 32], now: 0, time_zone: "UTC".into() });
+    let mut session = FullSession::new(Surroundings { seed: [1; 32], now: 0, nanoseconds: 0, time_zone: "UTC".into() });
     session.answer(Request::Edit(Edit::between(&Files::new(), &shared.files))).unwrap();
     session.answer(Inquiry::Recall(shared.past).into()).unwrap();
     let proposal = Proposal { inputs: shared.inputs, flags: shared.flags, show_secrets: true };

@@ -106,7 +106,7 @@ impl FullSession {
                 unreadable(&error, SourceKind::Chart, text, show_secrets).into()
             }
             Stop::SetField(message) => {
-                let field = At::line(SourceKind::Set, "--set".into(), 1);
+                let field = At::line(SourceKind::Set, "--set", 1);
                 Finding::new(FindingKind::RenderError, Severity::Error, message).at([field]).into()
             }
             Stop::Values(error) => {

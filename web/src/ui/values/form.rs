@@ -19,7 +19,7 @@ fn stronger<'a>(story: &'a Story, work: &Workspace) -> Option<&'a Say> {
     let is_later = match say.at.source {
         SourceKind::Set => true,
         SourceKind::Values => work.values_position(&say.at.file) > work.values_position(&work.shown_values),
-        SourceKind::Chart => false,
+        _ => false,
     };
     (is_later || say.kind == LayerKind::Global && say.from.is_some()).then_some(say)
 }

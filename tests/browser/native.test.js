@@ -7,14 +7,14 @@ import { join } from "node:path";
 import { examplesFolder, readFolder } from "../../web/examples/read.js";
 import { configMapChart, folderOf, pageTest, root } from "./harness.js";
 
-const surroundings = {
+const env = {
   seed: Array.from({ length: 32 }, (_, index) => index),
   now: 1_700_000_000,
   timeZone: "Asia/Tokyo",
 };
 const corpus = join(root, "../shared/corpus");
 
-const build = ["build", "--quiet", "--package", "chartroom-wasm", "--example", "replay", "--message-format=json"];
+const build = ["build", "--quiet", "--workspace", "--example", "replay", "--message-format=json"];
 const artifacts = execFileSync("cargo", build, { cwd: root, encoding: "utf8", maxBuffer: 1 << 26 })
   .trim()
   .split("\n");
@@ -22,9 +22,9 @@ const replay = artifacts.map(JSON.parse).findLast(({ executable }) => executable
 
 /** Runs in the page. Both sides go through JSON, where null stands for undefined. */
 async function answerInWasm(json) {
-  const [surroundings, [{ edit }, ...requests]] = JSON.parse(json);
+  const [env, [{ edit }, ...requests]] = JSON.parse(json);
   // On a busy machine, a chart that makes many RSA keys can pass the page's own time limit.
-  const engine = (globalThis.engine ??= new globalThis.chartroomBridge.Engine(() => {}, surroundings, 900));
+  const engine = (globalThis.engine ??= new globalThis.chartroomBridge.Engine(() => {}, env, 900));
   engine.edit((globalThis.paths ?? []).map((path) => [path, undefined]));
   engine.edit(edit);
   globalThis.paths = edit.map(([path]) => path);
@@ -36,8 +36,11 @@ async function answerInWasm(json) {
 async function compare(page, folder, valuesFiles) {
   const content = (bytes) => (isUtf8(bytes) ? { text: bytes.toString() } : { binary: [...bytes] });
   const edit = (await readFolder(folder)).map(([path, bytes]) => [path, content(bytes)]);
-  const values = [[], ...valuesFiles.map((path) => [{ name: "values", text: readFileSync(path, "utf8") }])];
-  const input = JSON.stringify([surroundings, [{ edit }, ...values.map((values) => ({ render: { values } }))]]);
+  const values = [[], ...valuesFiles.map((path) => [{ name: "values", content: content(readFileSync(path)) }])];
+  const input = JSON.stringify([
+    env,
+    [{ edit }, ...values.map((values) => ({ render: { values: { files: values } } }))],
+  ]);
   const wasm = page.evaluate(answerInWasm, input);
   const native = JSON.parse(execFileSync(replay, { input, maxBuffer: 1 << 29 })).slice(1);
   assert.deepEqual(JSON.parse(await wasm), native, folder);

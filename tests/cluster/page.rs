@@ -71,7 +71,8 @@ impl<'a> Page<'a> {
             files[format!("templates/{index}.yaml")] = json!({"text": template});
         }
         let flags = json!({"strategy": "reset-then-reuse-values"});
-        let proposal = json!({"inputs": {"set": set}, "flags": flags, "showSecrets": shows_secrets});
+        let render = json!({"values": {"settings": chartroom_model::Setting::from_command_line(set).unwrap()}});
+        let proposal = json!({"render": render, "flags": flags, "showSecrets": shows_secrets});
         let target = json!({"name": "demo", "namespace": ""});
         let planning = json!({"target": target, "files": files, "proposal": proposal, "createNamespace": false});
         self.ask("plan", &planning).unwrap()

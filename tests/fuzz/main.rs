@@ -5,7 +5,8 @@ use std::io::Write;
 use std::sync::LazyLock;
 
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine as _};
-use chartroom_chart::{SetKind, Setting, UserValues};
+use chartroom_chart::UserValues;
+use chartroom_model::{SetKind, Setting};
 use chartroom_share::{Clues, Document, Redactor};
 use chartroom_template::semver::{Constraint, Version};
 use chartroom_template::{Context, Engine, Extras, Limits, SeededHost, Syntax, Template, Timestamp};
@@ -105,10 +106,9 @@ fn link(input: &[u8]) {
     let link = format!("#review=1.{}", BASE64_URL_SAFE_NO_PAD.encode(packer.finish().unwrap()));
     let opened = [input, link.as_bytes()].map(|data| Document::read(data).and_then(|document| document.open(&[])));
     let Some(shared) = opened.into_iter().flatten().next() else { return };
-    let split_set =
-        |field: &str| Ok([SetKind::Typed, SetKind::Json].map(|kind| Setting { kind, text: field.into() }).into());
-    let clues = Clues { traced: Default::default(), published: Vec::new(), split_set };
+    |field: &str| Ok([SetKind::Typed, SetKind::Json].map(|kind| Setting { kind, text: field.into() }).into());
+    let clues = Clues { traced: Default::default(), published: Vec::new() };
     Redactor::new(&shared, clues, &[]).apply(&shared);
-    let again = Document::new(&shared, &[]).to_file().unwrap();
+    let again = Document::new(&shared, &[]).and_then(|document| document.to_file()).unwrap();
     assert_eq!(Document::read(again.as_bytes()).unwrap().open(&[]).unwrap(), shared);
 }

@@ -138,14 +138,18 @@ fn hands_over_the_files_and_flags_and_then_each_change() {
     let first = serving.chart("");
     assert_eq!(first["files"]["values.yaml"], json!({"text": "size: 1\n"}));
     assert!(first["files"]["a.key"].is_null());
-    let settings = json!({"releaseName": "web", "namespace": "shop", "kubeVersion": "", "apiVersions": "", "helmVersion": "3",
-        "limits": {"steps": "", "bytes": "", "calls": "", "seconds": ""}});
-    let values = json!([{"name": "mine.yaml", "text": "size: 2\n"}]);
-    assert_eq!(first["inputs"], json!({"values": values, "set": "--set 'a=b c'", "settings": settings}));
+    let spec = &first["spec"];
+    assert_eq!(spec["values"]["files"], json!([{"name": "mine.yaml", "content": {"text": "size: 2\n"}}]));
+    assert_eq!(spec["values"]["settings"], json!([{"kind": "typed", "text": "a=b c"}]));
+    assert_eq!(spec["options"]["release"], json!({"name": "web", "namespace": "shop"}));
+    assert_eq!(spec["options"]["helm"], "3");
+    // The released program gave this key, and browsers hold drafts under it.
+    let key = r#"","chart",["mine.yaml"],"--set 'a=b c'",{"releaseName":"web","namespace":"shop","kubeVersion":"","apiVersions":"","helmVersion":"3","limits":{"steps":"","bytes":"","calls":"","seconds":""}}]"#;
+    assert!(first["draftKey"].as_str().unwrap().ends_with(key), "{}", first["draftKey"]);
 
     let since = format!("?revision={}", first["revision"].as_str().unwrap());
     folder.write("mine.yaml", b"size: 3\n");
-    serving.awaits(&since, |chart| chart["inputs"]["values"][0]["text"] == "size: 3\n");
+    serving.awaits(&since, |chart| chart["spec"]["values"]["files"][0]["content"]["text"] == "size: 3\n");
     fs::rename(folder.path().join("chart"), folder.path().join("away")).unwrap();
     serving.awaits(&since, |fault| fault.as_str().is_some_and(|fault| fault.contains("open chart")));
     folder.write("chart/Chart.yaml", b"name: new\n");
@@ -163,7 +167,7 @@ fn keeps_a_remote_charts_credentials_from_the_page() {
     });
     let url = host.url.replace("//", "//ann:s3cret@");
     let chart = Serving::start(&folder, &format!("{url}/demo.tgz?k=s3cret -f {url}/v.yaml?k=s3cret {LOGIN}")).chart("");
-    assert_eq!((&chart["name"], &chart["inputs"]["values"][0]["name"]), (&json!("demo.tgz"), &json!("v.yaml")));
+    assert_eq!((&chart["name"], &chart["spec"]["values"]["files"][0]["name"]), (&json!("demo.tgz"), &json!("v.yaml")));
     assert!(chart["files"]["Chart.yaml"].is_object() && !chart.to_string().contains("s3cret"));
 }
 

@@ -4,10 +4,10 @@ use std::fs;
 use std::io::Write;
 
 use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD, Engine};
-use chartroom_model::{Action, FindingKind, Review};
-use chartroom_protocol::{Aspect, Edit, Files, Inquiry, Insight, Proposal, Request, Shared, Surroundings};
+use chartroom_model::{Action, Edit, Files, FindingKind, Helm, RenderEnv, Review, Shared};
+use chartroom_protocol::{Aspect, FullReply, FullRequest, Proposal, Request};
 use chartroom_share::Document;
-use chartroom_wasm::FullSession;
+use chartroom_wasm::FullWorker;
 use flate2::write::DeflateEncoder;
 use serde_json::{Value, json};
 
@@ -56,12 +56,12 @@ fn saved(folder: &Folder) -> (String, Shared) {
 
 /// What the playground shows for it, with Show secrets on.
 fn as_read(shared: Shared) -> Review {
-    let mut session = FullSession::new(Surroundings { seed: [1; 32], now: 0, nanoseconds: 0, time_zone: "UTC".into() });
+    let mut session = FullWorker::new(RenderEnv { seed: [1; 32], now: 0, nanoseconds: 0, time_zone: "UTC".into() });
     session.answer(Request::Edit(Edit::between(&Files::new(), &shared.files))).unwrap();
-    session.answer(Inquiry::Recall(shared.past).into()).unwrap();
-    let proposal = Proposal { inputs: shared.inputs, flags: shared.flags, show_secrets: true };
-    match session.answer(Inquiry::Upgrade(proposal, Aspect::Review).into()).unwrap() {
-        Insight::Review(review) => *review,
+    session.answer(FullRequest::Recall(shared.spec.installed).into()).unwrap();
+    let proposal = Box::new(Proposal { render: shared.spec.render, flags: shared.spec.flags, show_secrets: true });
+    match session.answer(FullRequest::Upgrade(proposal, Aspect::Review).into()).unwrap() {
+        FullReply::Review(review) => *review,
         other => panic!("{other:?}"),
     }
 }
@@ -91,7 +91,8 @@ fn the_file_tells_the_same_story_without_the_secrets() {
         let told = "Left out, unless --review-secrets is given:\n  db.login in mine.yaml goes into a Secret\n";
         assert!(outcome.stderr.ends_with(told), "{old}: {}", outcome.stderr);
         let (mut text, shared) = saved(&folder);
-        for secret in chartroom_review::input::objects(shared.past.installed.release.as_bytes()).unwrap() {
+        let release = shared.spec.installed.release.iter();
+        for secret in release.flat_map(|file| chartroom_review::input::objects(file.content.bytes()).unwrap()) {
             text += &json!(chartroom_release::decode(secret["data"]["release"].as_str().unwrap()).unwrap()).to_string();
         }
         assert!(secrets.iter().all(|secret| !text.contains(secret)), "{old}: {text}");
@@ -112,8 +113,9 @@ fn the_file_has_the_flags_and_on_request_the_secrets() {
         "-f mine.yaml --old-set size=5 --set-file note=note --reuse-values -n shop --kube-version 1.30.0 -a x/v1";
     Tool::chartroom(3).run(&folder, &format!("diff web chart chart {flags} --review-out r.json --review-secrets"));
     let (text, shared) = saved(&folder);
-    let settings = &shared.inputs.settings;
-    assert_eq!([&settings.helm_version, &settings.kube_version, &settings.api_versions], ["3", "v1.30.0", "x/v1"]);
+    let options = &shared.spec.render.options;
+    assert_eq!((options.helm, options.kube_version.as_deref()), (Helm::V3, Some("1.30.0")));
+    assert_eq!(options.api_versions, ["x/v1"]);
     let review = as_read(shared);
     assert_eq!([review.release, review.namespace], ["web", "shop"]);
     assert_eq!(review.user_values, json!({"db": {"login": "Tr0ub4dor"}, "note": "two\nlines", "size": 5}));
@@ -133,7 +135,10 @@ fn it_says_when_the_reader_will_see_something_else() {
     assert!(run(check, "").contains("Its reader will get an error: "));
     let hook = "-- chart/templates/hook.yaml --\n\
                 {apiVersion: v1, kind: ConfigMap, metadata: {name: a, annotations: {helm.sh/hook: pre-upgrade}}}\n";
-    assert!(run(hook, "--no-hooks").ends_with("Its reader will see another outcome for ConfigMap/a.\n"));
+    assert!(!run(hook, "--no-hooks").contains("Its reader"));
+    let name = "-- chart/templates/name.yaml --\n\
+                {{ if hasPrefix `Tr` .Values.db.login }}{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}{{ end }}\n";
+    assert!(run(name, "").ends_with("Its reader will see another outcome for ConfigMap/a.\n"));
 }
 
 #[test]
@@ -166,7 +171,7 @@ fn a_bad_link_or_file_is_refused() {
         ("bomb", "bomb is too large: it unpacks to more than 16 MiB"),
         ("cut.json", "cut.json is damaged: it ends too soon, at line 1"),
         (&link[..300], "the link is damaged, and was probably cut short"),
-        (&link.replace("=1.", "=2."), "the link is from a newer chartroom (format 2;"),
+        (&link.replace("=1.", "=3."), "the link is from a newer chartroom (format 3;"),
     ] {
         for command in ["serve", "diff chart chart --comments"] {
             fails(&folder, &format!("{command} {name}"), message);

@@ -1,6 +1,6 @@
 // What `import { render, diff } from "chartroom"` gives.
-import { drawSurroundings } from "../js/engine.js";
-import { ask, filesOf, type NamedText, withChart } from "./core.js";
+import { drawEnv } from "../js/engine.js";
+import { ask, filesOf, installedSpec, type NamedText, valuesSpec, withChart } from "./core.js";
 import { check, DIFF, RENDER } from "./options.js";
 import {
   ChartroomError,
@@ -17,27 +17,38 @@ export * from "./types.js";
 const named = (files: ValuesFile[] = []): NamedText[] =>
   files.map((file, index) => (typeof file === "string" ? { name: `values[${index}]`, text: file } : file));
 
-/** The core takes these as the page's field has them, which is as they would be typed in a shell. */
-const setField = (settings: string[] = []): string =>
-  settings.map((setting) => `--set='${setting.replaceAll("'", "'\\''")}'`).join(" ");
+const valuesOf = (files?: ValuesFile[], set: string[] = []): object =>
+  valuesSpec(
+    named(files),
+    set.map((text) => ({ kind: "typed", text })),
+  );
 
-async function call<T>(options: CommonOptions, job: object): Promise<T> {
-  const { releaseName = "", namespace = "", kubeVersion = "", apiVersions = [], helmVersion = 4 } = options;
-  const inputs = {
-    values: named(options.values),
-    set: setField(options.set),
-    settings: { releaseName, namespace, kubeVersion, apiVersions: apiVersions.join(), helmVersion: `${helmVersion}` },
+/** A `RenderSpec` of crates/model. */
+function renderSpec(options: CommonOptions): object {
+  const { releaseName, namespace, kubeVersion, apiVersions = [], helmVersion = 4 } = options;
+  const release = { name: releaseName || undefined, namespace: namespace || undefined };
+  return {
+    values: valuesOf(options.values, options.set),
+    options: {
+      helm: `${helmVersion}`,
+      release,
+      kubeVersion: kubeVersion || undefined,
+      apiVersions: apiVersions.flatMap((names) => names.split(",")).filter(Boolean),
+    },
   };
+}
+
+async function call<T>(options: CommonOptions, asked: object): Promise<T> {
   // What a call gives may reach a cluster, so no two calls share their randomness.
-  const call = { surroundings: drawSurroundings(), inputs, showSecrets: options.showSecrets ?? false, job };
+  const call = { env: drawEnv(), showSecrets: options.showSecrets ?? false, function: asked };
   const files = await filesOf(options.chart);
-  return JSON.parse(await withChart(files, undefined, () => ask<string>({ inquire: { call } }))) as T;
+  return JSON.parse(await withChart(files, undefined, () => ask<string>({ full: { call } }))) as T;
 }
 
 /** Renders a chart as `helm template` does. Where Helm would fail, rejects with a `ChartroomError`. */
 export async function render(options: RenderOptions): Promise<Rendered> {
   check(options, RENDER);
-  return call(options, { render: { includeCrds: options.includeCrds ?? false } });
+  return call(options, { render: { spec: renderSpec(options), includeCrds: options.includeCrds ?? false } });
 }
 
 /** Reviews an upgrade as `chartroom diff -o json` does. Where that would fail, rejects with a `ChartroomError`. */
@@ -48,7 +59,6 @@ export async function diff(options: DiffOptions): Promise<Review> {
   const oldChart = await filesOf(options.oldChart).catch(({ message }: Error) => {
     throw new ChartroomError(`in the installed chart: ${message}`);
   });
-  const installed = { chart: 0, values: named(oldValues ?? (oldSet ? [] : options.values)), set: setField(oldSet) };
-  const merge = serverSide === undefined ? "auto" : serverSide ? "server-side" : "client-side";
-  return call(options, { diff: { past: { charts: [oldChart], installed, live }, flags: { strategy, merge } } });
+  const installed = installedSpec(oldChart, valuesOf(oldValues ?? (oldSet ? [] : options.values), oldSet), live);
+  return call(options, { diff: { render: renderSpec(options), flags: { strategy, serverSide }, installed } });
 }

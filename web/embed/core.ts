@@ -2,13 +2,36 @@
 import { HostedEngine } from "#engine";
 import { type Chart, ChartroomError, type Finding } from "./types.js";
 
-/** As in crates/protocol. */
+/** As in crates/model. */
 export type Content = { text: string } | { binary: Uint8Array };
 export type Files = Map<string, Content>;
 export interface NamedText {
   name: string;
   text: string;
 }
+
+/** `Setting` of crates/model. */
+export interface Setting {
+  kind: string;
+  text: string;
+}
+
+/** A `NamedFile` of crates/model. */
+export const namedFile = ({ name, text }: NamedText): object => ({ name, content: { text } });
+
+/** A `ValuesSpec` of crates/model. */
+export const valuesSpec = (files: NamedText[], settings: Setting[]): object => ({
+  files: files.map(namedFile),
+  settings,
+});
+
+/** An `InstalledSpec` of crates/model, for one chart and its values. */
+export const installedSpec = (chart: Files, values: object, live: string): object => ({
+  charts: [chart],
+  chart: 0,
+  values,
+  live: live.trim() ? [namedFile({ name: "live objects", text: live })] : [],
+});
 
 // web/embed/bundle.js writes the names in. A user's bundler finds the files by this form of address.
 declare const FULL_SCRIPT: string, FULL_WASM: string;
@@ -28,13 +51,13 @@ export async function ask<T>(request: unknown): Promise<T> {
   return answer.Ok;
 }
 
-/** Runs `job` when the worker is free, with `files` as its chart and `past` as what is installed. */
-export function withChart<T>(files: Files, past: object | undefined, job: () => Promise<T>): Promise<T> {
+/** Runs `job` when the worker is free, with `files` as its chart and with what is `installed`. */
+export function withChart<T>(files: Files, installed: object | undefined, job: () => Promise<T>): Promise<T> {
   const outcome = queue.then(() => {
     const paths = [...new Set([...loaded.keys(), ...files.keys()])];
     engine.edit(paths.filter((path) => loaded.get(path) !== files.get(path)).map((path) => [path, files.get(path)]));
     loaded = files;
-    if (past && past !== recalled) engine.hold({ inquire: { recall: (recalled = past) } });
+    if (installed && installed !== recalled) engine.hold({ full: { recall: (recalled = installed) } });
     return job();
   });
   queue = outcome.catch(() => undefined);

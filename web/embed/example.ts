@@ -1,6 +1,15 @@
 // What an element shows, read from its attributes and its children.
 import { fetchFile } from "../js/files.js";
-import { type Content, type Files, filesOf, type NamedText } from "./core.js";
+import {
+  ask,
+  type Content,
+  type Files,
+  filesOf,
+  installedSpec,
+  type NamedText,
+  type Setting,
+  valuesSpec,
+} from "./core.js";
 import type { PreviewAttribute } from "./embed.js";
 import { STRATEGIES } from "./options.js";
 import type { Strategy } from "./types.js";
@@ -10,10 +19,14 @@ export type View = (typeof VIEWS)[number];
 
 export interface Example {
   files: Files;
-  /** `Inputs` of crates/protocol. There is always a values file. */
-  inputs: { values: NamedText[]; set: string; settings: Record<string, string> };
-  /** `Past` of crates/protocol, if there is an upgrade to show. */
-  past?: { charts: Files[]; installed: { chart: number; values: NamedText[]; set: string }; live: string };
+  /** There is always one. */
+  values: NamedText[];
+  /** The `set` attribute as it was written, and its flags. */
+  set: { text: string; settings: Setting[] };
+  /** `RenderOptions` of crates/model. */
+  options: object;
+  /** `InstalledSpec` of crates/model, if there is an upgrade to show. */
+  installed?: object;
   /** The charts' archives, by their addresses. */
   downloads: [string, Content][];
   flags: { strategy: Strategy };
@@ -22,6 +35,12 @@ export interface Example {
   isReadOnly: boolean;
   showSecrets: boolean;
 }
+
+/** The example as a `RenderSpec` of crates/model. */
+export const renderSpec = ({ values, set, options }: Example): object => ({
+  values: valuesSpec(values, set.settings),
+  options,
+});
 
 const BARE_CHART = "apiVersion: v2\nname: example\nversion: 0.1.0\n";
 
@@ -107,13 +126,16 @@ export async function readExample(element: Element): Promise<Example> {
   choice("theme", ["page", "auto", "light", "dark"]);
   const view = choice("view", VIEWS);
   const flags = { strategy: choice("strategy", STRATEGIES) };
-  const settings = {
-    releaseName: text("release-name"),
-    namespace: text("namespace"),
-    kubeVersion: text("kube-version"),
-    apiVersions: text("api-versions"),
-    helmVersion: choice("helm-version", ["4", "3"]),
+  const options = {
+    helm: choice("helm-version", ["4", "3"]),
+    release: { name: text("release-name") || undefined, namespace: text("namespace") || undefined },
+    kubeVersion: text("kube-version") || undefined,
+    apiVersions: text("api-versions")
+      .split(/[,\s]+/)
+      .filter(Boolean),
   };
+  const settings = async (name: PreviewAttribute): Promise<Setting[]> =>
+    text(name) ? ask({ full: { readSettings: text(name) } }) : [];
   const [files, oldFiles, given, oldValues, live] = await Promise.all([
     chartOf(text("chart"), inline(element, "file")),
     chartOf(text("old-chart"), inline(element, "old-file")),
@@ -127,13 +149,15 @@ export async function readExample(element: Element): Promise<Example> {
   const values = distinct(given);
 
   const hasOldValues = oldValues.length > 0 || text("old-set") !== "";
-  const installed = { chart: 0, values: hasOldValues ? distinct(oldValues) : values, set: text("old-set") };
-  const past = { charts: [oldFiles ?? files], installed, live: live.map(({ text }) => text).join("\n---\n") };
+  const installedValues = valuesSpec(hasOldValues ? distinct(oldValues) : values, await settings("old-set"));
+  const installed = installedSpec(oldFiles ?? files, installedValues, live.map(({ text }) => text).join("\n---\n"));
   const archives = await Promise.all([text("chart"), text("old-chart")].filter(Boolean).map(chartAt));
   return {
     files,
-    inputs: { values, set: text("set"), settings },
-    past: view === "upgrade" || oldFiles || hasOldValues || live.length > 0 ? past : undefined,
+    values,
+    set: { text: text("set"), settings: await settings("set") },
+    options,
+    installed: view === "upgrade" || oldFiles || hasOldValues || live.length > 0 ? installed : undefined,
     downloads: archives.map(({ download }) => download),
     flags,
     view,

@@ -1,9 +1,9 @@
 // "Open in playground", by way of the playground's own links and review files.
 import { saveFile } from "../js/files.js";
 import { ask } from "./core.js";
-import type { Example } from "./example.js";
+import { type Example, renderSpec } from "./example.js";
 
-/** `Parcel` of crates/protocol. */
+/** `Parcel` of crates/model. */
 interface Parcel {
   fragment: string;
   file: string;
@@ -25,9 +25,10 @@ export function playgroundOf(element: Element): URL | undefined {
 }
 
 /** The link is for the reader's own tab, so what looks secret stays in. */
-async function parcel({ files, inputs, past, flags, view }: Example, downloads: Example["downloads"]): Promise<Parcel> {
-  const shared = { files, inputs, past: past ?? {}, flags, reviewing: view === "upgrade" };
-  const send = (kept: number[]): Promise<Parcel> => ask({ inquire: { send: { shared, downloads, kept } } });
+async function parcel(example: Example, downloads: Example["downloads"]): Promise<Parcel> {
+  const { files, flags, installed = {}, view } = example;
+  const shared = { files, spec: { render: renderSpec(example), flags, installed }, reviewing: view === "upgrade" };
+  const send = (kept: number[]): Promise<Parcel> => ask({ full: { send: { shared, downloads, kept } } });
   const first = await send([]);
   return first.suspects.length > 0 ? send(first.suspects.map(({ number }) => number)) : first;
 }

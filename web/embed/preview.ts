@@ -2,7 +2,7 @@
 import { Code } from "./code.js";
 import { ask, withChart } from "./core.js";
 import { button, h, sentence, Switch } from "./dom.js";
-import { type Example, readExample, type View, VIEWS } from "./example.js";
+import { type Example, readExample, type View, VIEWS, renderSpec } from "./example.js";
 import { openInPlayground, playgroundOf } from "./playground.js";
 import { drawReview } from "./review.js";
 import { type Printed, select } from "./selection.js";
@@ -66,16 +66,21 @@ export class Preview {
   }
 
   private draw(): void {
-    const { inputs, past, view } = this.example;
-    const names = inputs.values.map(({ name }) => name);
+    const {
+      values,
+      set: { text: typed },
+      installed,
+      view,
+    } = this.example;
+    const names = values.map(({ name }) => name);
     this.files = new Switch(names, String, (name) => this.showValues(name));
-    const offered = VIEWS.filter((view) => past || view !== "upgrade");
+    const offered = VIEWS.filter((view) => installed || view !== "upgrade");
     const views = new Switch(
       offered,
       (view) => TITLES[view],
       (view) => this.showView(view),
     );
-    const set = inputs.set && h("code.set", inputs.set.startsWith("-") ? inputs.set : `--set ${inputs.set}`);
+    const set = typed && h("code.set", typed.startsWith("-") ? typed : `--set ${typed}`);
     const panes = h(
       "div.panes",
       h("section", h("header", this.files.dom, this.reset), this.input, set),
@@ -90,7 +95,7 @@ export class Preview {
     const address = playgroundOf(this.element);
     if (!address) return "";
     const onclick = (): void => {
-      const example = { ...this.example, inputs: this.inputs(), view: this.view };
+      const example = { ...this.edited(), view: this.view };
       openInPlayground(address, example).catch((error: Error) => this.complain(error));
     };
     const ariaLabel = "Open in playground";
@@ -101,14 +106,13 @@ export class Preview {
   }
 
   /** The example's, with the reader's edits. */
-  private inputs(): Example["inputs"] {
-    const { inputs } = this.example;
-    const values = inputs.values.map(({ name, text }) => ({ name, text: this.edits.get(name + text) ?? text }));
-    return { ...inputs, values };
+  private edited(): Example {
+    const values = this.example.values.map(({ name, text }) => ({ name, text: this.edits.get(name + text) ?? text }));
+    return { ...this.example, values };
   }
 
   private showValues(name: string): void {
-    const original = this.example.inputs.values.find((file) => file.name === name)?.text ?? "";
+    const original = this.example.values.find((file) => file.name === name)?.text ?? "";
     const edit = (text: string): void => {
       if (text === original) this.edits.delete(name + original);
       else this.edits.set(name + original, text);
@@ -122,7 +126,7 @@ export class Preview {
   }
 
   private dropEdits(): void {
-    for (const { name, text } of this.example.inputs.values) this.editors.get(name)?.update(text);
+    for (const { name, text } of this.example.values) this.editors.get(name)?.update(text);
     this.edits.clear();
     void this.refresh();
   }
@@ -143,7 +147,7 @@ export class Preview {
     this.app.ariaBusy = "true";
     while (this.isStale && !this.isDestroyed) {
       try {
-        await withChart(this.example.files, this.example.past, () => this.run());
+        await withChart(this.example.files, this.example.installed, () => this.run());
       } catch (error) {
         this.output.classList.add("outdated");
         this.complain(error as Error);
@@ -156,20 +160,20 @@ export class Preview {
   private async run(): Promise<void> {
     this.isStale = false;
     const { files, flags, showSecrets, templates } = this.example;
-    const inputs = this.inputs();
+    const render = renderSpec(this.edited());
     if (this.view === "upgrade") {
-      const review = await ask<Review>({ inquire: { upgrade: [{ inputs, flags, showSecrets }, "review"] } });
+      const review = await ask<Review>({ full: { upgrade: [{ render, flags, showSecrets }, "review"] } });
       this.review.replaceChildren(...drawReview(review, templates));
       this.output.classList.remove("outdated");
       return this.list(review.findings);
     }
-    const rendered = await ask<{ manifest: string; objects: Printed[]; computedValues: string }>({ render: inputs });
+    const rendered = await ask<{ manifest: string; objects: Printed[]; computedValues: string }>({ render });
     if (this.isDestroyed) return;
     this.viewers.get("manifests")?.update(select(rendered.manifest, rendered.objects, templates, files));
     this.viewers.get("values")?.update(rendered.computedValues.replace(/\n$/, ""));
     this.output.classList.remove("outdated");
     // A trace is slower, so it waits for a pause in the typing.
-    if (!this.isStale) this.list(await ask({ inquire: { explain: inputs } }));
+    if (!this.isStale) this.list(await ask({ full: { explain: render } }));
   }
 
   private complain(error: Error): void {
@@ -179,7 +183,7 @@ export class Preview {
 
   private list(findings: Finding[]): void {
     const place = ({ file, line, source }: Finding["at"][number]): HTMLElement => {
-      const isShown = source === "values" && this.example.inputs.values.some(({ name }) => name === file);
+      const isShown = source === "values" && this.example.values.some(({ name }) => name === file);
       if (!isShown) return h("span.place", source === "set" ? file : `${file}:${line}`);
       return button("button.link.place", `${file}:${line}`, () => {
         this.files?.choose(file);

@@ -22,7 +22,7 @@ const USUAL_SECONDS = 30;
 /** A timer that is set for weeks fires at once. */
 const MOST_SECONDS = 86_400;
 
-export function drawSurroundings(): object {
+export function drawEnv(): object {
   return {
     seed: crypto.getRandomValues(new Uint8Array(32)),
     now: Math.floor(Date.now() / 1000),
@@ -65,7 +65,7 @@ export class Engine {
 
   constructor(
     private readonly onProgress: (progress?: Progress) => void,
-    private readonly surroundings: object = drawSurroundings(),
+    private readonly env: object = drawEnv(),
     private timeLimitSeconds: number = USUAL_SECONDS,
     private readonly builds: typeof BUILDS = BUILDS,
   ) {
@@ -74,7 +74,7 @@ export class Engine {
 
   /** An engine that renders as this one does, in a full worker of its own. It has its own files and queue. */
   explainer(): Engine {
-    this.second ??= new Engine(this.onProgress, this.surroundings, this.timeLimitSeconds);
+    this.second ??= new Engine(this.onProgress, this.env, this.timeLimitSeconds);
     this.second.build = this.builds.full;
     return this.second;
   }
@@ -164,7 +164,7 @@ export class Engine {
       const cause = event.message || "its script did not load";
       if (worker === this.worker) this.stop(`The renderer stopped unexpectedly and was replaced: ${cause}`);
     };
-    worker.postMessage({ module, surroundings: this.surroundings });
+    worker.postMessage({ module, env: this.env });
     for (const path of this.files.keys()) this.unsent.add(path);
     return worker;
   }

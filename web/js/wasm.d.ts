@@ -3,6 +3,6 @@ declare module "chartroom-wasm" {
   export interface Core {
     answer(request: unknown): unknown;
   }
-  export function start(surroundings: unknown): Core;
+  export function start(env: unknown): Core;
   export default function init(options: { module_or_path: WebAssembly.Module }): Promise<unknown>;
 }

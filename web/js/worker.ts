@@ -3,9 +3,9 @@ import init, { type Core, start } from "chartroom-wasm";
 
 let core: Promise<Core> | undefined;
 
-async function boot({ module, surroundings }: { module: WebAssembly.Module; surroundings: unknown }): Promise<Core> {
+async function boot({ module, env }: { module: WebAssembly.Module; env: unknown }): Promise<Core> {
   await init({ module_or_path: module });
-  return start(surroundings);
+  return start(env);
 }
 
 onmessage = ({ data }: MessageEvent): void => {

@@ -2,20 +2,23 @@
 
 use std::cell::RefCell;
 use std::rc::Rc;
+use std::sync::Arc;
 
-use chartroom_protocol::{Edit, Files, Inquiry, Past, Problem, Request, TypedLimits};
+use chartroom_model::{Edit, Files, Problem};
+use chartroom_protocol::{FullRequest, Request};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
 use yew::Callback;
 
 use crate::bridge::{self, from_js, settled, to_js};
+use crate::form::{Past, TypedLimits};
 use crate::state::Download;
 
 pub struct Engine {
     pub bridge: bridge::Engine,
     /// The files as the worker last heard of them.
-    sent: RefCell<Rc<Files>>,
+    sent: RefCell<Arc<Files>>,
     recalled: RefCell<Rc<Past>>,
 }
 
@@ -38,7 +41,7 @@ impl Engine {
     /// Sees to it that the worker knows what is installed.
     pub fn recall(&self, past: &Rc<Past>) {
         if self.recalled.replace(past.clone()) != *past {
-            self.bridge.hold(to_js(&Request::from(Inquiry::Recall(past.clone()))));
+            self.bridge.hold(to_js(&Request::from(FullRequest::Recall(past.spec()))));
         }
     }
 
@@ -61,7 +64,7 @@ impl Engine {
     }
 
     /// Asks about the chart made of `files`, of which the worker is sent only what it lacks.
-    pub async fn ask_about<T: DeserializeOwned>(&self, files: &Rc<Files>, request: Request) -> Result<T, Problem> {
+    pub async fn ask_about<T: DeserializeOwned>(&self, files: &Arc<Files>, request: Request) -> Result<T, Problem> {
         let sent = self.sent.replace(files.clone());
         self.bridge.edit(to_js(&Edit::between(&sent, files)));
         self.ask(request).await

@@ -6,6 +6,7 @@ mod agent;
 mod bridge;
 mod effects;
 mod engine;
+mod form;
 mod state;
 mod store;
 mod ui;

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use chartroom_chart::File;
 use chartroom_kube_model::{Catalog, Flags, Merge, Operation};
 use chartroom_release::Status;
+use chartroom_session::merge_flags;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -56,14 +57,14 @@ pub(crate) struct Deployment<'a> {
 
 impl<'a> Deployment<'a> {
     pub fn of(draft: &Draft<'a>, revision: &'a Revision) -> Self {
-        let Proposal { settings, conduct, .. } = draft.proposal;
+        let Proposal { flags, conduct, .. } = draft.proposal;
         Self {
             history: draft.history,
             base: draft.base,
             revision,
-            asked_merge: settings.merge,
-            flags: settings.flags,
-            no_hooks: settings.no_hooks,
+            asked_merge: draft.asked_merge,
+            flags: merge_flags(*flags),
+            no_hooks: flags.no_hooks,
             conduct,
         }
     }
@@ -140,7 +141,7 @@ impl<'a> Deployment<'a> {
 impl Cluster {
     /// The history of the release that a proposal is about.
     pub fn history_for(&self, proposal: &Proposal) -> Result<History> {
-        let release = &proposal.settings.options.release;
+        let release = &proposal.job.options.release;
         self.history(&release.namespace, &release.name)
     }
 
@@ -150,7 +151,7 @@ impl Cluster {
         self.install_crds(
             &CrdFile::read_all(&draft.crds()?)?,
             draft.merge,
-            proposal.settings.flags,
+            merge_flags(proposal.flags),
             &history.namespace,
         )?;
         let draft = draft.on(self.capabilities()?);

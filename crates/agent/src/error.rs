@@ -2,8 +2,7 @@
 
 use std::fmt::Display;
 
-use chartroom_model::Finding;
-use chartroom_review::Failure;
+use chartroom_model::{Finding, Problem};
 use kube::client::AuthError;
 use serde_json::Value;
 
@@ -86,9 +85,9 @@ impl Error {
     }
 }
 
-impl From<Failure> for Error {
-    fn from(failure: Failure) -> Self {
-        Self { findings: failure.findings, ..Self::other(failure.message) }
+impl From<Problem> for Error {
+    fn from(problem: Problem) -> Self {
+        Self { findings: problem.findings, ..Self::other(problem.message) }
     }
 }
 

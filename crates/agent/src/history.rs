@@ -1,6 +1,6 @@
 //! What a release's revisions allow next.
 
-use chartroom_release::Status;
+use chartroom_release::{NextUpgrade, Status};
 use chartroom_value::HelmVersion;
 
 use crate::{Error, ErrorKind, Intent, Result, Revision};
@@ -42,19 +42,18 @@ impl History {
 
     /// The revision that an upgrade starts from, or `None` for an install.
     pub(crate) fn base(&self, intent: Intent, helm: HelmVersion) -> Result<Option<&Revision>> {
-        let status = self.latest().map(Revision::status);
-        let undeployed = || Error::new(ErrorKind::NoRelease, format!("{:?} has no deployed releases", self.name));
-        let base = match (intent, status) {
-            (Intent::Upgrade, None) => Err(undeployed()),
-            (_, None) | (Intent::Replace | Intent::InstallOrUpgrade, Some(Status::Uninstalled)) => Ok(None),
-            (Intent::Replace, Some(Status::Failed)) => Ok(None),
+        let statuses: Vec<_> = self.revisions.iter().map(Revision::status).collect();
+        let base = match (intent, NextUpgrade::after(&statuses)) {
+            (Intent::Install, _) if statuses.is_empty() => Ok(None),
+            (Intent::Replace, _) if statuses.last() == Some(&Status::Failed) => Ok(None),
+            (Intent::Replace | Intent::InstallOrUpgrade, NextUpgrade::Install) => Ok(None),
             (Intent::Install | Intent::Replace, _) => Err(Error::other(helm.name_in_use())),
-            (_, Some(status)) if status.is_pending() => {
+            (_, NextUpgrade::From(index)) => Ok(Some(&self.revisions[index])),
+            (_, NextUpgrade::Busy(_)) => {
                 Err(Error::new(ErrorKind::Busy, "another operation (install/upgrade/rollback) is in progress"))
             }
-            (_, Some(status)) => {
-                let latest = self.latest().filter(|_| matches!(status, Status::Failed | Status::Superseded));
-                self.deployed().next_back().or(latest).ok_or_else(undeployed).map(Some)
+            (_, NextUpgrade::Install | NextUpgrade::NotDeployed) => {
+                Err(Error::new(ErrorKind::NoRelease, format!("{:?} has no deployed releases", self.name)))
             }
         };
         base.map_err(|error| error.advising(self.advice()))

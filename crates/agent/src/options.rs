@@ -3,23 +3,20 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use chartroom_chart::{Chart, UserValues};
 use chartroom_kube_model::{Flags, Merge};
-use chartroom_model::Strategy;
-use chartroom_review::Settings;
+use chartroom_model::UpgradeFlags;
+use chartroom_session::{Job, ReviewOptions};
 use serde::{Deserialize, Serialize};
 
 /// An install or an upgrade.
 #[derive(Clone)]
 pub struct Proposal<'a> {
-    /// The chart.
-    pub chart: &'a Chart,
-    /// What `-f` and `--set*` give. Start from [`UserValues::recording`] for a plan's fullest findings.
-    pub values: UserValues,
-    /// What to do with the installed values.
-    pub strategy: Strategy,
-    /// The release's name and namespace, the merge and its flags. The cluster gives the revision and capabilities.
-    pub settings: Settings,
+    /// The chart, the values and the release's name. The cluster gives the revision and the capabilities.
+    pub job: &'a Job,
+    /// What to do with the installed values, and how to write.
+    pub flags: UpgradeFlags,
+    /// What a review of it is to hold.
+    pub review: ReviewOptions,
     /// What to do about a release that does, or does not, exist.
     pub intent: Intent,
     /// For the release's Secrets. The value `null` takes an inherited label away.
@@ -34,12 +31,11 @@ pub struct Proposal<'a> {
 
 impl<'a> Proposal<'a> {
     /// `helm upgrade --install` with no other flag.
-    pub fn new(chart: &'a Chart, values: UserValues, settings: Settings) -> Self {
+    pub fn new(job: &'a Job) -> Self {
         Self {
-            chart,
-            values,
-            strategy: Strategy::Default,
-            settings,
+            job,
+            flags: UpgradeFlags::default(),
+            review: ReviewOptions::default(),
             intent: Intent::InstallOrUpgrade,
             labels: BTreeMap::new(),
             skip_crds: false,

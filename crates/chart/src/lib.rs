@@ -22,6 +22,6 @@ pub use render::{
 };
 pub use schema::{Validator, Violation, validate};
 pub use values::{
-    Change, Event, History, Location, Reading, SetKind, Setting, Source, SourceKind, Sources, Step, Switch, UserValues,
-    ValuePath, ValuesFile, coalesce, coalesce_stored, coalesce_tables,
+    Change, Event, History, Location, Reading, Source, SourceKind, Sources, Step, Switch, UserValues, ValuePath,
+    ValuesFile, coalesce, coalesce_stored, coalesce_tables, is_json_object,
 };

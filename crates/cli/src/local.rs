@@ -61,11 +61,6 @@ pub fn input(name: &str) -> Result<Vec<u8>> {
     read(Path::new(name))
 }
 
-/// The last part of an address. The rest may hold a password.
-pub fn file_name(address: &str) -> &str {
-    address.split('?').next().and_then(|path| path.rsplit(['/', '@']).next()).unwrap_or_default()
-}
-
 fn head(path: &str, bytes: usize) -> io::Result<Vec<u8>> {
     let mut data = Vec::new();
     fs::File::open(path)?.take(bytes as u64).read_to_end(&mut data)?;

@@ -3,12 +3,10 @@
 mod commands;
 mod flags;
 mod host;
-mod job;
 mod kubeconfig;
 mod local;
 mod report;
 mod serve;
-mod shared;
 
 use std::process::ExitCode;
 

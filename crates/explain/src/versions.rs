@@ -30,7 +30,8 @@ impl Explainer<'_> {
         let finding = |message: String| Finding::new(FindingKind::HelmVersion, Severity::Warning, message);
         match source.kind {
             SourceKind::Set(kind)
-                if kind.is_json_object(&source.text) && self.chart.helm().accepts_json_object_setting() =>
+                if chartroom_chart::is_json_object(kind, &source.text)
+                    && self.chart.helm().accepts_json_object_setting() =>
             {
                 let message = "Helm 3 refuses a bare object for `--set-json`; `key=JSON` works in both";
                 vec![finding(message.into()).at(self.at(source.base))]

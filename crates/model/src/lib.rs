@@ -1,27 +1,40 @@
-//! The data that commands print as JSON and that the page draws. Programs depend on these names: add, never rename.
+//! The nouns that all shells share: the specs that go into the driver, and the findings and reviews that come out.
+//!
+//! Commands print the latter as JSON, and programs depend on their names: add, never rename.
 
 mod discussion;
+mod files;
 mod finding;
 mod hunk;
 mod line;
 mod object;
 mod place;
+mod problem;
 mod review;
+mod setting;
+mod share;
 mod spec;
 mod timeline;
 mod value;
 
 pub use discussion::{Anchor, Comment, Discussion, Tick};
+pub use files::{Content, Edit, Files, NamedFile, file_name};
 pub use finding::{Excerpt, Finding, FindingKind, Fix, Severity, TextEdit};
 pub use hunk::{DiffLine, Hunk, LineChange};
 pub use line::{Condition, Effect, LineExplanation, ValueUse};
 pub use object::ObjectRef;
 pub use place::{At, Side, SourceKind};
+pub use problem::Problem;
 pub use review::{
     Action, Assumption, ChartName, CrdChange, FieldChange, FieldFate, Fold, HookRun, ObjectReview, Review, Strategy,
     ValueChange,
 };
-pub use spec::RenderEnv;
+pub use setting::{SetKind, Setting};
+pub use share::{Download, Parcel, Received, Sending, Shared, Suspect};
+pub use spec::{
+    Helm, HistoryStep, InstalledSpec, Limits, ReleaseName, RenderEnv, RenderOptions, RenderSpec, UpgradeFlags,
+    UpgradeSpec, ValuesSpec,
+};
 pub use timeline::{ComparedValue, Comparison, Outcome, Provenance, Revision};
 pub use value::{Layer, LayerKind, ValueRow};
 

@@ -34,6 +34,12 @@ pub enum Side {
     Installed,
 }
 
+impl Side {
+    fn is_new(&self) -> bool {
+        *self == Self::New
+    }
+}
+
 /// A place in a text.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct At {
@@ -46,8 +52,8 @@ pub struct At {
     pub column: Option<u32>,
     /// What `file` names.
     pub source: SourceKind,
-    /// Whose text it is.
-    #[serde(default)]
+    /// Whose text it is. JSON names only the installed side.
+    #[serde(default, skip_serializing_if = "Side::is_new")]
     pub side: Side,
     /// The bytes of the text that are meant, where that is known.
     #[serde(default, skip_serializing_if = "Option::is_none")]

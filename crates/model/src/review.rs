@@ -11,8 +11,10 @@ use crate::{Comment, Finding, Hunk};
 
 named! {
     /// What an upgrade does with the installed values.
+    #[derive(Default)]
     Strategy {
         /// No flag: they are carried over only if no new values are given.
+        #[default]
         Default = "default",
         /// New values are laid over them, and the old chart's defaults stay.
         ReuseValues = "reuse-values",

@@ -1,6 +1,172 @@
 //! What a render or a review is asked to do.
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
+
+use crate::{Files, NamedFile, Setting, Strategy};
+
+/// All that a render takes besides its chart.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct RenderSpec {
+    /// What the user supplies.
+    pub values: ValuesSpec,
+    /// The release, the cluster and the limits.
+    pub options: RenderOptions,
+}
+
+/// What `-f` and `--set*` give.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ValuesSpec {
+    /// Later files win.
+    pub files: Vec<NamedFile>,
+    /// These win over the files.
+    pub settings: Vec<Setting>,
+    /// The files that `--set-file` names. One that is not here is looked for in the chart.
+    #[serde(skip)]
+    pub set_files: Vec<NamedFile>,
+}
+
+/// Which Helm to behave as.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Helm {
+    /// Helm 3.19.
+    #[serde(rename = "3")]
+    V3,
+    /// Helm 4.2.
+    #[default]
+    #[serde(rename = "4")]
+    V4,
+}
+
+/// The release, the cluster and the limits. What is left out has Helm's default.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct RenderOptions {
+    /// `--helm-version`.
+    pub helm: Helm,
+    /// The name and namespace that the user insists on.
+    pub release: ReleaseName,
+    /// Those to use where neither the user nor the installed side names any, such as the context's namespace.
+    pub fallback: ReleaseName,
+    /// `--kube-version`.
+    pub kube_version: Option<String>,
+    /// `--api-versions`.
+    pub api_versions: Vec<String>,
+    /// `--is-upgrade`.
+    pub is_upgrade: bool,
+    /// `--skip-schema-validation`.
+    pub skip_schema_validation: bool,
+    /// How much a render may do.
+    pub limits: Limits,
+    /// Built images that replace those of workloads, by the repository that they stand in for.
+    #[serde(skip)]
+    pub images: BTreeMap<String, String>,
+}
+
+/// A release's name and namespace, as far as they are known.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ReleaseName {
+    /// `.Release.Name`.
+    pub name: Option<String>,
+    /// `.Release.Namespace`.
+    pub namespace: Option<String>,
+}
+
+impl ReleaseName {
+    /// These, with the gaps filled from `other`.
+    pub fn or(&self, other: &Self) -> Self {
+        Self {
+            name: self.name.as_ref().or(other.name.as_ref()).cloned(),
+            namespace: self.namespace.as_ref().or(other.namespace.as_ref()).cloned(),
+        }
+    }
+}
+
+/// The `--max-*` flags. One that is left out has its default.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Limits {
+    /// `--max-steps`.
+    pub steps: Option<u64>,
+    /// `--max-bytes`.
+    pub bytes: Option<u64>,
+    /// `--max-calls`.
+    pub calls: Option<u64>,
+}
+
+/// All that a review takes besides the new chart.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct UpgradeSpec {
+    /// The new values, and the options of every revision.
+    pub render: RenderSpec,
+    /// How to upgrade.
+    pub flags: UpgradeFlags,
+    /// What is there now. It is shared, since it can run to megabytes and seldom changes.
+    pub installed: Arc<InstalledSpec>,
+}
+
+/// The flags of `helm upgrade` that decide what is written.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct UpgradeFlags {
+    /// What becomes of the installed values.
+    pub strategy: Strategy,
+    /// `--server-side`. With `None` it follows the installed release.
+    pub server_side: Option<bool>,
+    /// `--force-conflicts`.
+    pub force_conflicts: bool,
+    /// `--force-replace`.
+    pub force_replace: bool,
+    /// `--take-ownership`.
+    pub take_ownership: bool,
+    /// `--no-hooks`.
+    pub no_hooks: bool,
+}
+
+/// The installed side, as far as the user has it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct InstalledSpec {
+    /// The charts of all its revisions, each once.
+    pub charts: Vec<Arc<Files>>,
+    /// The first revision's chart, among those.
+    pub chart: Option<usize>,
+    /// The first revision's values. A file may be what `helm get values` printed.
+    pub values: ValuesSpec,
+    /// Release Secrets, which stand in for the values and the manifest.
+    pub release: Option<NamedFile>,
+    /// What `helm get manifest` printed, which stands in for the chart's output.
+    pub manifest: Option<NamedFile>,
+    /// The simulated revisions after the first.
+    pub steps: Vec<HistoryStep>,
+    /// What `kubectl get` printed.
+    pub live: Vec<NamedFile>,
+    /// How many steps there were when `live` was given. A later step puts it out of date.
+    pub live_after: usize,
+}
+
+/// A simulated command that writes a revision.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum HistoryStep {
+    /// `helm upgrade`.
+    Upgrade {
+        /// Its chart, among [`InstalledSpec::charts`].
+        chart: usize,
+        /// Its values.
+        values: ValuesSpec,
+        /// Its other flags.
+        flags: UpgradeFlags,
+    },
+    /// `helm rollback`, to this revision.
+    RollBack(u32),
+}
 
 /// The clock and the randomness of a render. They hold still, so that a render can be repeated exactly.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,11 +1,28 @@
-//! What the page asks `chartroom serve` about the cluster. Nothing here is stored, and nothing holds a credential.
+//! What the page asks `chartroom serve` about the disk and the cluster. Nothing here is stored, and nothing holds a credential.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
-use chartroom_model::Review;
+use chartroom_model::{Files, RenderSpec, Review};
 use serde::{Deserialize, Serialize};
 
-use crate::{Files, Proposal};
+use crate::Proposal;
+
+/// The chart and values that `chartroom serve` names, as they are on disk.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ServedChart {
+    /// Changes whenever a file may have.
+    pub revision: String,
+    /// The same for every run with the same chart and flags.
+    pub draft_key: String,
+    /// The chart, as the command names it.
+    pub name: String,
+    /// Its files, with packed subcharts unpacked.
+    pub files: Arc<Files>,
+    /// The values files and the flags.
+    pub spec: RenderSpec,
+}
 
 /// A release, which need not exist. An empty namespace is the usual one.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -77,13 +94,13 @@ pub struct Opened {
     /// The revision that `values` and `manifest` are of.
     pub shown: u32,
     /// The user-supplied values, as YAML.
-    pub values: Rc<String>,
+    pub values: Arc<String>,
     /// Whether any of those is masked.
     pub hides_values: bool,
     /// The stored objects, as YAML.
-    pub manifest: Rc<String>,
+    pub manifest: Arc<String>,
     /// The latest revision's objects as they are in the cluster, as YAML.
-    pub live: Rc<String>,
+    pub live: Arc<String>,
 }
 
 /// Asks for a [`ClusterPlan`].
@@ -93,7 +110,7 @@ pub struct Planning {
     /// It overrules the proposal's settings, as the cluster's capabilities do.
     pub target: Target,
     /// The new chart.
-    pub files: Rc<Files>,
+    pub files: Arc<Files>,
     /// The values and the flags.
     pub proposal: Proposal,
     /// Whether an install creates the namespace.

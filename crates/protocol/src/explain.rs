@@ -1,6 +1,7 @@
 //! Where the values and the lines of a render come from.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use chartroom_model::{At, Effect, LayerKind};
 use serde::{Deserialize, Serialize};
@@ -47,7 +48,7 @@ pub struct Row {
 
 /// What became of a layer's say on a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Fate {
+pub enum LayerFate {
     /// Templates see it.
     Won,
     /// It is a null, and took the key away.
@@ -58,9 +59,9 @@ pub enum Fate {
 
 /// One layer's say on a value.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Say {
+pub struct ValueLayer {
     /// What became of it.
-    pub fate: Fate,
+    pub fate: LayerFate,
     /// How it reached the value.
     pub kind: LayerKind,
     /// Where it is written.
@@ -83,7 +84,7 @@ pub struct Story {
     /// The whole value, to edit. A map with keys has none, since they have rows of their own.
     pub yaml: Option<String>,
     /// Strongest first.
-    pub layers: Vec<Say>,
+    pub layers: Vec<ValueLayer>,
     /// The lines of the manifest that it bears on, in order.
     pub lines: Rc<Vec<(u32, Effect)>>,
 }
@@ -101,7 +102,7 @@ pub struct Hover {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ValueEdit {
     /// The file.
-    pub text: Rc<String>,
+    pub text: Arc<String>,
     /// The keys that lead to the value.
     pub keys: Vec<String>,
     /// YAML, or none to take the key out.

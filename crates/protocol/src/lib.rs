@@ -1,59 +1,52 @@
 //! The messages between the playground and its worker. The page links these and none of the core.
 //!
-//! A [`Request`] is what it takes to show a chart, and both workers answer it. All else is an [`Inquiry`], whose code is
+//! A [`Request`] is what it takes to show a chart, and both workers answer it. All else is a [`FullRequest`], whose code is
 //! in the full worker alone, to keep the first download small.
 
 mod assist;
-mod call;
 mod cluster;
 mod explain;
-mod files;
 mod kept;
-mod problem;
+mod location;
 mod render;
 mod repository;
-mod served;
-mod share;
 mod upgrade;
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 pub use assist::{FunctionDoc, ValueDoc, ValueKey};
-pub use call::{Call, Job};
-pub use chartroom_model::RenderEnv as Surroundings;
-use chartroom_model::{Comment, Comparison, Finding, LineExplanation, Review};
-pub use cluster::{
-    Applying, ClusterPlan, Confirmation, ObjectProgress, Opened, Opening, Planning, Releases, StoredRevision, Target,
+use chartroom_model::{
+    Comment, Comparison, Content, Download, Edit, Files, Finding, InstalledSpec, LineExplanation, Parcel, Received,
+    RenderSpec, Review, Sending, Setting,
 };
-pub use explain::{Fate, Hover, Question, Row, Say, Story, ValueEdit};
-pub use files::{Content, Edit, Files};
+pub use cluster::{
+    Applying, ClusterPlan, Confirmation, ObjectProgress, Opened, Opening, Planning, Releases, ServedChart,
+    StoredRevision, Target,
+};
+pub use explain::{Hover, LayerFate, Question, Row, Story, ValueEdit, ValueLayer};
 pub use kept::Kept;
-pub use problem::{Location, Problem, Source};
-pub use render::{ChartName, Inputs, Object, Rendered, Settings, TypedLimits, ValuesFile};
+pub use location::{Location, PastText, Source};
+pub use render::{Object, Rendered};
 pub use repository::{Listed, RemoteChart};
 use serde::{Deserialize, Serialize};
-pub use served::Served;
-pub use share::{Download, Parcel, Received, Sending, Shared, Suspect};
-pub use upgrade::{
-    Aspect, History, Installed, MergeChoice, Past, PastText, Proposal, RevisionLine, RevisionValue, Step, UpgradeFlags,
-};
+pub use upgrade::{Aspect, Call, Function, History, Proposal, RevisionLine, RevisionValue};
 
-/// A question to a session. The lean worker leaves `I` unread.
+/// A question to a worker. The lean worker leaves `I` unread.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub enum Request<I = Inquiry> {
-    /// Changes the session's chart.
+pub enum Request<I = FullRequest> {
+    /// Changes the worker's chart.
     Edit(Edit),
-    /// The files of a chart archive, with packed subcharts unpacked. The session's chart stays as it is.
+    /// The files of a chart archive, with packed subcharts unpacked. The worker's chart stays as it is.
     Unpack(Content),
     /// The same for the files of a folder, less those that `.helmignore` names.
     Sift(Files),
-    /// The session's chart as an archive.
+    /// The worker's chart as an archive.
     Pack,
-    /// Renders the session's chart.
-    Render(Inputs),
+    /// Renders the worker's chart.
+    Render(Box<RenderSpec>),
     /// The same, for one who still has the manifest of the last answer to this request.
-    Rerender(Inputs),
+    Rerender(Box<RenderSpec>),
     /// The functions that templates can call.
     Functions,
     /// A computed value of the last render that got that far.
@@ -64,29 +57,32 @@ pub enum Request<I = Inquiry> {
         path: Vec<String>,
     },
     /// Anything else.
-    Inquire(I),
+    Full(I),
 }
 
 /// A question to the full worker.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub enum Inquiry {
-    /// Renders the session's chart with a trace, which is slower, and keeps that for [`Inquiry::Ask`].
-    Explain(Inputs),
+pub enum FullRequest {
+    /// Renders the worker's chart with a trace, which is slower, and keeps that for [`FullRequest::Ask`].
+    Explain(Box<RenderSpec>),
     /// Asks where something comes from.
     Ask(Question),
     /// Changes a value in a text, and keeps the comments.
     EditValue(ValueEdit),
-    /// A function of the npm package, answered with [`Insight::Text`]. The page has no need to write one.
+    /// A function of the npm package, answered with [`FullReply::Text`]. The page has no need to write one.
     #[serde(skip_serializing)]
     Call(Box<Call>),
-    /// Changes what the session takes to be installed.
-    Recall(Rc<Past>),
-    /// Works out an upgrade from that to the session's chart.
-    Upgrade(Proposal, Aspect),
+    /// Splits the `set` attribute of an embedded example into flags. The page does that itself.
+    #[serde(skip_serializing)]
+    ReadSettings(String),
+    /// Changes what the worker takes to be installed.
+    Recall(Arc<InstalledSpec>),
+    /// Works out an upgrade from that to the worker's chart.
+    Upgrade(Box<Proposal>, Aspect),
     /// Changes the comments that reports include.
     Quote(Vec<Comment>),
-    /// Makes a link and a file. The session stays as it is.
+    /// Makes a link and a file. The worker stays as it is.
     Send(Box<Sending>),
     /// Reads a link or a file, with the charts that it names. The message of an error follows its name.
     Receive(Content, Vec<Download>),
@@ -94,9 +90,9 @@ pub enum Inquiry {
     Index(Content, String),
 }
 
-impl From<Inquiry> for Request {
-    fn from(inquiry: Inquiry) -> Self {
-        Self::Inquire(inquiry)
+impl From<FullRequest> for Request {
+    fn from(inquiry: FullRequest) -> Self {
+        Self::Full(inquiry)
     }
 }
 
@@ -123,10 +119,10 @@ pub enum Reply {
 /// An answer of the full worker.
 #[derive(Debug, Serialize)]
 #[serde(untagged)]
-pub enum Insight {
+pub enum FullReply {
     /// To any other [`Request`].
     Reply(Reply),
-    /// To [`Inquiry::Explain`].
+    /// To [`FullRequest::Explain`].
     Findings(Vec<Finding>),
     /// To [`Question::Rows`].
     Rows(Vec<Row>),
@@ -136,7 +132,7 @@ pub enum Insight {
     Line(LineExplanation),
     /// To [`Question::Hover`].
     Hover(Hover),
-    /// To [`Inquiry::EditValue`], and for a report.
+    /// To [`FullRequest::EditValue`], and for a report.
     Text(String),
     /// For [`Aspect::Review`].
     Review(Box<Review>),
@@ -146,10 +142,12 @@ pub enum Insight {
     History(History),
     /// For [`Aspect::Fingerprints`].
     Fingerprints(Vec<(String, String)>),
-    /// To [`Inquiry::Send`].
+    /// To [`FullRequest::Send`].
     Parcel(Parcel),
-    /// To [`Inquiry::Receive`].
+    /// To [`FullRequest::Receive`].
     Received(Box<Received>),
-    /// To [`Inquiry::Index`].
+    /// To [`FullRequest::ReadSettings`].
+    Settings(Vec<Setting>),
+    /// To [`FullRequest::Index`].
     Listed(Vec<Listed>),
 }

@@ -1,73 +1,9 @@
-//! What goes into a render, and what comes out.
+//! What the page shows of a render.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
+use chartroom_model::ChartName;
 use serde::{Deserialize, Serialize};
-
-/// Everything but the chart.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Inputs {
-    /// As with `-f`: later files win.
-    pub values: Vec<ValuesFile>,
-    /// The argument of one `--set`, or several `--set*` flags as typed in a shell.
-    pub set: String,
-    /// The release and the cluster.
-    pub settings: Settings,
-}
-
-/// One of the user's values files.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct ValuesFile {
-    /// Unique among the user's files.
-    pub name: String,
-    /// YAML.
-    pub text: Rc<String>,
-}
-
-/// The release and the cluster, as typed. An empty field means Helm's default.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct Settings {
-    /// `.Release.Name`.
-    pub release_name: String,
-    /// `.Release.Namespace`.
-    pub namespace: String,
-    /// As for `--kube-version`.
-    pub kube_version: String,
-    /// As for `--api-versions`, separated by commas or spaces.
-    pub api_versions: String,
-    /// `3` or `4`.
-    pub helm_version: String,
-    /// How much a render may do.
-    pub limits: Box<TypedLimits>,
-}
-
-/// Whole numbers, as typed. An empty field means the default.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct TypedLimits {
-    /// As for `--max-steps`.
-    pub steps: String,
-    /// As for `--max-bytes`.
-    pub bytes: String,
-    /// As for `--max-calls`.
-    pub calls: String,
-    /// How long the page waits for a worker.
-    pub seconds: String,
-}
-
-impl TypedLimits {
-    /// The number in a field, which may be grouped as in `1,000`. The error is the field's text.
-    pub fn read(field: &str) -> Result<Option<u64>, &str> {
-        let digits: String = field.chars().filter(|it| !matches!(it, ',' | '_' | ' ')).collect();
-        match digits.parse() {
-            _ if digits.is_empty() => Ok(None),
-            Ok(number @ 1..) => Ok(Some(number)),
-            _ => Err(field),
-        }
-    }
-}
 
 /// A successful render.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -76,26 +12,17 @@ pub struct Rendered {
     /// What was rendered.
     pub chart: ChartName,
     /// What `helm template --include-crds` prints.
-    pub manifest: Rc<String>,
+    pub manifest: Arc<String>,
     /// The documents of `manifest`, in order.
     pub objects: Vec<Object>,
     /// YAML.
-    pub user_values: Rc<String>,
+    pub user_values: Arc<String>,
     /// YAML.
-    pub computed_values: Rc<String>,
+    pub computed_values: Arc<String>,
     /// `NOTES.txt`, rendered.
-    pub notes: Rc<String>,
+    pub notes: Arc<String>,
     /// What Helm warns of on standard error.
     pub warnings: Vec<String>,
-}
-
-/// A chart's name and version.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct ChartName {
-    /// From `Chart.yaml`.
-    pub name: String,
-    /// From `Chart.yaml`.
-    pub version: String,
 }
 
 /// One document of a manifest.

@@ -1,7 +1,9 @@
 //! Helm's release record, as it is stored in a Secret. Fields that are not known here survive a rewrite.
 
 mod codec;
+mod history;
 mod record;
 
 pub use codec::{Error, MAX_RECORD_BYTES, SECRET_TYPE, decode, encode};
+pub use history::{NextUpgrade, RecordsError, is_record, records};
 pub use record::{ApplyMethod, Hook, HookRun, Info, Json, Release, Status, StoredChart, StoredFile};

@@ -1,11 +1,7 @@
 //! Reads what `kubectl get` and `helm get` print.
 
-use std::collections::BTreeSet;
-
 use bstr::ByteSlice;
 use chartroom_chart::split_documents;
-use chartroom_kube_model::Merge;
-use chartroom_release::{Release, SECRET_TYPE, Status};
 use chartroom_value::{HelmVersion, Origin, SyntaxError, yaml};
 use serde_json::{Value, json};
 
@@ -40,18 +36,6 @@ pub enum Error {
     /// It has the computed values, where the user's own are needed.
     #[error("these are computed values; give what helm get values prints without --all")]
     ComputedValues,
-    /// No Secret in it is a release record.
-    #[error("there is no Helm release Secret (type {SECRET_TYPE}) in it")]
-    NoRelease,
-    /// None is a record of the release that was named.
-    #[error("there is no Secret of a Helm release named {0} in it")]
-    NoSuchRelease(String),
-    /// It has the records of several releases.
-    #[error("it has several releases, so name one: {0}")]
-    SeveralReleases(String),
-    /// A record cannot be decoded.
-    #[error(transparent)]
-    Record(#[from] chartroom_release::Error),
 }
 
 /// The objects in YAML or JSON: one, a list, or several documents of either.
@@ -118,46 +102,6 @@ pub fn values(file: &[u8]) -> Result<Vec<u8>, Error> {
         is_first &= line.trim_ascii().is_empty() || line.starts_with(b"#") || line.starts_with(b"---");
     }
     Ok(kept)
-}
-
-/// What a release's records say about its next upgrade.
-pub struct History {
-    /// The revision that the upgrade starts from: the last deployed one, or with none the latest.
-    pub deployed: Release,
-    /// The number of the latest revision, even a failed one.
-    pub latest_revision: u32,
-    /// How that was applied, which `--server-side=auto` follows.
-    pub latest_merge: Merge,
-    /// Whether that is under way, so that Helm refuses another.
-    pub is_pending: bool,
-}
-
-/// The history in the release Secrets among `objects`. Without a `name`, they must all be of one release.
-pub fn history(objects: &[Value], name: Option<&str>) -> Result<History, Error> {
-    let secrets = objects.iter().filter(|object| object["kind"] == "Secret" && object["type"] == SECRET_TYPE);
-    let (mut deployed, mut latest, mut names) = (None::<Release>, None, BTreeSet::new());
-    for secret in secrets {
-        let release = chartroom_release::decode(text(&secret["data"]["release"]))?;
-        if name.is_none_or(|name| name == release.name) {
-            names.insert(format!("{} in {}", release.name, release.namespace));
-            let is_pending = release.info.status.to_string().starts_with("pending");
-            latest = latest.max(Some((release.version, release.is_server_side(), is_pending)));
-            let rank = |release: &Release| (release.info.status == Status::Deployed, release.version);
-            deployed = deployed.into_iter().chain([release]).max_by_key(rank);
-        }
-    }
-    if names.len() > 1 {
-        return Err(Error::SeveralReleases(Vec::from_iter(names).join(", ")));
-    }
-    let missing = || name.map_or(Error::NoRelease, |name| Error::NoSuchRelease(name.into()));
-    let (deployed, (latest_revision, is_server_side, is_pending)) = deployed.zip(latest).ok_or_else(missing)?;
-    let latest_merge = if is_server_side { Merge::ServerSide } else { Merge::ClientSide };
-    Ok(History { deployed, latest_revision, latest_merge, is_pending })
-}
-
-/// Of that [`history`], the revision that an upgrade starts from, and the latest one's number.
-pub fn release(objects: &[Value], name: Option<&str>) -> Result<(Release, u32), Error> {
-    history(objects, name).map(|history| (history.deployed, history.latest_revision))
 }
 
 /// The name and namespace of the release that `objects` belong to, if that is just one.

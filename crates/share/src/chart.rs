@@ -1,11 +1,11 @@
 //! A chart as it travels: its files, or how they differ from those of a chart that the reader has or can download.
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use chartroom_chart::{SizeLimits, flatten, unpack};
-use chartroom_protocol::{Content, Download, Edit, Files};
+use chartroom_model::{Content, Download, Edit, Files};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
@@ -19,7 +19,7 @@ pub struct Published {
     pub address: String,
     digest: String,
     /// With packed subcharts unpacked.
-    pub files: Rc<Files>,
+    pub files: Arc<Files>,
 }
 
 /// As a repository's index gives it for an archive, after `sha256:`.
@@ -39,7 +39,7 @@ impl Published {
         Ok(Self {
             address: address.clone(),
             digest: format!("sha256:{}", digest(archive.bytes())),
-            files: Rc::new(files),
+            files: Arc::new(files),
         })
     }
 
@@ -67,7 +67,7 @@ pub(crate) struct Chart {
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     like_new: bool,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    files: BTreeMap<String, Rc<String>>,
+    files: BTreeMap<String, Arc<String>>,
     /// In base64.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     binary_files: BTreeMap<String, String>,

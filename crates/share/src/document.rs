@@ -1,13 +1,13 @@
 //! The document that links and files hold. tests/share/fixtures has one of each, in each version.
 
 use std::collections::BTreeSet;
-use std::rc::Rc;
+use std::sync::Arc;
 
-use chartroom_model::Discussion;
-use chartroom_protocol::{Files, Inputs, Installed, Past, Shared, Step, UpgradeFlags, ValuesFile};
+use chartroom_model::{Discussion, Files, RenderSpec, Shared, UpgradeSpec};
 use serde::{Deserialize, Serialize};
 
 use crate::chart::{Chart, Published};
+use crate::stored::{Flags, Installed, Options, Step, Values, ValuesFile, is_default};
 use crate::{Error, VERSION};
 
 const MAX_ADDRESSES: usize = 8;
@@ -22,39 +22,21 @@ const MAX_CHART_FILES: usize = 100_000;
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Document {
-    chartroom_review: u64,
+    pub(crate) chartroom_review: u64,
     #[serde(skip_serializing_if = "is_default")]
-    discussion: Discussion,
+    pub(crate) discussion: Discussion,
     #[serde(skip_serializing_if = "is_default")]
-    left_out: u32,
+    pub(crate) left_out: u32,
     #[serde(skip_serializing_if = "is_default")]
-    reviewing: bool,
-    inputs: Inputs,
-    chart: Chart,
+    pub(crate) reviewing: bool,
+    pub(crate) values: Values,
     #[serde(skip_serializing_if = "is_default")]
-    upgrade: Upgrade,
-}
-
-/// A [`Past`] and the flags.
-#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Upgrade {
-    flags: UpgradeFlags,
-    installed: Installed,
-    steps: Vec<Step>,
-    live: Rc<String>,
-    live_after: usize,
-    charts: Vec<Chart>,
-}
-
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
-}
-
-/// They protect the reader's tab, so only the reader can raise them.
-fn without_limits(mut inputs: Inputs) -> Inputs {
-    inputs.settings.limits = Default::default();
-    inputs
+    pub(crate) options: Options,
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) flags: Flags,
+    pub(crate) chart: Chart,
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) installed: Installed,
 }
 
 fn at_most(limit: usize, count: usize, what: &str) -> Result<(), Error> {
@@ -71,19 +53,20 @@ fn check_values(files: &[ValuesFile]) -> Result<(), Error> {
 
 impl Document {
     /// A chart that is like one of `published` is named by its address, along with what differs.
-    pub fn new(shared: &Shared, published: &[Published]) -> Self {
-        let Shared { files, inputs, past, flags, reviewing, discussion, left_out } = shared.clone();
-        let Past { charts, installed, steps, live, live_after } = Rc::unwrap_or_clone(past);
-        let charts = charts.iter().map(|old| Chart::new(old, Some(&files), published)).collect();
-        Self {
+    pub fn new(shared: &Shared, published: &[Published]) -> Result<Self, Error> {
+        let UpgradeSpec { render, flags, installed } = &shared.spec;
+        let charts = installed.charts.iter().map(|old| Chart::new(old, Some(&shared.files), published)).collect();
+        Ok(Self {
             chartroom_review: VERSION,
-            discussion: Rc::unwrap_or_clone(discussion),
-            left_out,
-            reviewing,
-            inputs: without_limits(inputs),
-            chart: Chart::new(&files, None, published),
-            upgrade: Upgrade { flags, installed, steps, live, live_after, charts },
-        }
+            discussion: shared.discussion.clone(),
+            left_out: shared.left_out,
+            reviewing: shared.reviewing,
+            values: Values::new(&render.values)?,
+            options: Options::new(&render.options),
+            flags: Flags::new(*flags),
+            chart: Chart::new(&shared.files, None, published),
+            installed: Installed::new(installed, charts)?,
+        })
     }
 
     /// The comments and ticks, in order and each once.
@@ -94,7 +77,7 @@ impl Document {
     }
 
     fn charts(&self) -> impl Iterator<Item = &Chart> {
-        [&self.chart].into_iter().chain(&self.upgrade.charts)
+        [&self.chart].into_iter().chain(&self.installed.charts)
     }
 
     /// The chart archives that it names.
@@ -104,7 +87,7 @@ impl Document {
 
     /// The review. `published` has what its [`Document::addresses`] gave.
     pub fn open(self, published: &[Published]) -> Result<Shared, Error> {
-        let (mut charts, mut count, mut bytes) = (Vec::<Rc<Files>>::new(), 0, 0);
+        let (mut charts, mut count, mut bytes) = (Vec::<Arc<Files>>::new(), 0, 0);
         for chart in self.charts() {
             let files = chart.files(&charts.first().cloned().unwrap_or_default(), published)?;
             count += files.len();
@@ -113,15 +96,18 @@ impl Document {
             at_most(MAX_CHART_BYTES >> 20, bytes >> 20, "MiB of charts")?;
             charts.push(files.into());
         }
-        let (files, discussion) = (charts.remove(0), self.discussion().into());
-        let Self { left_out, reviewing, inputs, upgrade, .. } = self;
-        let Upgrade { flags, installed, steps, live, live_after, .. } = upgrade;
-        let past = Past { charts, installed, steps, live, live_after }.into();
-        Ok(Shared { files, inputs: without_limits(inputs), past, flags, reviewing, discussion, left_out })
+        let files = charts.remove(0);
+        let discussion = self.discussion();
+        let spec = UpgradeSpec {
+            render: RenderSpec { values: self.values.spec(), options: self.options.spec() },
+            flags: self.flags.spec(),
+            installed: self.installed.spec(charts).into(),
+        };
+        Ok(Shared { files, spec, reviewing: self.reviewing, discussion, left_out: self.left_out })
     }
 
     pub(crate) fn check(&self) -> Result<(), Error> {
-        let Upgrade { installed, steps, charts, .. } = &self.upgrade;
+        let installed @ Installed { steps, charts, .. } = &self.installed;
         at_most(MAX_REVISIONS, steps.len().max(charts.len()), "revisions")?;
         at_most(MAX_ADDRESSES, self.addresses().len(), "addresses")?;
         at_most(MAX_COMMENTS, self.discussion.comments.len(), "comments")?;
@@ -131,8 +117,8 @@ impl Document {
             Step::Upgrade { chart, values, .. } => Some((Some(*chart), values)),
             Step::RollBack(_) => None,
         });
-        for (chart, values) in upgrades.chain([(installed.chart, &installed.values), (None, &self.inputs.values)]) {
-            check_values(values)?;
+        for (chart, values) in upgrades.chain([(installed.chart, &installed.values), (None, &self.values)]) {
+            check_values(&values.files)?;
             if chart.is_some_and(|index| index >= charts.len()) {
                 return Err(Error::Damaged("a revision's chart is missing".into()));
             }

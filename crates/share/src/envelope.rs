@@ -8,7 +8,7 @@ use flate2::read::ZlibDecoder;
 use flate2::write::ZlibEncoder;
 use serde::Deserialize;
 
-use crate::{Document, Error, VERSION};
+use crate::{Document, Error, VERSION, version_1};
 
 /// The longest fragment that is written. Browsers take more, but chats and trackers do not.
 pub const MAX_LINK_BYTES: usize = 32_000;
@@ -90,7 +90,7 @@ fn check_items(json: &[u8]) -> Result<(), Error> {
 
 fn check_version(version: u64) -> Result<(), Error> {
     match version {
-        VERSION => Ok(()),
+        1..=VERSION => Ok(()),
         0 => Err(Error::Damaged("there is no format 0".into())),
         newer => Err(Error::Newer(newer)),
     }
@@ -124,9 +124,11 @@ fn from_json(json: &[u8]) -> Result<Document, Error> {
         Error::Damaged(if error.is_eof() { format!("it ends too soon, at line {}", error.line()) } else { cause })
     };
     let header: Header = serde_json::from_slice(json).map_err(damaged)?;
-    check_version(header.chartroom_review.ok_or(Error::NotAReview)?)?;
+    let version = header.chartroom_review.ok_or(Error::NotAReview)?;
+    check_version(version)?;
     check_items(json)?;
-    let document: Document = serde_json::from_slice(json).map_err(damaged)?;
+    let document: Document =
+        if version == 1 { version_1::read(json) } else { serde_json::from_slice(json) }.map_err(damaged)?;
     document.check()?;
     Ok(document)
 }

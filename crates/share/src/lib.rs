@@ -7,6 +7,8 @@ mod chart;
 mod document;
 mod envelope;
 mod secrets;
+mod stored;
+mod version_1;
 
 pub use chart::{Published, digest};
 pub use document::Document;
@@ -14,7 +16,7 @@ pub use envelope::{MAX_FILE_BYTES, MAX_LINK_BYTES, MAX_UNPACKED_LINK_BYTES, is_r
 pub use secrets::{Clues, Redactor};
 
 /// The version of the format that is written, and the newest that is read.
-pub const VERSION: u64 = 1;
+pub const VERSION: u64 = 2;
 
 /// Why a review cannot be read or written. It completes "This link ..." or "FILE ...".
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -33,6 +35,9 @@ pub enum Error {
     /// It does not follow the format.
     #[error("is damaged: {0}")]
     Damaged(String),
+    /// One of the user's files cannot be stored in it.
+    #[error("cannot hold {0}, which is not UTF-8 text")]
+    NotText(String),
     /// It is past a limit.
     #[error("is too large: {0}")]
     TooLarge(String),

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::Result;
-use chartroom_chart::{SetKind, Setting};
+use chartroom_model::{SetKind, Setting};
 use chartroom_value::{go, yaml};
 
 use crate::Images;

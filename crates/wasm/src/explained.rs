@@ -7,7 +7,7 @@ use bstr::ByteSlice;
 use chartroom_chart::{Chart, Document, Render, ValuePath};
 use chartroom_explain::{Explainer, entry_at};
 use chartroom_model::{Effect, Layer, LineExplanation, ValueRow};
-use chartroom_protocol::{Fate, Hover, Insight, Object, Question, Row, Say, Source, Story};
+use chartroom_protocol::{FullReply, Hover, LayerFate, Object, Question, Row, Source, Story, ValueLayer};
 use chartroom_value::yaml;
 use rustc_hash::FxHashMap;
 
@@ -23,11 +23,6 @@ pub struct Explained {
     render: Render,
     objects: Vec<Object>,
     values: OnceCell<Vec<ValueRow>>,
-}
-
-/// The page shows users their own secrets.
-pub fn explainer<'a>(chart: &'a Chart, render: &'a Render) -> Explainer<'a> {
-    Explainer::new(chart, render).showing_secrets(true)
 }
 
 pub fn brief(value: &impl ToString) -> String {
@@ -46,13 +41,13 @@ fn row(value: &ValueRow) -> Row {
     }
 }
 
-fn layers(value: &ValueRow) -> Vec<Say> {
-    let won = value.origin.iter().map(|layer| (Fate::Won, layer, value.computed.as_ref()));
-    let deleted = value.deleted_by.iter().map(|layer| (Fate::Deleted, layer, None));
-    let lost = value.beat.iter().map(|layer| (Fate::Lost, layer, layer.value.as_ref()));
+fn layers(value: &ValueRow) -> Vec<ValueLayer> {
+    let won = value.origin.iter().map(|layer| (LayerFate::Won, layer, value.computed.as_ref()));
+    let deleted = value.deleted_by.iter().map(|layer| (LayerFate::Deleted, layer, None));
+    let lost = value.beat.iter().map(|layer| (LayerFate::Lost, layer, layer.value.as_ref()));
     let says = won.chain(deleted).chain(lost).map(|(fate, layer, offered)| {
         let Layer { kind, at, from, .. } = layer.clone();
-        Say { fate, kind, at, from, value: offered.filter(|offered| !offered.is_object()).map(brief) }
+        ValueLayer { fate, kind, at, from, value: offered.filter(|offered| !offered.is_object()).map(brief) }
     });
     says.collect()
 }
@@ -63,16 +58,17 @@ impl Explained {
         Self { chart, render, objects, values: OnceCell::new() }
     }
 
-    pub fn explainer(&self) -> Explainer<'_> {
-        explainer(&self.chart, &self.render)
+    /// The page shows users their own secrets.
+    fn explainer(&self) -> Explainer<'_> {
+        Explainer::new(&self.chart, &self.render).showing_secrets(true)
     }
 
-    pub fn answer(&self, question: Question) -> Option<Insight> {
+    pub fn answer(&self, question: Question) -> Option<FullReply> {
         Some(match question {
-            Question::Rows => Insight::Rows(self.values().iter().map(row).collect()),
-            Question::Story(path) => Insight::Story(self.story(&path)?),
-            Question::Line(line) => Insight::Line(self.line(line).unwrap_or_default()),
-            Question::Hover { from, path } => Insight::Hover(self.hover(&from, path)?),
+            Question::Rows => FullReply::Rows(self.values().iter().map(row).collect()),
+            Question::Story(path) => FullReply::Story(self.story(&path)?),
+            Question::Line(line) => FullReply::Line(self.line(line).unwrap_or_default()),
+            Question::Hover { from, path } => FullReply::Hover(self.hover(&from, path)?),
         })
     }
 

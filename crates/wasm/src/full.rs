@@ -1,134 +1,136 @@
-//! The session of the full worker, which also explains and reviews.
+//! The full worker, which also explains, reviews and shares.
 
-use chartroom_chart::{Error, ErrorKind, Options};
-use chartroom_explain::{Renderer, remove_value, set_value, unreadable};
-use chartroom_model::{At, Finding, FindingKind, Severity, SourceKind};
-use chartroom_protocol::{Call, Inputs, Inquiry, Insight, Problem, Reply, Request, Surroundings, ValueEdit};
-use chartroom_template::Failure;
+use std::sync::Arc;
 
-use crate::explained::{Explained, explainer};
-use crate::repository::listed;
-use crate::stop::Stop;
-use crate::upgrade::Reviewer;
-use crate::{Session, share};
+use chartroom_chart::{IndexEntry, index_charts, index_entries};
+use chartroom_explain::{remove_value, set_value};
+use chartroom_model::{Comment, Finding, InstalledSpec, Problem, RenderEnv, RenderSpec, Setting, UpgradeSpec};
+use chartroom_protocol::{Aspect, FullReply, FullRequest, Listed, Proposal, Reply, Request, ValueEdit};
+use chartroom_review::report::{self, Format};
+use chartroom_session::{Job, ReviewOptions, Reviewer, helm_version, receive, send};
+use chartroom_value::HelmVersion;
 
-/// Answers every request and inquiry about one chart.
-pub struct FullSession {
-    session: Session,
+use crate::explained::Explained;
+use crate::worker::{Build, Worker};
+use crate::{call, history};
+
+/// The preview shows users their own secrets, since they are in the editor beside it.
+const FULL: Build = Build {
+    job: Job::quick,
+    load_failed: |failure| failure.explain(true),
+    render_failed: |job, render, error| job.explain(job.renderer(), render, error, true),
+};
+
+/// Answers every request about one chart.
+pub struct FullWorker {
+    worker: Worker,
     explained: Option<Explained>,
+    installed: Arc<InstalledSpec>,
     reviewer: Reviewer,
+    /// Makes the fingerprints that ticks hold on to.
+    fixed_reviewer: Reviewer,
+    /// The comments that reports include.
+    comments: Vec<Comment>,
 }
 
-impl FullSession {
-    /// A session with no chart yet.
-    pub fn new(surroundings: Surroundings) -> Self {
-        let session = Session::new(surroundings, Options::new);
-        Self { session, explained: None, reviewer: Reviewer::default() }
-    }
-
-    /// Handles one request.
-    pub fn answer(&mut self, request: Request) -> Result<Insight, Problem> {
-        match request {
-            Request::Inquire(inquiry) => self.inquire(inquiry),
-            Request::Render(inputs) => match self.session.render(&inputs) {
-                Ok(rendered) => Ok(Insight::Reply(Reply::Rendered(rendered))),
-                Err(stop) => Err(self.diagnose(stop, &inputs, true)),
-            },
-            Request::Rerender(inputs) => {
-                self.session.rerender(&inputs).map(Insight::Reply).map_err(|stop| self.diagnose(stop, &inputs, true))
-            }
-            other => self.session.answer(other).map(Insight::Reply),
+impl FullWorker {
+    /// A worker with no chart yet.
+    pub fn new(env: RenderEnv) -> Self {
+        Self {
+            worker: Worker::of(FULL, env.clone()),
+            explained: None,
+            installed: Arc::default(),
+            reviewer: Reviewer::new(env),
+            fixed_reviewer: Reviewer::fixed(),
+            comments: Vec::new(),
         }
     }
 
-    fn inquire(&mut self, inquiry: Inquiry) -> Result<Insight, Problem> {
-        Ok(match inquiry {
-            Inquiry::Explain(inputs) => {
-                Insight::Findings(self.explain(&inputs).map_err(|it| self.diagnose(it, &inputs, true))?)
+    /// Handles one request.
+    pub fn answer(&mut self, request: Request) -> Result<FullReply, Problem> {
+        let Request::Full(request) = request else { return self.worker.answer(request).map(FullReply::Reply) };
+        let done = FullReply::Reply(Reply::Done);
+        let helm = self.worker.helm();
+        Ok(match request {
+            FullRequest::Explain(spec) => FullReply::Findings(self.explain(&spec)?),
+            FullRequest::Ask(question) => self.explained.as_ref().and_then(|it| it.answer(question)).unwrap_or(done),
+            FullRequest::Call(call) => FullReply::Text(call::answer(&mut self.worker, *call)?),
+            FullRequest::ReadSettings(line) => {
+                FullReply::Settings(Setting::from_command_line(&line).map_err(Problem::new)?)
             }
-            Inquiry::Call(call) => Insight::Text(self.call(&call)?),
-            Inquiry::Ask(question) => {
-                self.explained.as_ref().and_then(|it| it.answer(question)).unwrap_or(Insight::Reply(Reply::Done))
+            FullRequest::Recall(installed) => {
+                self.installed = installed;
+                done
             }
-            Inquiry::Recall(past) => {
-                self.reviewer.recall(past);
-                Insight::Reply(Reply::Done)
+            FullRequest::Upgrade(proposal, aspect) => self.upgrade(*proposal, aspect)?,
+            FullRequest::Quote(comments) => {
+                self.comments = comments;
+                done
             }
-            Inquiry::Upgrade(proposal, aspect) => {
-                let answer = self.reviewer.answer(&mut self.session, &proposal, aspect);
-                answer.map_err(|stop| self.diagnose(stop, &proposal.inputs, proposal.show_secrets))?
+            FullRequest::Send(sending) => FullReply::Parcel(send(&sending, None)?),
+            FullRequest::Receive(data, downloads) => FullReply::Received(receive(data.bytes(), &downloads)?.into()),
+            FullRequest::Index(index, chart) => {
+                FullReply::Listed(listed(index.bytes(), &chart, helm).map_err(Problem::new)?)
             }
-            Inquiry::Quote(comments) => {
-                self.reviewer.comments = comments;
-                Insight::Reply(Reply::Done)
-            }
-            Inquiry::Send(sending) => Insight::Parcel(share::send(&sending, None)?),
-            Inquiry::Receive(data, downloads) => Insight::Received(share::receive(data.bytes(), &downloads)?.into()),
-            Inquiry::Index(index, chart) => {
-                Insight::Listed(listed(index.bytes(), &chart, self.session.helm()).map_err(Problem::new)?)
-            }
-            Inquiry::EditValue(ValueEdit { text, keys, value }) => {
+            FullRequest::EditValue(ValueEdit { text, keys, value }) => {
                 let edited = match value {
-                    Some(value) => set_value(&text, &keys, &value, self.session.helm()),
-                    None => remove_value(&text, &keys, self.session.helm()),
+                    Some(value) => set_value(&text, &keys, &value, helm),
+                    None => remove_value(&text, &keys, helm),
                 };
-                Insight::Text(edited.map_err(Problem::new)?)
+                FullReply::Text(edited.map_err(Problem::new)?)
             }
         })
     }
 
-    fn call(&mut self, call: &Call) -> Result<String, Problem> {
-        let own = std::mem::replace(&mut self.session.surroundings, call.surroundings.clone());
-        let answer = crate::call::answer(&mut self.session, call);
-        let answer = answer.map_err(|stop| self.diagnose(stop, &call.inputs, call.show_secrets));
-        self.session.surroundings = own;
-        answer
-    }
-
-    fn explain(&mut self, inputs: &Inputs) -> Result<Vec<Finding>, Stop> {
+    fn explain(&mut self, spec: &RenderSpec) -> Result<Vec<Finding>, Problem> {
         self.explained = None;
-        let (chart, options, render) = self.session.run(inputs, true)?;
-        let (_, objects) = self.session.print(&render);
-        let own = chart.clone();
-        let explained = Explained::new(chart, render, objects);
-        let replay = &Renderer::offline(&own, Default::default(), options, self.session.surroundings.clone());
-        let findings = explained.explainer().findings(replay);
-        self.explained = Some(explained);
+        let chart = self.worker.chart(helm_version(spec.options.helm));
+        let job = chart.and_then(|chart| Job::new(chart, spec, self.worker.env.clone())).map_err(FULL.load_failed)?;
+        let (findings, render) = job.findings(true);
+        let (_, objects) = self.worker.print(&render);
+        self.explained = Some(Explained::new(job.chart, render, objects));
         Ok(findings)
     }
 
-    /// Places the error in the texts that the user can edit.
-    fn diagnose(&mut self, stop: Stop, inputs: &Inputs, show_secrets: bool) -> Problem {
-        match stop {
-            Stop::Plain(problem) => problem,
-            Stop::Chart(error) => {
-                let text = error.place.as_ref().and_then(|place| self.session.file(&place.file));
-                unreadable(&error, SourceKind::Chart, text, show_secrets).into()
+    fn upgrade(&mut self, proposal: Proposal, aspect: Aspect) -> Result<FullReply, Problem> {
+        let Proposal { render, flags, show_secrets } = proposal;
+        let chart = self.worker.chart(helm_version(render.options.helm));
+        let chart = &chart.map_err(|failure| failure.explain(show_secrets))?;
+        let spec = &UpgradeSpec { render, flags, installed: self.installed.clone() };
+        let options = ReviewOptions { show_secrets, names_fields: true, describes_untouched: false };
+        let mut written = |format| {
+            let review = self.reviewer.review(chart, spec, options, &self.comments)?;
+            report::render(&review, format, None).map(FullReply::Text).map_err(Problem::new)
+        };
+        Ok(match aspect {
+            Aspect::Markdown => written(Format::Markdown)?,
+            Aspect::Html => written(Format::Html)?,
+            Aspect::Review => {
+                let mut review = self.reviewer.review(chart, spec, options, &[])?;
+                // They can run to megabytes, and the page draws what changes.
+                review.objects.iter_mut().for_each(|object| object.after = None);
+                review.computed_values.take();
+                FullReply::Review(review.into())
             }
-            Stop::SetField(message) => {
-                let field = At::line(SourceKind::Set, "--set", 1);
-                Finding::new(FindingKind::RenderError, Severity::Error, message).at([field]).into()
+            Aspect::Comparison => FullReply::Comparison(self.reviewer.compare(chart, spec, show_secrets)?),
+            Aspect::History(shown) => {
+                FullReply::History(history::of(self.reviewer.history(chart, spec, show_secrets)?, shown))
             }
-            Stop::Values(error) => {
-                let file = error.place.as_ref().and_then(|place| inputs.values.iter().find(|it| it.name == place.file));
-                let source = if file.is_some() { SourceKind::Values } else { SourceKind::Set };
-                unreadable(&error, source, file.map(|file| file.text.as_bytes()), show_secrets).into()
-            }
-            Stop::Render(error, chart, render) => {
-                let traced = is_worth_tracing(&error).then(|| self.session.run(inputs, true).ok()).flatten();
-                let findings = explainer(&chart, traced.as_ref().map_or(&render, |(.., traced)| traced))
-                    .showing_secrets(show_secrets)
-                    .errors();
-                Problem { findings, warnings: render.history.warnings, ..Problem::new(error) }
-            }
-        }
+            Aspect::Fingerprints => FullReply::Fingerprints(self.fixed_reviewer.fingerprints(chart, spec)?),
+        })
     }
 }
 
-/// Whether a trace can name the values behind the error. A render that used up its budget is too slow to repeat.
-fn is_worth_tracing(error: &Error) -> bool {
-    match &error.kind {
-        ErrorKind::Template(cause) => !matches!(cause.failure, Failure::Limit(_)),
-        kind => matches!(kind, ErrorKind::Manifest { .. }),
+/// The versions of `chart`, or with no name the charts.
+fn listed(index: &[u8], chart: &str, helm: HelmVersion) -> chartroom_chart::Result<Vec<Listed>> {
+    if chart.is_empty() {
+        return Ok(index_charts(index)?.into_iter().map(|label| Listed { label, ..Listed::default() }).collect());
     }
+    let listed = |IndexEntry { version, app_version, urls, digest, .. }| Listed {
+        label: version,
+        app_version,
+        url: urls.into_iter().next().unwrap_or_default(),
+        digest,
+    };
+    Ok(index_entries(index, chart, helm)?.into_iter().map(listed).collect())
 }

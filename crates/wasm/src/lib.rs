@@ -1,32 +1,27 @@
-//! The core behind the requests of `chartroom_protocol`. The `lean` program holds a [`Session`], which renders, and
-//! `full` a [`FullSession`], which does the rest too. [`Core`] is either of them for JavaScript.
+//! The shell that turns the requests of `chartroom_protocol` into calls of the driver. The `lean` program holds a
+//! [`Worker`], which renders, and `full` a [`FullWorker`], which does the rest too. [`Core`] is either for JavaScript.
 
 mod assist;
 mod call;
 mod explained;
 mod full;
-mod inputs;
+mod history;
 mod objects;
-mod repository;
-mod session;
-mod share;
-mod stop;
-mod upgrade;
+mod worker;
 
-use chartroom_protocol::Problem;
-pub use full::FullSession;
+use chartroom_model::Problem;
+pub use full::FullWorker;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-pub use session::Session;
-pub use share::send;
 use wasm_bindgen::prelude::*;
+pub use worker::Worker;
 
-/// A session that takes and gives JavaScript values.
+/// A worker that takes and gives JavaScript values.
 #[wasm_bindgen]
 pub struct Core(Box<dyn FnMut(JsValue) -> Result<JsValue, JsValue>>);
 
 impl Core {
-    /// Wraps a session's `answer`.
+    /// Wraps a worker's `answer`.
     pub fn new<Q: DeserializeOwned, A: Serialize>(mut answer: impl FnMut(Q) -> Result<A, Problem> + 'static) -> Self {
         // Otherwise all that JavaScript hears of a panic is "unreachable".
         std::panic::set_hook(Box::new(|panic| wasm_bindgen::throw_str(&panic.to_string())));

@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
-use chartroom_chart::{Chart, File, Options, SetKind, Setting, SizeLimits, UserValues};
+use chartroom_chart::{Chart, File, Options, SizeLimits, UserValues};
 use chartroom_model::FindingKind::{DataLoss, DroppedValue, KeptDrift, NotApplied, Restart, UnstableField};
-use chartroom_model::{Action, Strategy};
+use chartroom_model::{Action, SetKind, Setting, Strategy};
 use chartroom_review::{Settings, Timeline};
 use chartroom_value::HelmVersion;
 use serde_json::json;

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use chartroom_model::{Action, FindingKind, ObjectReview, Review, Severity};
+use chartroom_release::{NextUpgrade, records};
 use chartroom_review::{Record, input};
 use chartroom_test_support::Helm;
 use chartroom_value::HelmVersion;
@@ -47,9 +48,11 @@ impl<'a> Release<'a> {
 
     /// What `helm get values --all` prints, having checked that we make the same of the record.
     pub fn all_values(&self) -> Value {
-        let history = input::history(&Vec::from_iter(self.live().into_values()), None).unwrap();
+        let records = records(&Vec::from_iter(self.live().into_values()), None).unwrap();
+        let statuses = Vec::from_iter(records.iter().map(|record| record.info.status));
+        let deployed = &records[NextUpgrade::after(&statuses).base().unwrap()];
         let helm = if self.helm == 3 { HelmVersion::V3 } else { HelmVersion::V4 };
-        let ours = chartroom_value::Value::from(Record::from(&history.deployed).values.computed(helm));
+        let ours = chartroom_value::Value::from(Record::from(deployed).values.computed(helm));
         let real: Value = self.get("values --all --output json").parse().unwrap();
         assert_eq!(json!(ours), real, "{}", self.name);
         real
@@ -139,10 +142,10 @@ impl Deed {
         reviewed.iter().for_each(|object| self.check_object(review, object));
 
         let mut record = after.iter().filter(|(label, _)| label.ends_with(&format!(".v{}", review.revision)));
-        let record = record.next().map(|(_, secret)| input::history(std::slice::from_ref(secret), None).unwrap());
+        let record = record.next().map(|(_, secret)| records(std::slice::from_ref(secret), None).unwrap().remove(0));
         let is_foreign = review.findings.iter().any(|finding| finding.kind == FindingKind::Ownership);
         assert_eq!(record.is_none(), is_foreign, "{what}: whether revision {} was written", review.revision);
-        if let Some(record) = record.map(|history| history.deployed) {
+        if let Some(record) = record {
             assert_eq!(review.user_values, json!(record.config), "{what}: the user's values");
             assert_eq!(review.server_side, record.is_server_side(), "{what}: the merge");
         }

@@ -106,7 +106,7 @@ export function assist(engine: Engine, source: unknown, { actions }: Syntax): Ex
   async function describe(subject: Subject): Promise<HTMLElement | undefined> {
     if (subject.kind === "value") {
       const path = [...subject.parents, subject.word];
-      const story = engine.explainer().ask<Hover>({ inquire: { ask: { hover: { from: source, path } } } });
+      const story = engine.explainer().ask<Hover>({ full: { ask: { hover: { from: source, path } } } });
       const element = card(`.Values.${path.join(".")}`, (await value(path))?.preview ?? "not set", "pre");
       const { origin, comment } = (await story).Ok ?? {};
       for (const textContent of [origin, comment].filter(Boolean)) {

@@ -2,7 +2,8 @@
 
 use std::rc::Rc;
 
-use chartroom_protocol::{Applying, ClusterPlan, Confirmation, Opened, Opening, Problem, Target};
+use chartroom_model::Problem;
+use chartroom_protocol::{Applying, ClusterPlan, Confirmation, Opened, Opening, Target};
 use gloo::timers::callback::Timeout;
 use wasm_bindgen_futures::spawn_local;
 

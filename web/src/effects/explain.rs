@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use chartroom_protocol::{Inquiry, Question};
+use chartroom_protocol::{FullRequest, Question};
 use gloo::timers::callback::Timeout;
 use serde::de::DeserializeOwned;
 use yew::prelude::*;
@@ -26,8 +26,10 @@ pub fn use_live_findings(store: &Store) {
     let store = store.clone();
     use_effect_with((is_due && !store.work.reviewing).then_some(outcome.edit), move |&edit| {
         let job = |edit| async move {
-            let request = Inquiry::Explain(store.work.inputs.clone()).into();
-            let answer = store.explainer.ask_about(&store.work.files, request).await;
+            let answer = match store.work.inputs.spec() {
+                Ok(spec) => store.explainer.ask_about(&store.work.files, FullRequest::Explain(spec).into()).await,
+                Err(problem) => Err(problem),
+            };
             store.send(OutcomeAction::Explained { edit, answer });
         };
         let timer = edit.and_then(|edit| {
@@ -55,7 +57,7 @@ pub fn use_answer<T: DeserializeOwned + 'static>(question: Option<Question>) -> 
         let is_wanted = Rc::downgrade(&wanted);
         if let Some(question) = question.clone() {
             queue.run(async move {
-                let answer = store.explainer.ask::<Option<Rc<T>>>(Inquiry::Ask(question).into()).await;
+                let answer = store.explainer.ask::<Option<Rc<T>>>(FullRequest::Ask(question).into()).await;
                 if is_wanted.strong_count() > 0 {
                     setter.set(answer.ok().flatten());
                 }

@@ -3,10 +3,11 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use chartroom_protocol::Served;
+use chartroom_protocol::ServedChart;
 use gloo::timers::callback::Timeout;
 
 use crate::agent;
+use crate::form::Served;
 use crate::state::{Action, Notice, Workspace};
 use crate::store::Store;
 
@@ -26,12 +27,16 @@ pub fn set_draft_key(key: &str) {
     DRAFT_KEY.with(|own| _ = own.set(key.into()));
 }
 
+async fn served(path: &str) -> Result<Option<Rc<Served>>, String> {
+    Ok(agent::get::<Option<ServedChart>>(path).await?.map(|chart| Rc::new(chart.into())))
+}
+
 /// The chart that is served, if one is. The state hears of it, and from then on of each change.
 pub async fn begin(store: &Store) -> Option<Rc<Served>> {
     if !agent::is_present() {
         return None;
     }
-    let first = agent::get::<Option<Rc<Served>>>("chart").await;
+    let first = served("chart").await;
     let served = first.inspect_err(|fault| store.send(Notice::error(fault))).ok()??;
     set_draft_key(&served.draft_key);
     store.send(Action::Served(Ok(served.clone())));
@@ -54,7 +59,7 @@ fn ask_later(store: Store, revision: Option<String>) {
     let pause = if revision.is_some() { PAUSE_MS } else { PAUSE_AFTER_FAULT_MS };
     let ask = async move {
         let path = format!("chart?revision={}", revision.as_deref().unwrap_or_default());
-        let Some(news) = agent::get::<Option<Rc<Served>>>(&path).await.transpose() else {
+        let Some(news) = served(&path).await.transpose() else {
             return ask_later(store, revision);
         };
         let revision = news.as_ref().ok().map(|served| served.revision.clone());

@@ -1,13 +1,15 @@
 //! Charts and values from files, folders and addresses.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
-use chartroom_protocol::{Content, Files, PastText, RemoteChart, Request, Source, ValuesFile};
+use chartroom_model::{Content, Files};
+use chartroom_protocol::{PastText, RemoteChart, Request, Source};
 use web_sys::js_sys::Promise;
 
 use super::{receive, repository, task};
 use crate::agent;
 use crate::bridge::{self, from_js, settled};
+use crate::form::ValuesFile;
 use crate::state::{Action, Arrival, Pane, Side, UpgradeAction, ViewAction, WorkAction};
 use crate::store::Store;
 
@@ -54,7 +56,7 @@ fn is_text(name: &str) -> bool {
 }
 
 /// The chart archive at an address.
-pub async fn chart_at(store: &Store, address: &str) -> Result<Rc<Files>, String> {
+pub async fn chart_at(store: &Store, address: &str) -> Result<Arc<Files>, String> {
     unpack(store, download(address).await?).await
 }
 
@@ -67,7 +69,7 @@ async fn download(address: &str) -> Result<Upload, String> {
 }
 
 /// A chart's name and files.
-type Named = (String, Rc<Files>);
+type Named = (String, Arc<Files>);
 
 async fn open(store: &Store, side: Side, uploads: Vec<Upload>) -> Result<(), String> {
     if uploads.is_empty() {
@@ -131,7 +133,7 @@ fn kind_of(text: &str) -> Option<PastText> {
     }
 }
 
-fn joined<'a>(files: impl IntoIterator<Item = &'a ValuesFile>) -> Rc<String> {
+fn joined<'a>(files: impl IntoIterator<Item = &'a ValuesFile>) -> Arc<String> {
     let texts: Vec<_> = files.into_iter().map(|file| file.text.trim_start_matches('\u{feff}')).collect();
     texts.join("\n---\n").into()
 }
@@ -170,7 +172,7 @@ fn open_installed(store: &Store, (chart, texts): (Option<Named>, Vec<ValuesFile>
 const TEXTS: [&str; 4] = [".yaml", ".yml", ".json", ".txt"];
 const ONE_CHART: &str = "Open one chart at a time: a .tgz or a folder, with any .yaml values files.";
 
-pub(super) async fn unpack(store: &Store, (name, archive): Upload) -> Result<Rc<Files>, String> {
+pub(super) async fn unpack(store: &Store, (name, archive): Upload) -> Result<Arc<Files>, String> {
     let unpacked = store.engine.ask(Request::Unpack(archive)).await;
     unpacked.map_err(|problem| format!("Could not open {name} as a chart archive: {}", problem.message))
 }

@@ -4,7 +4,8 @@
 
 use std::rc::Rc;
 
-use chartroom_protocol::{Content, Download, Inquiry, Received};
+use chartroom_model::{Content, Download, Received};
+use chartroom_protocol::FullRequest;
 use yew::prelude::*;
 
 use super::drafts::restore;
@@ -83,7 +84,8 @@ pub async fn open(store: &Store, arrival: Arrival) -> Result<(), String> {
 /// The workspace, or the addresses that it takes if one is neither on this page's host nor `allowed`.
 async fn read(store: &Store, arrival: &Arrival, allowed: &[String]) -> Result<Result<Workspace, Vec<String>>, String> {
     let ask = async |downloads: Vec<Download>| {
-        let answer = store.explainer.ask::<Received>(Inquiry::Receive(arrival.data.clone(), downloads).into()).await;
+        let answer =
+            store.explainer.ask::<Received>(FullRequest::Receive(arrival.data.clone(), downloads).into()).await;
         answer.map_err(|problem| match problem.message.starts_with(char::is_lowercase) {
             true => format!("{} {}.", arrival.file_name.as_deref().unwrap_or("This link"), problem.message),
             false => problem.message,

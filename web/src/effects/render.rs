@@ -1,6 +1,7 @@
 //! Rendering that follows typing.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use chartroom_protocol::{Kept, Rendered, Request};
 use web_sys::js_sys::Date;
@@ -13,7 +14,7 @@ use crate::store::Store;
 #[hook]
 pub fn use_live_render(store: &Store) {
     let queue = use_memo((), |()| Latest::impatient(store.engine.clone()));
-    let last_manifest = use_mut_ref(Rc::<String>::default);
+    let last_manifest = use_mut_ref(Arc::<String>::default);
     let store = store.clone();
     use_effect_with(store.outcome.edit, move |&edit| {
         if store.work.files.is_empty() {
@@ -21,9 +22,12 @@ pub fn use_live_render(store: &Store) {
         }
         queue.run(async move {
             let started = Date::now();
-            let answer = store.engine.ask_about(&store.work.files, Request::Rerender(store.work.inputs.clone())).await;
+            let answer = match store.work.inputs.spec() {
+                Ok(spec) => store.engine.ask_about(&store.work.files, Request::Rerender(spec)).await,
+                Err(problem) => Err(problem),
+            };
             let answer = answer.map(|(rendered, kept): (Rendered, Kept)| {
-                let manifest = Rc::new(kept.restore(&last_manifest.borrow(), &rendered.manifest));
+                let manifest = Arc::new(kept.restore(&last_manifest.borrow(), &rendered.manifest));
                 last_manifest.replace(manifest.clone());
                 Rc::new(Rendered { manifest, ..rendered })
             });

@@ -1,8 +1,9 @@
 //! Charts from a repository: through `chartroom serve` if it is there, and else as far as the host lets a browser.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
-use chartroom_protocol::{Files, Inquiry, Listed, RemoteChart};
+use chartroom_model::Files;
+use chartroom_protocol::{FullRequest, Listed, RemoteChart};
 
 use super::{open, task};
 use crate::agent;
@@ -16,7 +17,7 @@ pub async fn list(store: &Store, wanted: &RemoteChart) -> Result<Vec<Listed>, St
         return agent::post("remote/list", wanted).await;
     }
     let (_, index) = download(wanted, "index.yaml", "").await?;
-    let listed = store.explainer.ask(Inquiry::Index(index, wanted.name.clone()).into()).await;
+    let listed = store.explainer.ask(FullRequest::Index(index, wanted.name.clone()).into()).await;
     listed.map_err(|problem| format!("That is not a chart repository: {}", problem.message))
 }
 
@@ -32,7 +33,7 @@ pub fn open(store: &Store, side: Side, wanted: RemoteChart, listed: Listed) {
     });
 }
 
-pub(super) async fn through_agent(wanted: &RemoteChart) -> Result<Rc<Files>, String> {
+pub(super) async fn through_agent(wanted: &RemoteChart) -> Result<Arc<Files>, String> {
     agent::post("remote/chart", wanted).await
 }
 

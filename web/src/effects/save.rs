@@ -1,6 +1,7 @@
 //! The chart, out of the page.
 
-use chartroom_protocol::{Content, Request};
+use chartroom_model::Content;
+use chartroom_protocol::Request;
 
 use super::task;
 use crate::bridge;

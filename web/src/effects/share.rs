@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use chartroom_model::Tick;
-use chartroom_protocol::{Aspect, Download, Inquiry, Parcel, Sending, Shared};
+use chartroom_model::{Download, Parcel, Sending, Shared, Tick};
+use chartroom_protocol::{Aspect, FullRequest};
 use yew::prelude::*;
 
 use super::latest::Latest;
@@ -64,7 +64,7 @@ pub fn use_parcel(kept: Vec<u32>) -> (Option<Packed>, bool) {
             }
             let downloads = downloads.borrow().clone().unwrap_or_default();
             let sending = Sending { shared: shared.clone(), downloads, kept: kept.clone() };
-            let packed = store.explainer.ask(Inquiry::Send(sending.into()).into()).await;
+            let packed = store.explainer.ask(FullRequest::Send(sending.into()).into()).await;
             set_last.set(Some(((shared, kept), packed.map_err(|problem| problem.message))));
         });
     });

@@ -1,8 +1,10 @@
 //! A review that follows typing, and its reports.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
-use chartroom_protocol::{Aspect, Files, Inquiry, Past, Problem, Proposal};
+use chartroom_model::{Files, Problem};
+use chartroom_protocol::{Aspect, FullRequest, Proposal};
 use gloo::timers::callback::Timeout;
 use serde::de::DeserializeOwned;
 use yew::prelude::*;
@@ -10,6 +12,7 @@ use yew::prelude::*;
 use super::latest::Latest;
 use super::task;
 use crate::bridge;
+use crate::form::Past;
 use crate::store::{Store, use_store};
 
 /// A review is several renders, so it waits a little longer than one does for the next keystroke.
@@ -19,8 +22,9 @@ const TYPING_PAUSE_MS: u32 = 80;
 #[derive(Clone, PartialEq)]
 struct Asked {
     past: Rc<Past>,
-    files: Rc<Files>,
-    proposal: Proposal,
+    files: Arc<Files>,
+    proposal: Result<Box<Proposal>, Problem>,
+    show_secrets: bool,
     aspect: Aspect,
     attempt: u32,
 }
@@ -28,14 +32,14 @@ struct Asked {
 impl Asked {
     fn new(store: &Store, aspect: Aspect) -> Self {
         let (work, show_secrets) = (&store.work, store.view.show_secrets);
-        let proposal = Proposal { inputs: work.inputs.clone(), flags: work.upgrade.flags, show_secrets };
+        let proposal = work.inputs.proposal(work.upgrade.flags, show_secrets);
         let (past, files) = (work.upgrade.past.clone(), work.files.clone());
-        Self { past, files, proposal, aspect, attempt: store.outcome.attempt }
+        Self { past, files, proposal, show_secrets, aspect, attempt: store.outcome.attempt }
     }
 
     async fn answer<T: DeserializeOwned>(&self, store: &Store) -> Result<T, Problem> {
         store.explainer.recall(&self.past);
-        store.explainer.ask_about(&self.files, Inquiry::Upgrade(self.proposal.clone(), self.aspect).into()).await
+        store.explainer.ask_about(&self.files, FullRequest::Upgrade(self.proposal.clone()?, self.aspect).into()).await
     }
 }
 
@@ -76,7 +80,7 @@ pub fn use_aspect<T: DeserializeOwned + 'static>(aspect: Option<Aspect>) -> Answ
     });
     // Secrets go out of sight at once, and not only when the masked answer arrives.
     let may_show = |has_secrets: bool| show_secrets || !has_secrets;
-    let last = last.as_ref().filter(|(asked, _)| may_show(asked.proposal.show_secrets));
+    let last = last.as_ref().filter(|(asked, _)| may_show(asked.show_secrets));
     Answer {
         last_good: last_good.as_ref().filter(|(has_secrets, _)| may_show(*has_secrets)).map(|(_, it)| it.clone()),
         problem: last.and_then(|(_, problem)| problem.clone()),
@@ -91,7 +95,7 @@ pub(super) async fn ask<T: DeserializeOwned>(store: &Store, aspect: Aspect) -> R
 /// Downloads a report as `file_name`.
 pub fn export(store: &Store, report: Aspect, file_name: String) {
     task(store, "Writing the report", async move |store| {
-        let quoted = store.explainer.ask::<()>(Inquiry::Quote(store.work.discussion.comments.clone()).into()).await;
+        let quoted = store.explainer.ask::<()>(FullRequest::Quote(store.work.discussion.comments.clone()).into()).await;
         let text = quoted.and(ask::<String>(store, report).await);
         let text = text.map_err(|problem| format!("Could not write the report: {}", problem.message))?;
         bridge::save_file(&file_name, text.into_bytes());

@@ -2,7 +2,8 @@
 
 use std::rc::Rc;
 
-use chartroom_protocol::{Applying, ClusterPlan, Opened, Opening, Planning, Problem, Proposal, Target};
+use chartroom_model::Problem;
+use chartroom_protocol::{Applying, ClusterPlan, Opened, Opening, Planning, Proposal, Target};
 
 use super::{Action, State, WorkAction, Workspace};
 
@@ -39,7 +40,11 @@ impl Release {
     /// What a plan would be made of now.
     pub fn planning(&self, work: &Workspace) -> Planning {
         let Self { target, show_secrets, create_namespace, .. } = self;
-        let proposal = Proposal { inputs: work.inputs.clone(), flags: work.upgrade.flags, show_secrets: *show_secrets };
+        let proposal = Proposal {
+            render: work.inputs.spec_to_share(),
+            flags: work.upgrade.flags.spec(),
+            show_secrets: *show_secrets,
+        };
         Planning { target: target.clone(), files: work.files.clone(), proposal, create_namespace: *create_namespace }
     }
 

@@ -1,12 +1,13 @@
 //! The gallery, which is built into the page from web/examples.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
-use chartroom_protocol::{Files, ValuesFile};
+use chartroom_model::Files;
 use serde::Deserialize;
 
 use super::{Tab, Upgrade, WorkAction, Workspace};
 use crate::bridge;
+use crate::form::ValuesFile;
 
 #[derive(PartialEq, Deserialize)]
 pub struct Example {
@@ -17,8 +18,8 @@ pub struct Example {
     pub tab: Tab,
     /// The file that makes it.
     file: String,
-    files: Rc<Files>,
-    values: Rc<String>,
+    files: Arc<Files>,
+    values: Arc<String>,
     #[serde(default)]
     set: String,
     /// With this, it opens in the Upgrade view.

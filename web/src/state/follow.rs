@@ -2,10 +2,13 @@
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
+use std::sync::Arc;
 
-use chartroom_protocol::{Content, Files, Served, Source, ValuesFile};
+use chartroom_model::{Content, Files};
+use chartroom_protocol::Source;
 
 use super::{Action, Notice, State, Workspace};
+use crate::form::{Served, ValuesFile};
 
 /// What the page last heard from `chartroom serve`.
 #[derive(Clone, Default, PartialEq)]
@@ -93,9 +96,9 @@ impl Workspace {
 
     fn put(&mut self, source: &Source, content: Option<Content>) {
         match (source, content) {
-            (Source::Chart(path), Some(content)) => drop(Rc::make_mut(&mut self.files).insert(path.clone(), content)),
+            (Source::Chart(path), Some(content)) => drop(Arc::make_mut(&mut self.files).insert(path.clone(), content)),
             (Source::Chart(path), None) => {
-                Rc::make_mut(&mut self.files).remove(path);
+                Arc::make_mut(&mut self.files).remove(path);
                 if self.shown_file == *path {
                     self.shown_file = self.files.keys().next().cloned().unwrap_or_default();
                 }
@@ -143,7 +146,7 @@ mod tests {
     fn joined(old: Option<&str>, here: Option<&str>, new: Option<&str>) -> (Option<String>, bool) {
         let served = |text: Option<&str>| {
             let files = text.map(|text| ("a".to_owned(), Content::from(text.as_bytes().to_vec())));
-            Rc::new(Served { files: Rc::new(files.into_iter().collect()), ..Served::default() })
+            Rc::new(Served { files: Arc::new(files.into_iter().collect()), ..Served::default() })
         };
         let mut work = Workspace::following(&served(here));
         let clashes = work.rebase(&served(old), &served(new));

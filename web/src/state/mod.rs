@@ -14,7 +14,6 @@ mod workspace;
 use std::rc::Rc;
 
 use chartroom_model::Discussion;
-use chartroom_protocol::Served;
 pub use cluster::{ClusterAction, Release};
 pub use discussion::TalkAction;
 pub use draft::Draft;
@@ -26,6 +25,8 @@ pub use upgrade::{Upgrade, UpgradeAction};
 pub use view::{Download, Notice, Pane, Side, Tab, View, ViewAction};
 pub use workspace::{WorkAction, Workspace};
 use yew::Reducible;
+
+use crate::form::Served;
 
 #[derive(Clone, Default, PartialEq)]
 pub struct State {

@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use chartroom_model::Finding;
-use chartroom_protocol::{Problem, Rendered};
+use chartroom_model::{Finding, Problem};
+use chartroom_protocol::Rendered;
 
 type Explanation = Result<Rc<Vec<Finding>>, Problem>;
 

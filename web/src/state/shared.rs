@@ -1,8 +1,11 @@
 //! A workspace as it is shared.
 
-use chartroom_protocol::{Content, Shared};
+use std::sync::Arc;
+
+use chartroom_model::{Content, Discussion, Shared, UpgradeSpec};
 
 use super::{Upgrade, Workspace};
+use crate::form::{Inputs, Past, UpgradeFlags};
 
 /// Charts are looked for at this many of the addresses that they last came from.
 const MAX_ADDRESSES: usize = 4;
@@ -19,19 +22,27 @@ pub struct Arrival {
 
 impl Workspace {
     pub fn shared(&self) -> Shared {
-        let Self { files, inputs, upgrade, reviewing, discussion, left_out, .. } = self.clone();
-        Shared { files, inputs, past: upgrade.past, flags: upgrade.flags, reviewing, discussion, left_out }
+        let spec = UpgradeSpec {
+            render: self.inputs.spec_to_share(),
+            flags: self.upgrade.flags.spec(),
+            installed: self.upgrade.past.spec(),
+        };
+        let discussion = Discussion::clone(&self.discussion);
+        Shared { files: self.files.clone(), spec, reviewing: self.reviewing, discussion, left_out: self.left_out }
     }
 
     pub fn received(shared: Shared, addresses: Vec<String>) -> Self {
-        let Shared { files, inputs, past, flags, reviewing, discussion, left_out } = shared;
-        let upgrade = Upgrade { past, flags, ..Upgrade::default() };
-        Self { inputs, upgrade, reviewing, discussion, left_out, addresses, ..Self::default() }.with_chart(files)
+        let Shared { files, spec, reviewing, discussion, left_out } = shared;
+        let past = Past::from_spec(Arc::unwrap_or_clone(spec.installed)).into();
+        let upgrade = Upgrade { past, flags: UpgradeFlags::from_spec(spec.flags), ..Upgrade::default() };
+        let inputs = Inputs::from_spec(spec.render);
+        Self { inputs, upgrade, reviewing, discussion: discussion.into(), left_out, addresses, ..Self::default() }
+            .with_chart(files)
     }
 
     pub fn has_inputs_of(&self, other: &Self) -> bool {
-        (&self.files, &self.inputs, &self.upgrade.past, self.upgrade.flags)
-            == (&other.files, &other.inputs, &other.upgrade.past, other.upgrade.flags)
+        // The same flags can be typed in several ways, so it is the specs that are compared.
+        self.files == other.files && self.shared().spec == other.shared().spec
     }
 
     pub fn note_address(&mut self, address: String) {

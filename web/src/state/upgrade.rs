@@ -1,9 +1,13 @@
 //! The user's work on an upgrade. The workspace's chart and values are its new side.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
-use chartroom_protocol::{Files, Inputs, Installed, Past, PastText, Step, UpgradeFlags, ValuesFile};
+use chartroom_model::Files;
+use chartroom_protocol::PastText;
 use serde::{Deserialize, Serialize};
+
+use crate::form::{Inputs, Installed, Past, Step, UpgradeFlags, ValuesFile};
 
 /// What the installed values are called when they are typed or pasted.
 const PASTED_VALUES: &str = "values.yaml";
@@ -23,7 +27,7 @@ pub enum UpgradeAction {
     /// Starts afresh, with the workspace's chart and values installed.
     InstallCurrent,
     /// Another installed chart, or none.
-    UseChart(Option<Rc<Files>>),
+    UseChart(Option<Arc<Files>>),
     UseValues(Vec<ValuesFile>),
     UseSet(String),
     Choose(UpgradeFlags),
@@ -36,7 +40,7 @@ pub enum UpgradeAction {
 }
 
 /// Where `files` are among the charts of `past`, once they have been added if they are new.
-fn index_of(past: &mut Past, files: &Rc<Files>) -> usize {
+fn index_of(past: &mut Past, files: &Arc<Files>) -> usize {
     past.charts.iter().position(|known| known == files).unwrap_or_else(|| {
         past.charts.push(files.clone());
         past.charts.len() - 1
@@ -64,7 +68,7 @@ impl Upgrade {
         names.chain(self.past.installed.values.is_empty().then(|| PastText::Values(PASTED_VALUES.into()))).collect()
     }
 
-    pub fn text(&self, which: &PastText) -> Option<&Rc<String>> {
+    pub fn text(&self, which: &PastText) -> Option<&Arc<String>> {
         let installed = &self.past.installed;
         match which {
             PastText::Values(name) => installed.values.iter().find(|file| file.name == *name).map(|file| &file.text),
@@ -74,7 +78,7 @@ impl Upgrade {
         }
     }
 
-    pub fn write(&mut self, which: PastText, text: Rc<String>) {
+    pub fn write(&mut self, which: PastText, text: Arc<String>) {
         let past = Rc::make_mut(&mut self.past);
         self.is_example = false;
         match which {
@@ -89,7 +93,7 @@ impl Upgrade {
     }
 
     /// `files` and `inputs` are the workspace's.
-    pub fn apply(&mut self, action: UpgradeAction, files: &Rc<Files>, inputs: &Inputs) {
+    pub fn apply(&mut self, action: UpgradeAction, files: &Arc<Files>, inputs: &Inputs) {
         if let UpgradeAction::Choose(flags) = action {
             self.flags = flags;
             return;

@@ -1,18 +1,20 @@
 //! The user's work: a chart, values and settings.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
-use chartroom_model::Discussion;
-use chartroom_protocol::{Content, Files, Inputs, Served, Settings, Source, ValuesFile};
+use chartroom_model::{Content, Discussion, Files};
+use chartroom_protocol::Source;
 use serde::{Deserialize, Serialize};
 
 use super::{TalkAction, Upgrade, UpgradeAction, discussion};
+use crate::form::{Inputs, Served, Settings, ValuesFile};
 
 /// Drafts store this, so a new field needs a default, and no field may change its name or meaning.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Workspace {
-    pub files: Rc<Files>,
+    pub files: Arc<Files>,
     pub inputs: Inputs,
     /// The path of the chart file in the editor.
     pub shown_file: String,
@@ -35,7 +37,7 @@ pub struct Workspace {
 #[derive(Clone, PartialEq)]
 pub enum WorkAction {
     Show(Source),
-    Write(Source, Rc<String>),
+    Write(Source, Arc<String>),
     /// Gives a file a name that [`Workspace::check_name`] has accepted.
     Rename(Source, String),
     Delete(Source),
@@ -68,7 +70,7 @@ impl WorkAction {
 
 impl Workspace {
     /// This workspace with another chart.
-    pub fn with_chart(&self, files: Rc<Files>) -> Self {
+    pub fn with_chart(&self, files: Arc<Files>) -> Self {
         let first = ["values.yaml", "Chart.yaml"].into_iter().find(|path| files.contains_key(*path));
         let kept = if self.is_example { Self::default() } else { self.clone() };
         let upgrade = if self.upgrade.is_example { Upgrade::default() } else { self.upgrade.clone() };
@@ -106,7 +108,7 @@ impl Workspace {
             WorkAction::Show(Source::Values(name)) => self.shown_values = name,
             WorkAction::Write(Source::Chart(path), text) => drop(self.files_mut().insert(path, Content::Text(text))),
             WorkAction::Write(Source::Values(name), text) => self.change_values(&name, |file| file.text = text),
-            WorkAction::Write(Source::Set, text) => self.inputs.set = Rc::unwrap_or_clone(text),
+            WorkAction::Write(Source::Set, text) => self.inputs.set = Arc::unwrap_or_clone(text),
             WorkAction::Rename(Source::Chart(path), new_path) => {
                 let content = self.files_mut().remove(&path);
                 self.files_mut().extend(content.map(|content| (new_path.clone(), content)));
@@ -126,7 +128,7 @@ impl Workspace {
             WorkAction::Write(Source::Past(which), text) => self.upgrade.write(which, text),
             WorkAction::Show(_) | WorkAction::Rename(..) | WorkAction::Delete(_) => {}
             WorkAction::CreateFile(path) => {
-                self.files_mut().insert(path.clone(), Content::Text(Rc::default()));
+                self.files_mut().insert(path.clone(), Content::Text(Arc::default()));
                 self.shown_file = path;
             }
             WorkAction::AddValues(file) => self.add_values(file),
@@ -140,7 +142,7 @@ impl Workspace {
     }
 
     fn files_mut(&mut self) -> &mut Files {
-        Rc::make_mut(&mut self.files)
+        Arc::make_mut(&mut self.files)
     }
 
     fn change_values(&mut self, name: &str, change: impl FnOnce(&mut ValuesFile)) {
@@ -176,6 +178,6 @@ impl Workspace {
     }
 
     pub fn blank_values() -> ValuesFile {
-        ValuesFile { name: "my-values.yaml".into(), text: Rc::default() }
+        ValuesFile { name: "my-values.yaml".into(), text: Arc::default() }
     }
 }

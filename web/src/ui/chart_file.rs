@@ -1,6 +1,7 @@
 //! The chart file in the editor.
 
-use chartroom_protocol::{Content, Source};
+use chartroom_model::Content;
+use chartroom_protocol::Source;
 use yew::prelude::*;
 
 use super::code::Syntax;

@@ -1,6 +1,8 @@
 //! CodeMirror as a component. web/js/editor/editor.ts is the other half.
 
-use std::rc::{Rc, Weak};
+use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::Weak;
 
 use chartroom_model::{Effect, Severity};
 use chartroom_protocol::Source;
@@ -57,12 +59,12 @@ pub struct Reveal {
 pub struct CodeProps {
     /// Names the document. A new label means another document, and a new text under the same label means a change.
     pub label: AttrValue,
-    pub text: Rc<String>,
+    pub text: Arc<String>,
     #[prop_or(Syntax::YAML)]
     pub syntax: Syntax,
     /// With this the text can be edited.
     #[prop_or_default]
-    pub on_change: Option<Callback<Rc<String>>>,
+    pub on_change: Option<Callback<Arc<String>>>,
     /// Hears the line that the user has put the cursor on.
     #[prop_or_default]
     pub on_cursor: Callback<u32>,
@@ -138,9 +140,9 @@ pub fn Code(props: &CodeProps) -> Html {
     let (mount, slot, edited, pointed) = (parent.clone(), editor.clone(), shown.clone(), shown.clone());
     use_effect_with((), move |()| {
         let on_change = Closure::<dyn Fn(String)>::new(move |text: String| {
-            let text = Rc::new(text);
+            let text = Arc::new(text);
             echoes.borrow_mut().retain(|earlier| earlier.strong_count() > 0);
-            echoes.borrow_mut().push(Rc::downgrade(&text));
+            echoes.borrow_mut().push(Arc::downgrade(&text));
             let listener = edited.borrow().as_ref().and_then(|shown| shown.on_change.clone());
             listener.unwrap_or_default().emit(text);
         });
@@ -159,7 +161,7 @@ pub fn Code(props: &CodeProps) -> Html {
     let props = props.clone();
     use_effect(move || {
         let old = shown.replace(Some(props.clone()));
-        let is_echo = typed.borrow().iter().any(|text| text.as_ptr() == Rc::as_ptr(&props.text));
+        let is_echo = typed.borrow().iter().any(|text| text.as_ptr() == Arc::as_ptr(&props.text));
         editor.borrow().iter().for_each(|editor| update(editor, old.as_ref(), &props, is_echo));
     });
 

@@ -1,6 +1,6 @@
 //! Small parts that many panes use.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use gloo::timers::callback::Timeout;
 use web_sys::HtmlInputElement;
@@ -131,7 +131,7 @@ pub struct ExportProps {
     /// Completes "Copy ..." and "Download ...".
     pub what: &'static str,
     pub file_name: AttrValue,
-    pub text: Rc<String>,
+    pub text: Arc<String>,
 }
 
 /// Buttons to copy and to download a text.

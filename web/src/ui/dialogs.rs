@@ -1,6 +1,5 @@
 //! Opening a chart, the gallery, and the settings.
 
-use chartroom_protocol::{Settings, TypedLimits};
 use web_sys::{Element, HtmlDialogElement, HtmlInputElement, HtmlSelectElement};
 use yew::prelude::*;
 
@@ -10,6 +9,7 @@ use super::repository::Repository;
 use super::text_field::TextField;
 use crate::bridge;
 use crate::effects::open;
+use crate::form::{Settings, TypedLimits};
 use crate::state::{Action, Example, Side, ViewAction, WorkAction};
 use crate::store::use_store;
 

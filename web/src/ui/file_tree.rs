@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use chartroom_protocol::{Files, Location, Source};
+use chartroom_model::Files;
+use chartroom_protocol::{Location, Source};
 use yew::prelude::*;
 
 use super::controls::{Empty, IconButton, arrow_keys, tab_stop, typed, use_kept_in_view};

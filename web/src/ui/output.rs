@@ -1,6 +1,7 @@
 //! The tabs that show a render.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use chartroom_protocol::Rendered;
 use yew::prelude::*;
@@ -28,7 +29,7 @@ fn content(tab: Tab, rendered: &Rc<Rendered>) -> Html {
     }
 }
 
-pub fn text_pane(title: &'static str, file_name: &'static str, text: &Rc<String>, syntax: Syntax) -> Html {
+pub fn text_pane(title: &'static str, file_name: &'static str, text: &Arc<String>, syntax: Syntax) -> Html {
     html! {
         <div class="column">
             <div class="bar plain">

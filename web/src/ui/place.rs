@@ -1,7 +1,7 @@
 //! Links to the places and the values that an explanation names.
 
-use chartroom_model::At;
-use chartroom_protocol::{Content, Location, Source};
+use chartroom_model::{At, Content};
+use chartroom_protocol::{Location, Source};
 use yew::prelude::*;
 
 use crate::state::{ViewAction, WorkAction, Workspace};

@@ -1,6 +1,6 @@
 //! Sending a review, and the question before one that was sent downloads anything.
 
-use chartroom_protocol::{Parcel, Suspect};
+use chartroom_model::{Parcel, Suspect};
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 

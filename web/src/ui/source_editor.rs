@@ -1,7 +1,7 @@
 //! An editor on one of the user's files, with its markers and jumps.
 
 use std::collections::BTreeSet;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use chartroom_model::{Finding, Severity};
 use chartroom_protocol::{Location, Source};
@@ -15,7 +15,7 @@ use crate::store::use_store;
 pub struct SourceEditorProps {
     pub source: Source,
     pub label: AttrValue,
-    pub text: Rc<String>,
+    pub text: Arc<String>,
     pub syntax: Syntax,
     /// Whether values and functions complete.
     pub assisted: bool,

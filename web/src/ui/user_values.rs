@@ -1,6 +1,6 @@
 //! The user's values files, in the order of their `-f` flags, and the `--set` field.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use chartroom_protocol::Source;
 use web_sys::HtmlElement;
@@ -75,7 +75,7 @@ fn SetField() -> Html {
             <TextField
                 {field} value={store.work.inputs.set.clone()} placeholder="key=value,other.key=value"
                 invalid={is_at_fault(&store, &Source::Set)}
-                on_change={store.on(|text| WorkAction::Write(Source::Set, Rc::new(text)))}
+                on_change={store.on(|text| WorkAction::Write(Source::Set, Arc::new(text)))}
             />
         </label>
     }

@@ -10,7 +10,8 @@ use std::collections::BTreeSet;
 
 use chartroom_kube_model::Catalog;
 use chartroom_model::{Comment, FindingKind, Review, Severity};
-use chartroom_review::{Installed, Plan, Record, Request, Settings, plan};
+use chartroom_review::{Installed, Plan, Record};
+use chartroom_session::Against;
 use chartroom_template::Capabilities;
 pub use decision::Decision;
 pub use saved::SavedPlan;
@@ -61,7 +62,7 @@ impl Cluster {
         );
         let data_loss = messages(FindingKind::DataLoss).map(|finding| finding.message.clone()).collect();
         let saved = SavedPlan::new(self, &deployment, crds, reliances, refusals, data_loss)?;
-        Ok(Planned { review: plan.review, saved, live, capabilities: draft.options.capabilities.clone() })
+        Ok(Planned { review: plan.review, saved, live, capabilities: draft.job.options.capabilities.clone() })
     }
 
     /// The live CRDs of the custom resources, which tell how their lists merge.
@@ -84,19 +85,19 @@ impl Snapshot<'_> {
     /// Hands everything to the planner. `revision` is a render of the draft, and tells which kinds are involved.
     /// Their CRDs come back with the plan.
     fn review(&self, draft: &Draft, revision: &Revision) -> Result<(Plan, Vec<Value>)> {
-        let (Proposal { chart, values, strategy, settings, .. }, catalog) = (draft.proposal, Catalog::default());
+        let Proposal { job, flags, review, .. } = *draft.proposal;
+        let catalog = Catalog::default();
         let live = self.cluster.definitions(&Deployment::of(draft, revision).transition(self.cluster, &catalog)?)?;
         let record = draft.base.map(|base| Record::from(&base.release));
-        let mut plan = plan(&Request {
+        let against = Against {
             installed: record.as_ref().map_or(Installed::Nothing, |record| Installed::Record { record, chart: None }),
-            chart,
-            values: values.clone(),
-            strategy: *strategy,
+            latest: draft.history.latest().map(|latest| &latest.release),
             live: &live,
             cluster: Some(&|query| self.fetch(query)),
-            settings: &Settings { options: draft.options.clone(), merge: Some(draft.merge), ..settings.clone() },
-        })?;
-        plan.review.revision = revision.number();
+        };
+        let mut job = job.clone();
+        job.options.capabilities = draft.job.options.capabilities.clone();
+        let plan = job.plan(against, flags, review).map_err(|failure| failure.explain(review.show_secrets))?;
         Ok((plan, live))
     }
 }

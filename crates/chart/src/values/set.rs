@@ -1,5 +1,6 @@
 //! The language of `--set` and its kin: `a.b[0].c=value,d={x,y}`.
 
+use chartroom_model::{SetKind, Setting};
 use chartroom_value::{Entry, HelmVersion, List, ListType, MAX_DEPTH, Map, Origin, Str, Value, json};
 
 use crate::files::quote;
@@ -10,46 +11,9 @@ const MAX_DOTS: usize = 30;
 /// How many nulls all settings together may add to lists on the way to their indexes.
 pub(super) const MAX_PADDING: usize = 1 << 20;
 
-/// The `--set*` flags, in the order that Helm applies them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum SetKind {
-    /// `--set-json`
-    Json,
-    /// `--set`, which recognises booleans, nulls and integers.
-    Typed,
-    /// `--set-string`
-    String,
-    /// `--set-file`
-    File,
-    /// `--set-literal`: one assignment, with no escapes.
-    Literal,
-}
-
-impl SetKind {
-    /// Whether `argument` is a whole JSON object, and not `key=JSON`.
-    pub fn is_json_object(self, argument: &[u8]) -> bool {
-        self == Self::Json && chartroom_value::go::trim_space(argument).starts_with(b"{")
-    }
-
-    /// The flag's name.
-    pub fn flag(self) -> &'static str {
-        match self {
-            Self::Json => "--set-json",
-            Self::Typed => "--set",
-            Self::String => "--set-string",
-            Self::File => "--set-file",
-            Self::Literal => "--set-literal",
-        }
-    }
-}
-
-/// One `--set*` flag.
-#[derive(Clone, Debug)]
-pub struct Setting {
-    /// Which flag.
-    pub kind: SetKind,
-    /// Its argument.
-    pub text: String,
+/// Whether `argument` is a whole JSON object, and not `key=JSON`.
+pub fn is_json_object(kind: SetKind, argument: &[u8]) -> bool {
+    kind == SetKind::Json && chartroom_value::go::trim_space(argument).starts_with(b"{")
 }
 
 pub(super) struct Surroundings<'a> {

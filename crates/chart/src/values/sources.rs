@@ -1,9 +1,8 @@
 //! The table that turns an [`Origin`] back into a source and a line.
 
+use chartroom_model::SetKind;
 use chartroom_template::Position;
 use chartroom_value::{Origin, Str};
-
-use crate::SetKind;
 
 /// Charts number their sources below this and users above, so that either can be read without the other.
 const FIRST_USER_ORIGIN: u32 = 1 << 31;

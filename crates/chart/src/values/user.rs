@@ -1,9 +1,10 @@
 //! What the user supplies: values files and `--set*` arguments.
 
+use chartroom_model::Setting;
 use chartroom_value::{HelmVersion, Map, Origin, Str, json, yaml};
 
 use super::set;
-use crate::{Error, ErrorKind, History, Result, Setting, SourceKind, Sources, Step, ValuePath};
+use crate::{Error, ErrorKind, History, Result, SourceKind, Sources, Step, ValuePath};
 
 /// One `-f` file.
 #[derive(Clone, Debug)]
@@ -53,7 +54,7 @@ impl UserValues {
         let mut padding_left = set::MAX_PADDING;
         for setting @ Setting { kind, text } in settings {
             let base = self.sources.add(SourceKind::Set(*kind), kind.flag(), text.as_str().into());
-            if kind.is_json_object(text.as_bytes()) && helm.accepts_json_object_setting() {
+            if set::is_json_object(*kind, text.as_bytes()) && helm.accepts_json_object_setting() {
                 let layer = json::parse(text.as_bytes()).map_err(|error| {
                     Error::syntax(ErrorKind::Values, kind.flag(), &error)
                         .after(format!("failed parsing --set-json data JSON: {text}: "))

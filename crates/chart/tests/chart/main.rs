@@ -6,7 +6,8 @@ mod index;
 mod limits;
 mod rendering;
 
-use chartroom_chart::{Chart, File, Options, Render, SetKind, Setting, SizeLimits, UserValues, ValuesFile};
+use chartroom_chart::{Chart, File, Options, Render, SizeLimits, UserValues, ValuesFile};
+use chartroom_model::{SetKind, Setting};
 use chartroom_template::{SeededHost, Timestamp};
 use chartroom_value::HelmVersion;
 

@@ -3,13 +3,12 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
-use chartroom_chart::UserValues;
-use chartroom_explain::Explainer;
-use chartroom_model::{Finding, Severity};
+use chartroom_model::{Finding, Problem, Severity};
+use chartroom_session::Job;
 use clap::{Args, ValueEnum};
 
 use crate::flags::{GlobalFlags, RenderFlags};
-use crate::report::{self, Diagnosed};
+use crate::report;
 
 #[derive(Args)]
 pub struct Check {
@@ -34,7 +33,10 @@ enum Format {
 
 impl Check {
     pub fn run(&self, global: &GlobalFlags) -> Result<ExitCode> {
-        let findings = self.findings(global).or_else(|error| error.downcast().map(|it: Diagnosed| it.findings))?;
+        let findings = self.findings(global).or_else(|error| match error.downcast_ref::<Problem>() {
+            Some(problem) if !problem.findings.is_empty() => Ok(problem.findings.clone()),
+            _ => Err(error),
+        })?;
         match self.output {
             Format::Json => report::json(&findings)?,
             Format::Text => {
@@ -46,9 +48,8 @@ impl Check {
     }
 
     fn findings(&self, global: &GlobalFlags) -> Result<Vec<Finding>> {
-        let job = self.render.gather(global, UserValues::recording())?;
-        let render = job.renderer().traced();
+        let (findings, render) = self.render.job(global, Job::new)?.findings(self.show_secrets);
         report::warnings(&render.history.warnings);
-        Ok(Explainer::new(&job.chart, &render).showing_secrets(self.show_secrets).findings(&job.renderer()))
+        Ok(findings)
     }
 }

@@ -2,7 +2,8 @@
 
 use anyhow::{Context, Result};
 use chartroom_agent::{Cluster, DryRun, ErrorKind, History, Intent, Proposal, Revision, rehearse_install};
-use chartroom_chart::UserValues;
+use chartroom_model::Strategy;
+use chartroom_session::Job;
 use clap::Args;
 
 use crate::flags::{DryRunFlag, GlobalFlags, ProposalFlags, SummaryFlags};
@@ -33,12 +34,13 @@ impl Install {
     fn install(&mut self, global: &GlobalFlags) -> Result<Revision> {
         let (dry_run, intent) = (self.dry_run.mode(), if self.replace { Intent::Replace } else { Intent::Install });
         self.summary.check(dry_run)?;
-        let job = self.flags.gather(global, UserValues::default(), true)?;
+        let mut job = self.flags.checked(true)?.job(global, Job::quick)?;
         if dry_run == Some(DryRun::Client) {
-            return Ok(rehearse_install(&self.flags.proposal(&job, job.options.release.namespace.clone(), intent)?)?);
+            return Ok(rehearse_install(&self.flags.proposal(&job, intent, Strategy::Default))?);
         }
         let (cluster, namespace) = self.flags.cluster.connect_to_change(global)?;
-        let proposal = self.flags.proposal(&job, namespace, intent)?;
+        job.options.release.namespace = namespace;
+        let proposal = self.flags.proposal(&job, intent, Strategy::Default);
         let mut history = cluster.history_for(&proposal)?;
         // Helm's dry run does not mind a name that is in use.
         history.revisions.retain(|_| dry_run.is_none());

@@ -6,15 +6,14 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use chartroom_agent::{History, Intent, Planned, Proposal};
-use chartroom_chart::UserValues;
-use chartroom_kube_model::Merge;
-use chartroom_protocol::{Installed, Past};
-use chartroom_release::Status;
-use chartroom_review::input;
+use chartroom_model::{InstalledSpec, RenderSpec, UpgradeFlags, UpgradeSpec};
+use chartroom_session::{Job, objects_file, records_file};
+use chartroom_template::Capabilities;
 use clap::Args;
+use serde_json::Value;
 
 use crate::flags::{GlobalFlags, ProposalFlags, ReportFlags, ShareFlags, StrategyFlags};
-use crate::{local, report, shared};
+use crate::{host, local, report};
 
 #[derive(Args)]
 #[command(mut_arg("arguments", |arg| arg.value_name("NAME CHART").help("The release's name, and then the chart")))]
@@ -38,11 +37,15 @@ pub struct Plan {
 impl Plan {
     pub fn run(mut self, global: &GlobalFlags) -> Result<ExitCode> {
         let discussion = self.share.discussion()?;
-        let job = self.flags.gather(global, UserValues::recording(), false)?;
+        let options = self.report.options();
+        let (chart, spec) = self.flags.checked(false)?.read(global)?;
+        let mut job = Job::new(chart, &spec, host::env()?).map_err(|failure| failure.explain(options.show_secrets))?;
         let (cluster, namespace) = self.flags.cluster.connect(global)?;
-        let proposal = self.flags.proposal(&job, namespace, Intent::InstallOrUpgrade)?;
-        let mut proposal = Proposal { strategy: self.strategy.strategy(), ..proposal };
-        self.report.configure(&mut proposal.settings);
+        job.options.release.namespace = namespace;
+        let proposal = Proposal {
+            review: options,
+            ..self.flags.proposal(&job, Intent::InstallOrUpgrade, self.strategy.strategy())
+        };
         let history = cluster.history_for(&proposal)?;
         let Planned { review, saved, live, capabilities } = cluster.plan(&proposal, &history, &discussion.comments)?;
         let status = self.report.print(&review)?;
@@ -62,29 +65,29 @@ impl Plan {
                 report::printable(&format!("\nSaved the plan for {}. {next}", saved.cluster))
             );
         }
-        self.share.save(&review, discussion, || {
-            let release = upgraded(&history).as_ref().map(shared::release).transpose()?.unwrap_or_default();
-            let past = Past {
-                installed: Installed { release, ..Installed::default() },
-                live: shared::objects(&live),
-                ..Past::default()
-            };
-            let mut settings = proposal.settings.clone();
-            settings.options.capabilities = capabilities;
-            shared::upgrade(&job, past, proposal.strategy, &settings)
-        })?;
+        self.share
+            .save(&review, discussion, &job.chart, || offline(spec, proposal.flags, &history, &live, &capabilities))?;
         Ok(status)
     }
 }
 
-/// What the upgrade starts from, unless it is an install.
-fn upgraded(history: &History) -> Option<input::History> {
-    let latest = history.latest().filter(|_| !history.is_vacant())?;
-    let deployed = history.revisions.iter().rfind(|it| it.status() == Status::Deployed).unwrap_or(latest);
-    Some(input::History {
-        deployed: deployed.release.clone(),
-        latest_revision: latest.number(),
-        latest_merge: if latest.release.is_server_side() { Merge::ServerSide } else { Merge::ClientSide },
-        is_pending: latest.status().is_pending(),
-    })
+/// The same upgrade with what the cluster answered written into it, so that it can be reviewed again with no cluster.
+fn offline(
+    mut render: RenderSpec,
+    flags: UpgradeFlags,
+    history: &History,
+    live: &[Value],
+    capabilities: &Capabilities,
+) -> Result<UpgradeSpec> {
+    let usual = Capabilities::offline(chartroom_session::helm_version(render.options.helm));
+    let added = capabilities.api_versions.iter().filter(|api| !usual.api_versions.contains(api));
+    render.options.api_versions = added.cloned().collect();
+    render.options.kube_version = Some(capabilities.kube_version.as_str().into());
+    let records: Vec<_> = history.revisions.iter().map(|revision| revision.release.clone()).collect();
+    let installed = InstalledSpec {
+        release: records_file(&records)?,
+        live: objects_file("live objects", live).into_iter().collect(),
+        ..InstalledSpec::default()
+    };
+    Ok(UpgradeSpec { render, flags, installed: installed.into() })
 }

@@ -5,11 +5,11 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 use chartroom_chart::{SizeLimits, unpack};
 use chartroom_remote::save;
+use chartroom_session::load_chart;
 use chartroom_value::HelmVersion;
 use clap::Args;
 
 use crate::flags::{GlobalFlags, SourceFlags};
-use crate::job::load_chart;
 
 #[derive(Args)]
 pub struct Pull {
@@ -54,7 +54,8 @@ impl Pull {
 fn expand(archive: &[u8], parent: &Path, helm: HelmVersion) -> Result<()> {
     let sizes = SizeLimits::default();
     let files = unpack(archive, sizes)?;
-    let name = load_chart(files.clone(), helm, sizes)?.metadata().name.clone();
+    let name =
+        load_chart(files.clone(), helm, sizes).map_err(|failure| failure.explain(false))?.metadata().name.clone();
     for path in files.iter().map(|file| &file.path).chain([&name]) {
         let stays_inside = Path::new(path).components().all(|part| matches!(part, Component::Normal(_)));
         ensure!(stays_inside, "failed to untar: {path:?} would be written outside {}", parent.display());

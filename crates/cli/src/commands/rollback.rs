@@ -2,6 +2,8 @@
 
 use anyhow::{Result, ensure};
 use chartroom_agent::ApplyOptions;
+use chartroom_model::Strategy;
+use chartroom_session::{asked_merge, merge_flags};
 use clap::Args;
 
 use crate::flags::{ApplyFlags, ClusterFlags, DryRunFlag, GlobalFlags, MergeFlags};
@@ -31,12 +33,12 @@ impl Rollback {
     pub fn run(&self, global: &GlobalFlags) -> Result<()> {
         ensure!(!self.recreate_pods, "chartroom does not support Helm's flag --recreate-pods");
         ensure!(!self.conduct.rollback_on_failure, "this command does not take --rollback-on-failure");
-        let (merge, flags, no_hooks) = self.merge.choices(global.helm)?;
+        let flags = self.merge.spec(Strategy::Default);
         let rollback = chartroom_agent::Rollback {
             revision: self.revision.filter(|&number| number > 0),
-            merge,
-            flags,
-            no_hooks,
+            merge: asked_merge(flags, global.helm)?,
+            flags: merge_flags(flags),
+            no_hooks: flags.no_hooks,
             dry_run: self.dry_run.mode().is_some(),
             conduct: self.conduct.over(ApplyOptions::default()),
         };

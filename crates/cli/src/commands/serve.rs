@@ -6,9 +6,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use chartroom_agent::ApplyOptions;
-use chartroom_chart::{SetKind, SizeLimits};
-use chartroom_protocol::Settings;
-use chartroom_value::HelmVersion;
+use chartroom_chart::SizeLimits;
+use chartroom_model::{RenderOptions, SetKind};
 use clap::Args;
 
 use crate::flags::{ApplyFlags, ChartFlags, ClusterFlags, GlobalFlags, ValueFlags};
@@ -105,28 +104,21 @@ impl Serve {
         let values = self.values.files().map(|name| {
             Ok(if Path::new(name).is_file() { Input::on_disk(name) } else { Input::fixed(name, local::input(name)?) })
         });
-        let settings = Settings {
-            release_name: release_name.into(),
-            namespace: global.namespace().unwrap_or_default(),
-            kube_version: self.kube_version.clone().unwrap_or_default(),
-            api_versions: self.api_versions.join(","),
-            helm_version: if global.helm == HelmVersion::V3 { "3" } else { "" }.into(),
-            ..Settings::default()
+        let mut options = RenderOptions {
+            kube_version: self.kube_version.clone().filter(|text| !text.is_empty()),
+            api_versions: self.api_versions.clone(),
+            ..global.options()
         };
-        let followed =
-            Followed { chart, values: values.collect::<Result<_>>()?, set: self.set_field()?, settings, sizes };
-        // A wrong path is better heard of here. A chart that does not render is what the page is for.
-        followed.read()?;
-        Ok(followed)
-    }
-
-    fn set_field(&self) -> Result<String> {
+        options.release.name = (!release_name.is_empty()).then(|| release_name.into());
         let settings = self.values.settings();
         let fits_field = settings.iter().all(|it| it.kind != SetKind::File && !it.text.contains('\n'));
         ensure!(
             fits_field,
             "the page cannot take --set-file, or a --set of several lines; put that value in a -f file"
         );
-        Ok(shell_words::join(settings.iter().flat_map(|setting| [setting.kind.flag(), &setting.text])))
+        let followed = Followed { chart, values: values.collect::<Result<_>>()?, settings, options, sizes };
+        // A wrong path is better heard of here. A chart that does not render is what the page is for.
+        followed.read()?;
+        Ok(followed)
     }
 }

@@ -8,7 +8,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use bstr::ByteSlice;
-use chartroom_chart::{ErrorKind, Manifest, Output, Selection, UserValues, split_documents, write_document};
+use chartroom_chart::{ErrorKind, Manifest, Output, Selection, split_documents, write_document};
+use chartroom_session::Job;
 use chartroom_value::{HelmVersion, go};
 use clap::Args;
 
@@ -46,8 +47,8 @@ impl Template {
     pub fn run(&self, global: &GlobalFlags) -> Result<()> {
         self.offline.check()?;
         // The process is about to end, which frees these sooner than dropping them would.
-        let job = ManuallyDrop::new(self.render.gather(global, UserValues::default())?);
-        let render = ManuallyDrop::new(job.renderer().render());
+        let job = ManuallyDrop::new(self.render.job(global, Job::quick)?);
+        let render = ManuallyDrop::new(job.render());
         report::warnings(&render.history.warnings);
         let manifest = match &render.manifest {
             Ok(manifest) => manifest,
@@ -59,7 +60,7 @@ impl Template {
                     ErrorKind::Template(_) if global.debug => report::output(b"\n")?,
                     _ => {}
                 }
-                return Err(job.diagnose(error, &render).into());
+                return Err(job.explain(job.renderer(), &render, error, false).into());
             }
         };
         let Self { include_crds, no_hooks, skip_tests, .. } = *self;

@@ -1,9 +1,9 @@
 //! `chartroom upgrade`
 
 use anyhow::{Context, Result};
-use chartroom_agent::{Decision, Intent, Proposal};
-use chartroom_chart::UserValues;
+use chartroom_agent::{Decision, Intent};
 use chartroom_model::{FindingKind, Severity};
+use chartroom_session::Job;
 use clap::Args;
 
 use super::install::deploy;
@@ -36,10 +36,10 @@ impl Upgrade {
         let (dry_run, intent) =
             (self.dry_run.mode(), if self.install { Intent::InstallOrUpgrade } else { Intent::Upgrade });
         self.summary.check(dry_run)?;
-        let start = if self.if_changed { UserValues::recording() } else { UserValues::default() };
-        let job = self.flags.gather(global, start, false)?;
+        let mut job = self.flags.checked(false)?.job(global, if self.if_changed { Job::new } else { Job::quick })?;
         let (cluster, namespace) = self.flags.cluster.connect_to_change(global)?;
-        let proposal = Proposal { strategy: self.strategy.strategy(), ..self.flags.proposal(&job, namespace, intent)? };
+        job.options.release.namespace = namespace;
+        let proposal = self.flags.proposal(&job, intent, self.strategy.strategy());
         let mut history = cluster.history_for(&proposal).context(FAILED)?;
         let name = history.name.clone();
         if self.install && history.is_vacant() {

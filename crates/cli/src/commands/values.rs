@@ -1,9 +1,10 @@
 //! `chartroom values`
 
 use anyhow::{Error, Result, bail};
-use chartroom_chart::{Render, UserValues};
+use chartroom_chart::Render;
 use chartroom_explain::Explainer;
 use chartroom_model::ValueRow;
+use chartroom_session::Job;
 use chartroom_value::{Map, json, yaml};
 use clap::{Args, ValueEnum};
 
@@ -38,16 +39,15 @@ impl Values {
         if let Some(path) = self.explain.as_mut().filter(|path| !path.is_empty()) {
             self.render.reclaim_chart(path);
         }
-        let start = if self.explain.is_some() { UserValues::recording() } else { UserValues::default() };
-        let job = self.render.gather(global, start)?;
+        let job = self.render.job(global, if self.explain.is_some() { Job::new } else { Job::quick })?;
         if self.user && self.explain.is_none() {
             return self.print(job.user.values);
         }
-        let render = Render::of_values(&job.chart, job.user, &job.options);
+        let render = Render::of_values(&job.chart, job.user.clone(), &job.options);
         report::warnings(&render.history.warnings);
         let explainer = Explainer::new(&job.chart, &render);
         if let Err(error) = &render.manifest {
-            bail!(report::Diagnosed { error: error.clone(), findings: explainer.errors() });
+            bail!(job.explain(job.renderer(), &render, error, false));
         }
         match &self.explain {
             Some(path) => self.explain(explainer.values(), path),

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use chartroom_chart::{Chart, File, SizeLimits, unpack};
 use chartroom_remote::{Access, Client, Reference, Tls, Versions};
+use chartroom_session::load_chart;
 use chartroom_value::HelmVersion;
 use clap::Args;
 
-use crate::job::load_chart;
 use crate::{local, report};
 
 /// For every command that takes a chart.
@@ -25,13 +25,14 @@ pub struct ChartFlags {
 impl ChartFlags {
     /// Loads the chart that `name` means: a folder, an archive, `repo/name`, a URL or an `oci://` reference.
     pub fn load(&self, name: &str, helm: HelmVersion, sizes: SizeLimits) -> Result<Chart> {
-        let chart = load_chart(self.source.files(name, helm, sizes)?, helm, sizes)?;
+        let load = |files| load_chart(files, helm, sizes).map_err(|failure| failure.explain(false));
+        let chart = load(self.source.files(name, helm, sizes)?)?;
         if !self.dependency_update || chart.missing_dependencies().is_empty() {
             return Ok(chart);
         }
         ensure!(self.source.reference(name).is_local(), "only unpacked charts can be updated");
         self.source.access.fetch_dependencies(Path::new(name.trim()), Versions::Newest, helm, sizes)?;
-        Ok(load_chart(local::chart_files(name, sizes)?, helm, sizes)?)
+        Ok(load(local::chart_files(name, sizes)?)?)
     }
 }
 

@@ -4,15 +4,15 @@ use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
 use chartroom_agent::{ApplyOptions, DryRun, Intent, Proposal, Revision};
-use chartroom_chart::UserValues;
+use chartroom_model::Strategy;
+use chartroom_session::Job;
 use chartroom_template::parse_duration;
 use chartroom_value::HelmVersion;
 use clap::{Args, ValueEnum};
 
-use super::{ClusterFlags, GlobalFlags, MergeFlags, RenderFlags};
-use crate::job::Job;
+use super::{ClusterFlags, MergeFlags, RenderFlags};
+use crate::report;
 use crate::report::releases::{self, Format, Summary};
-use crate::{host, report};
 
 /// What `install`, `upgrade` and `plan` share.
 #[derive(Args)]
@@ -49,11 +49,11 @@ pub struct ProposalFlags {
 }
 
 impl ProposalFlags {
-    /// Reads the chart, and lays the value flags over `start`. Only an install may generate its name.
-    pub fn gather(&mut self, global: &GlobalFlags, start: UserValues, may_generate_name: bool) -> Result<Job> {
+    /// Checks the flags, and settles the release's name. Only an install may generate that.
+    pub fn checked(&mut self, may_generate_name: bool) -> Result<&RenderFlags> {
         self.check()?;
         self.render.name_for_cluster(may_generate_name)?;
-        self.render.gather(global, start)
+        Ok(&self.render)
     }
 
     /// Refuses, by name, the flags of Helm's that chartroom lacks.
@@ -61,19 +61,18 @@ impl ProposalFlags {
         self.foreign.check()
     }
 
-    pub fn proposal<'a>(&self, job: &'a Job, namespace: String, intent: Intent) -> Result<Proposal<'a>> {
-        let mut settings = self.merge.settings(job.options.clone(), host::env()?, job.chart.helm())?;
-        settings.options.release.namespace = namespace;
+    pub fn proposal<'a>(&self, job: &'a Job, intent: Intent, strategy: Strategy) -> Proposal<'a> {
         let description = self.description.clone().filter(|text| !text.is_empty());
         let conduct = ApplyOptions { create_namespace: self.create_namespace, description, ..ApplyOptions::default() };
-        Ok(Proposal {
+        Proposal {
+            flags: self.merge.spec(strategy),
             intent,
             labels: self.labels.iter().cloned().collect(),
             skip_crds: self.skip_crds,
             subchart_notes: self.render_subchart_notes,
             conduct: self.conduct.over(conduct),
-            ..Proposal::new(&job.chart, job.user.clone(), settings)
-        })
+            ..Proposal::new(job)
+        }
     }
 }
 

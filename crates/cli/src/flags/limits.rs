@@ -25,8 +25,12 @@ pub struct LimitFlags {
 }
 
 impl LimitFlags {
-    pub fn render(&self) -> Limits {
-        Limits { steps: self.max_steps, bytes: self.max_bytes, calls: self.max_calls }
+    pub fn spec(&self) -> chartroom_model::Limits {
+        chartroom_model::Limits {
+            steps: Some(self.max_steps),
+            bytes: Some(self.max_bytes),
+            calls: Some(self.max_calls.into()),
+        }
     }
 
     pub fn sizes(&self) -> SizeLimits {

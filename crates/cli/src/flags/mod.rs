@@ -15,6 +15,7 @@ use std::env;
 use std::path::PathBuf;
 
 pub use chart::{AccessFlags, ChartFlags, SourceFlags};
+use chartroom_model::{Helm, ReleaseName, RenderOptions};
 use chartroom_value::HelmVersion;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -25,7 +26,7 @@ pub use offline::OfflineFlags;
 pub use render::RenderFlags;
 pub use review::{MergeFlags, ReportFlags, StrategyFlags};
 pub use share::ShareFlags;
-pub use values::{ValueFlags, merge_values, values_files};
+pub use values::{ValueFlags, read_files};
 
 use crate::kubeconfig;
 
@@ -64,6 +65,16 @@ impl GlobalFlags {
         let word =
             |(flag, value): (&str, Option<String>)| Some(format!("--{flag}={}", value.filter(|it| !it.is_empty())?));
         flags.into_iter().filter_map(word).collect()
+    }
+
+    /// The part of a spec that these flags give.
+    pub fn options(&self) -> RenderOptions {
+        RenderOptions {
+            helm: if self.helm == HelmVersion::V3 { Helm::V3 } else { Helm::V4 },
+            release: ReleaseName { name: None, namespace: self.namespace.clone().filter(|name| !name.is_empty()) },
+            fallback: ReleaseName { name: None, namespace: self.namespace() },
+            ..RenderOptions::default()
+        }
     }
 
     /// The name of the Kubernetes context.

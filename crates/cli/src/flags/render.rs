@@ -1,17 +1,20 @@
 //! The arguments of every command that renders one chart.
 
 use std::path::Path;
+use std::rc::Rc;
 
 use anyhow::{Result, anyhow, bail};
-use chartroom_chart::{Options, UserValues};
-use chartroom_template::{Context, Engine, KubeVersion, SeededHost, Syntax, Template};
+use chartroom_chart::{Chart, Options, UserValues};
+use chartroom_explain::seeded_host;
+use chartroom_model::{RenderEnv, RenderOptions, RenderSpec};
+use chartroom_session::{Failure, Job, user_values};
+use chartroom_template::{Context, Engine, Syntax, Template};
 use chartroom_value::{HelmVersion, Map};
 use clap::Args;
 
 use super::limits::LimitFlags;
 use super::values::ValueFlags;
 use super::{ChartFlags, GlobalFlags};
-use crate::job::Job;
 use crate::{host, report};
 
 #[derive(Args)]
@@ -70,10 +73,6 @@ impl RenderFlags {
         self.arguments.last().map(String::as_str)
     }
 
-    pub fn names_release(&self) -> bool {
-        self.arguments.len() > 1 || self.name_template.is_some()
-    }
-
     /// Checks the arguments of a command for a cluster, and does what `--generate-name` asks.
     pub fn name_for_cluster(&mut self, may_generate: bool) -> Result<()> {
         let offline = [
@@ -101,55 +100,53 @@ impl RenderFlags {
         Ok(())
     }
 
-    /// Reads the chart, and lays the value flags over `start`.
-    pub fn gather(&self, global: &GlobalFlags, start: UserValues) -> Result<Job> {
+    /// Reads the chart and the values, and resolves them with `make`, which is one of [`Job`]'s constructors.
+    pub fn job(&self, global: &GlobalFlags, make: MakeJob) -> Result<Job> {
+        let (chart, spec) = self.read(global)?;
+        Ok(make(chart, &spec, host::env()?).map_err(|failure| failure.explain(false))?)
+    }
+
+    /// Reads the chart and the values.
+    pub fn read(&self, global: &GlobalFlags) -> Result<(Rc<Chart>, RenderSpec)> {
         let helm = global.helm;
-        let mut host = chartroom_explain::seeded_host(&host::env()?);
-        let mut options = self.options(global)?;
+        let mut options = RenderOptions {
+            kube_version: self.kube_version.clone().filter(|text| !text.is_empty()),
+            api_versions: self.api_versions.iter().filter(|name| !name.is_empty()).cloned().collect(),
+            is_upgrade: self.is_upgrade,
+            skip_schema_validation: self.skip_schema_validation,
+            limits: self.limits.spec(),
+            ..global.options()
+        };
         let name_template = self.name_template.as_deref().filter(|template| !template.is_empty());
-        let chart = match (&*self.arguments, name_template) {
+        let (name, chart) = match (&*self.arguments, name_template) {
             ([], _) => bail!("name a chart: its folder or its archive"),
-            ([chart], None) => chart,
-            ([chart], Some(template)) => {
-                options.release.name = render_name(template, helm, &options, &mut host)?;
-                chart
-            }
+            ([chart], template) => (template.map(|template| render_name(template, helm)).transpose()?, chart),
             ([_, _], _) if self.generate_name => bail!("cannot set --generate-name and also specify a name"),
             ([_, _], Some(_)) => bail!("cannot set --name-template and also specify a name"),
-            ([name, chart], None) => {
-                options.release.name.clone_from(name);
-                chart
-            }
+            ([name, chart], None) => (Some(name.clone()), chart),
             (all, _) => bail!("expected at most two arguments, unexpected arguments: {}", all[2..].join(", ")),
         };
-        let user = self.values.read(start, helm)?;
-        let chart = self.chart.load(chart, helm, self.limits.sizes())?;
+        options.release.name = name;
+        let values = self.values.spec(helm)?;
+        // Where both are broken, Helm reports the values and not the chart.
+        let chart = self.chart.load(chart, helm, self.limits.sizes()).or_else(|error| {
+            user_values(UserValues::default(), &values, helm, &[]).map_err(|failure| failure.explain(false))?;
+            Err(error)
+        })?;
         if chart.metadata().deprecated {
             report::warnings(&["this chart is deprecated".into()]);
         }
-        Ok(Job { chart, user, options, env: host::env()? })
-    }
-
-    fn options(&self, global: &GlobalFlags) -> Result<Options> {
-        let mut options = Options::new(global.helm);
-        if let Some(text) = self.kube_version.as_deref().filter(|text| !text.is_empty()) {
-            options.capabilities.kube_version = KubeVersion::parse(text, global.helm)
-                .map_err(|error| anyhow!("invalid kube version '{text}': {error}"))?;
-        }
-        options.capabilities.api_versions.extend(self.api_versions.iter().filter(|name| !name.is_empty()).cloned());
-        if let Some(namespace) = global.namespace() {
-            options.release.namespace = namespace;
-        }
-        options.release.is_upgrade = self.is_upgrade;
-        options.skip_schema_validation = self.skip_schema_validation;
-        options.limits = self.limits.render();
-        Ok(options)
+        Ok((chart.into(), RenderSpec { values, options }))
     }
 }
 
-fn render_name(template: &str, helm: HelmVersion, options: &Options, host: &mut SeededHost) -> Result<String> {
+pub type MakeJob = fn(Rc<Chart>, &RenderSpec, RenderEnv) -> Result<Job, Failure>;
+
+fn render_name(template: &str, helm: HelmVersion) -> Result<String> {
     const NAME: &str = "name-template";
-    let mut engine = Engine::new(Context::new(helm, host, options.limits, options.extras));
+    let options = Options::new(helm);
+    let mut host = seeded_host(&host::env()?);
+    let mut engine = Engine::new(Context::new(helm, &mut host, options.limits, options.extras));
     let name = engine
         .add(NAME, &Template::parse(template.into(), Syntax::Go))
         .and_then(|()| engine.render(NAME, &Map::new()))

@@ -2,13 +2,10 @@
 
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, bail, ensure};
-use chartroom_chart::Options;
-use chartroom_kube_model::{Flags, Merge};
-use chartroom_model::{RenderEnv, Review, Strategy};
-use chartroom_review::Settings;
+use anyhow::{Context, Result, ensure};
+use chartroom_model::{Review, Strategy, UpgradeFlags};
 use chartroom_review::report::{self as templated, Format as Templated};
-use chartroom_value::HelmVersion;
+use chartroom_session::ReviewOptions;
 use clap::{Args, ValueEnum};
 
 use crate::{local, report};
@@ -65,21 +62,14 @@ enum ServerSide {
 }
 
 impl MergeFlags {
-    pub fn settings(&self, options: Options, env: RenderEnv, helm: HelmVersion) -> Result<Settings> {
-        let (merge, flags, no_hooks) = self.choices(helm)?;
-        Ok(Settings { merge, flags, no_hooks, ..Settings::new(options, env) })
-    }
-
-    /// The merge, if one is asked for, its flags, and whether to run no hooks.
-    pub fn choices(&self, helm: HelmVersion) -> Result<(Option<Merge>, Flags, bool)> {
-        let merge = match self.server_side {
+    pub fn spec(&self, strategy: Strategy) -> UpgradeFlags {
+        let server_side = match self.server_side {
             ServerSide::Auto => None,
-            ServerSide::True if !helm.applies_server_side() => bail!("--server-side=true needs --helm-version 4"),
-            ServerSide::True => Some(Merge::ServerSide),
-            ServerSide::False => Some(Merge::ClientSide),
+            ServerSide::True => Some(true),
+            ServerSide::False => Some(false),
         };
         let Self { force_conflicts, force_replace, take_ownership, no_hooks, .. } = *self;
-        Ok((merge, Flags { force_conflicts, force_replace, take_ownership }, no_hooks))
+        UpgradeFlags { strategy, server_side, force_conflicts, force_replace, take_ownership, no_hooks }
     }
 }
 
@@ -113,10 +103,10 @@ enum Format {
 }
 
 impl ReportFlags {
-    /// Asks the review for what this report needs.
-    pub fn configure(&self, settings: &mut Settings) {
-        settings.show_secrets = self.show_secrets;
-        settings.describes_untouched = self.output == Format::Json || self.report_template.is_some();
+    /// What this report needs a review to hold.
+    pub fn options(&self) -> ReviewOptions {
+        let describes_untouched = self.output == Format::Json || self.report_template.is_some();
+        ReviewOptions { show_secrets: self.show_secrets, describes_untouched, names_fields: false }
     }
 
     /// Prints `review`, and gives the exit status.

@@ -5,8 +5,9 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow};
-use chartroom_model::{Discussion, Review};
-use chartroom_protocol::{Sending, Shared};
+use chartroom_chart::Chart;
+use chartroom_model::{Discussion, Review, Sending, Shared, UpgradeSpec};
+use chartroom_session::{portable, send};
 use chartroom_share::{Document, digest};
 use clap::Args;
 
@@ -47,23 +48,26 @@ impl ShareFlags {
         &self,
         review: &Review,
         mut discussion: Discussion,
-        shared: impl FnOnce() -> Result<Shared>,
+        chart: &Chart,
+        spec: impl FnOnce() -> Result<UpgradeSpec>,
     ) -> Result<()> {
         let Some(path) = &self.review_out else { return Ok(()) };
         if discussion.id.is_empty() {
             discussion.id = digest(&host::env()?.seed)[..24].into();
         }
         let failed = || format!("cannot write the review to {}", path.display());
-        let shared = Shared { discussion: discussion.into(), ..shared().with_context(failed)? };
+        let shared = Shared { discussion, ..portable(chart, &spec()?, review).with_context(failed)? };
         let mut lines = vec![format!("\nSaved the review. To open it: chartroom serve {}", path.display())];
         if self.review_secrets {
-            let file = Document::new(&shared, &[]).to_file().map_err(|error| anyhow!("it {error}"));
+            let file = Document::new(&shared, &[])
+                .and_then(|document| document.to_file())
+                .map_err(|error| anyhow!("it {error}"));
             file.and_then(|file| local::write_private(path, file.as_bytes())).with_context(failed)?;
             lines.push("It holds the secrets, so only its owner can read it.".into());
         } else {
-            let parcel = chartroom_wasm::send(&Sending { shared, ..Sending::default() }, Some(review));
-            let parcel = parcel.map_err(|problem| anyhow!(problem.message)).with_context(failed)?;
-            fs::write(path, &**parcel.file).with_context(failed)?;
+            let parcel = send(&Sending { shared, ..Sending::default() }, Some(review));
+            let parcel = parcel.with_context(failed)?;
+            fs::write(path, &parcel.file).with_context(failed)?;
             let listed = parcel.suspects.iter().take(MAX_LISTED_SECRETS);
             lines.extend((listed.len() > 0).then(|| "Left out, unless --review-secrets is given:".into()));
             lines.extend(listed.map(|it| format!("  {}", [&it.place, "in", &it.source, &it.why].join(" ").trim())));

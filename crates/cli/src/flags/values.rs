@@ -1,14 +1,13 @@
 //! Helm's value flags.
 
-use anyhow::{Context, Result};
-use chartroom_chart::{SetKind, Setting, UserValues, ValuesFile};
-use chartroom_model::SourceKind;
-use chartroom_review::input;
+use anyhow::Result;
+use chartroom_chart::UserValues;
+use chartroom_model::{NamedFile, SetKind, Setting, SourceKind, ValuesSpec};
+use chartroom_session::Failure;
 use chartroom_value::HelmVersion;
 use clap::Args;
 
 use crate::local;
-use crate::report::Diagnosed;
 
 #[derive(Args)]
 #[command(next_help_heading = "Values")]
@@ -31,12 +30,9 @@ pub struct ValueFlags {
     /// Set one string, commas and backslashes included
     #[arg(long, value_name = "KEY=VALUE")]
     set_literal: Vec<String>,
-    /// Whether a file may start with the title that `helm get values` prints, which Helm would take for a key.
-    #[arg(skip)]
-    pub skips_titles: bool,
     /// A values file that is not on disk, and comes after those that are.
     #[arg(skip)]
-    pub last_file: Option<ValuesFile>,
+    pub last_file: Option<NamedFile>,
 }
 
 impl ValueFlags {
@@ -58,30 +54,30 @@ impl ValueFlags {
             .collect()
     }
 
-    pub fn read(&self, start: UserValues, helm: HelmVersion) -> Result<UserValues> {
-        let mut files = values_files(&self.files, self.skips_titles)?;
+    /// Reads every file that the flags name, each once, since it may be a pipe.
+    pub fn spec(&self, helm: HelmVersion) -> Result<ValuesSpec> {
+        let mut files = read_files(&self.files)?;
         files.extend(self.last_file.clone());
-        merge_values(start, &files, &self.settings(), helm)
+        let settings = self.settings();
+        // Only Helm's own parser can tell which files a `--set-file` names.
+        let naming: Vec<_> = settings.iter().filter(|setting| setting.kind == SetKind::File).cloned().collect();
+        let mut set_files = Vec::<NamedFile>::new();
+        UserValues::default()
+            .merge(&[], &naming, helm, &mut |name| {
+                if set_files.iter().all(|file| file.name != name) {
+                    set_files.push(read_file(name).map_err(|error| format!("{error:#}"))?);
+                }
+                Ok(Vec::new())
+            })
+            .map_err(|error| Failure::unreadable(error, SourceKind::Set, None).explain(false))?;
+        Ok(ValuesSpec { files, settings, set_files })
     }
 }
 
-pub fn values_files(names: &[String], skips_titles: bool) -> Result<Vec<ValuesFile>> {
-    let read = |name: &String| {
-        let text = local::input(name)?;
-        let text = if skips_titles { input::values(&text).context(name.clone())? } else { text };
-        Ok(ValuesFile { name: name.clone(), text: text.into() })
-    };
-    names.iter().filter(|name| !name.is_empty()).map(read).collect()
+pub fn read_files(names: &[String]) -> Result<Vec<NamedFile>> {
+    names.iter().filter(|name| !name.is_empty()).map(|name| read_file(name)).collect()
 }
 
-pub fn merge_values(
-    start: UserValues,
-    files: &[ValuesFile],
-    settings: &[Setting],
-    helm: HelmVersion,
-) -> Result<UserValues> {
-    let read_file = &mut |name: &str| local::input(name).map_err(|error| format!("{error:#}"));
-    let text_of = |name: &str| files.iter().find(|file| file.name == name).map(|file| &file.text);
-    let merged = start.merge(files, settings, helm, read_file);
-    Ok(merged.map_err(|error| Diagnosed::unreadable(error, SourceKind::Values, text_of))?)
+fn read_file(name: &str) -> Result<NamedFile> {
+    Ok(NamedFile { name: name.into(), content: local::input(name)?.into() })
 }

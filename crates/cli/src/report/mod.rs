@@ -10,33 +10,13 @@ mod review;
 use std::io::{self, Write};
 
 use anyhow::{Context, Result};
-use chartroom_chart::Error;
-use chartroom_model::{Finding, FindingKind, SourceKind};
-use chartroom_review::Failure;
+use chartroom_model::{FindingKind, Problem};
 pub use downloads::downloads;
 pub use findings::{findings, printable, tally};
 pub use origins::origins;
 pub use progress::progress;
 pub use review::review;
 use serde::Serialize;
-
-/// An error in Helm's words, with findings that place its cause.
-#[derive(Debug, thiserror::Error)]
-#[error("{error}")]
-pub struct Diagnosed {
-    pub error: Error,
-    pub findings: Vec<Finding>,
-}
-
-impl Diagnosed {
-    /// For input that did not load. `text_of` gives the text of a file by its name.
-    pub fn unreadable<T: AsRef<[u8]>>(error: Error, source: SourceKind, text_of: impl Fn(&str) -> Option<T>) -> Self {
-        let text = error.place.as_ref().and_then(|place| text_of(&place.file));
-        let source = if source == SourceKind::Values && text.is_none() { SourceKind::Set } else { source };
-        let finding = chartroom_explain::unreadable(&error, source, text.as_ref().map(T::as_ref), false);
-        Self { error, findings: vec![finding] }
-    }
-}
 
 /// Writes a command's whole output at once. A reader that stops early, as `head` does, is no error.
 pub fn output(text: &[u8]) -> Result<()> {
@@ -66,10 +46,9 @@ pub fn alarm(warning: &str) {
 pub fn error(error: &anyhow::Error) {
     let wording = format!("{error:#}");
     let mut text = format!("Error: {}\n", wording.trim_end());
-    let diagnosed = error.downcast_ref::<Diagnosed>().map(|diagnosed| &diagnosed.findings);
-    let reviewed = error.downcast_ref::<Failure>().map(|failure| &failure.findings);
+    let placed = error.downcast_ref::<Problem>().map(|problem| &problem.findings);
     let in_cluster = error.downcast_ref::<chartroom_agent::Error>();
-    for finding in diagnosed.or(reviewed).or(in_cluster.map(|error| &error.findings)).into_iter().flatten() {
+    for finding in placed.or(in_cluster.map(|error| &error.findings)).into_iter().flatten() {
         let is_repeated = finding.kind == FindingKind::RenderError || finding.message == wording;
         if !is_repeated || !wording.contains(&finding.message) {
             text += &format!("\nCause: {}\n", finding.message);

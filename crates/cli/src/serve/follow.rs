@@ -6,7 +6,6 @@
 use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
-use std::rc::Rc;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 use std::{env, fs};
@@ -16,9 +15,12 @@ use axum::extract::{Query, State};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use axum::{Json, Router};
-use chartroom_chart::{File, SizeLimits, flatten, unpack};
-use chartroom_protocol::{Files, Inputs, Served, Settings, ValuesFile};
+use chartroom_chart::{SizeLimits, unpack};
+use chartroom_model::{Helm, NamedFile, RenderOptions, RenderSpec, Setting, ValuesSpec, file_name};
+use chartroom_protocol::ServedChart;
+use chartroom_session::editable;
 use serde::Deserialize;
+use serde_json::json;
 
 use super::{Failure, blocking};
 use crate::local;
@@ -42,16 +44,15 @@ impl Input {
 
     /// Keeps only the file's name, since the rest of an address may hold a password, which the page must not know.
     pub fn fixed(address: &str, data: Vec<u8>) -> Self {
-        Self { name: local::file_name(address).into(), fixed: Some(data) }
+        Self { name: file_name(address).into(), fixed: Some(data) }
     }
 }
 
 pub struct Followed {
     pub chart: Input,
     pub values: Vec<Input>,
-    /// The `--set` flags, as typed in a shell.
-    pub set: String,
-    pub settings: Settings,
+    pub settings: Vec<Setting>,
+    pub options: RenderOptions,
     pub sizes: SizeLimits,
 }
 
@@ -62,23 +63,41 @@ struct Look {
 }
 
 impl Followed {
-    pub fn read(&self) -> Result<Served> {
+    pub fn read(&self) -> Result<ServedChart> {
         let files = match &self.chart.fixed {
             Some(archive) => unpack(archive, self.sizes)?,
             None => local::chart_files(&self.chart.name, self.sizes)?,
         };
-        let values_names: Vec<_> = self.values.iter().map(|input| &input.name).collect();
-        let command = (env::current_dir()?, &self.chart.name, values_names, &self.set, &self.settings);
-        Ok(Served {
+        let values = ValuesSpec { files: self.values_files()?, settings: self.settings.clone(), set_files: Vec::new() };
+        Ok(ServedChart {
             revision: String::new(),
-            draft_key: format!("serve {}", serde_json::to_string(&command)?),
+            draft_key: self.draft_key()?,
             name: self.chart.name.clone(),
-            files: Rc::new(editable(files, self.sizes)),
-            inputs: Inputs { values: self.values_files()?, set: self.set.clone(), settings: self.settings.clone() },
+            files: editable(files, self.sizes)?.into(),
+            spec: RenderSpec { values, options: self.options.clone() },
         })
     }
 
-    fn values_files(&self) -> Result<Vec<ValuesFile>> {
+    /// Browsers hold drafts under this text, so the same command must always give the same one.
+    fn draft_key(&self) -> Result<String> {
+        let options = &self.options;
+        let release = options.release.or(&options.fallback);
+        let names: Vec<_> = self.values.iter().map(|input| &input.name).collect();
+        let set = shell_words::join(self.settings.iter().flat_map(|setting| [setting.kind.flag(), &setting.text]));
+        let command = json!([env::current_dir()?.to_string_lossy(), self.chart.name, names, set]).to_string();
+        let fields = [
+            ("releaseName", release.name.unwrap_or_default()),
+            ("namespace", release.namespace.unwrap_or_default()),
+            ("kubeVersion", options.kube_version.clone().unwrap_or_default()),
+            ("apiVersions", options.api_versions.join(",")),
+            ("helmVersion", if options.helm == Helm::V3 { "3" } else { "" }.into()),
+        ];
+        let fields = fields.map(|(name, text)| format!("{name:?}:{}", json!(text))).join(",");
+        let limits = r#""limits":{"steps":"","bytes":"","calls":"","seconds":""}"#;
+        Ok(format!("serve {},{{{fields},{limits}}}]", &command[..command.len() - 1]))
+    }
+
+    fn values_files(&self) -> Result<Vec<NamedFile>> {
         let mut taken = HashSet::new();
         let read = |Input { name, fixed }: &Input| {
             let data = fixed.clone().map_or_else(|| local::input(name), Ok)?;
@@ -87,7 +106,7 @@ impl Followed {
             while !taken.insert(name.clone()) {
                 name.push('\'');
             }
-            Ok(ValuesFile { name, text: text.into() })
+            Ok(NamedFile::text(name, text))
         };
         self.values.iter().map(read).collect()
     }
@@ -115,20 +134,15 @@ impl Followed {
     }
 
     /// The files, unless the page has them or they are being written.
-    fn news(&self, known: Option<&str>) -> Result<Option<Served>> {
+    fn news(&self, known: Option<&str>) -> Result<Option<ServedChart>> {
         let Look { revision, is_settled } = self.look()?;
         if known.is_some_and(|known| known == revision || !is_settled) {
             return Ok(None);
         }
         let served = self.read()?;
         let is_whole = known.is_none() || self.look()?.revision == revision;
-        Ok(is_whole.then_some(Served { revision, ..served }))
+        Ok(is_whole.then_some(ServedChart { revision, ..served }))
     }
-}
-
-/// With packed subcharts unpacked.
-pub(super) fn editable(files: Vec<File>, sizes: SizeLimits) -> Files {
-    flatten(files, sizes).into_iter().map(|file| (file.path, file.data.to_vec().into())).collect()
 }
 
 pub(super) fn routes(followed: Option<Followed>) -> Router {

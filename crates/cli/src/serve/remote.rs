@@ -5,12 +5,13 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use axum::Router;
 use chartroom_chart::{IndexEntry, SizeLimits, unpack};
-use chartroom_protocol::{Files, Listed, RemoteChart};
+use chartroom_model::Files;
+use chartroom_protocol::{Listed, RemoteChart};
 use chartroom_remote::{Client, Reference};
+use chartroom_session::editable;
 use chartroom_value::HelmVersion;
 
 use super::action;
-use super::follow::editable;
 use crate::flags::SourceFlags;
 
 pub struct Fetcher {
@@ -59,7 +60,7 @@ impl Fetcher {
         let client = self.client(&chart, repo);
         let archive = client.chart(Reference { chart: &chart, repo, version: &wanted.version })?;
         let files = unpack(&archive.data, client.sizes).with_context(|| format!("file '{}'", archive.file_name))?;
-        Ok(editable(files, client.sizes))
+        Ok(editable(files, client.sizes)?)
     }
 }
 

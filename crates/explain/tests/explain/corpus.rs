@@ -8,7 +8,7 @@ use chartroom_explain::{entry_at, remove_at};
 use chartroom_model::FindingKind::{InvalidManifest, UnusedValue};
 use chartroom_value::{HelmVersion, Map, Value};
 
-use crate::support::{Case, host, places, set};
+use crate::support::{Case, places, set};
 
 fn shared() -> Option<PathBuf> {
     Some(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared")).filter(|folder| folder.is_dir())
@@ -69,7 +69,7 @@ fn renders_alike(case: &Case, change: impl Fn(&Map)) -> bool {
     let user = UserValues { values: case.render.user_values.deep_copy(), ..UserValues::default() };
     change(&user.values);
     let options = chartroom_chart::Options { trace: false, ..case.options.clone() };
-    let again = render(&case.chart, user, &options, &mut host());
+    let again = render(&case.chart, user, &options, &mut chartroom_explain::seeded_host(&case.renderer().env));
     again.manifest.is_ok() && again.outputs.iter().map(|it| &it.text).eq(case.render.outputs.iter().map(|it| &it.text))
 }
 

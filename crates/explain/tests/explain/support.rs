@@ -1,6 +1,6 @@
-use chartroom_chart::{Chart, File, Options, Render, SetKind, Setting, SizeLimits, UserValues, ValuesFile, render};
+use chartroom_chart::{Chart, File, Options, Render, SizeLimits, UserValues, ValuesFile, render};
 use chartroom_explain::{Explainer, Renderer};
-use chartroom_model::{Finding, FindingKind};
+use chartroom_model::{Finding, FindingKind, SetKind, Setting};
 use chartroom_value::HelmVersion;
 
 /// A traced render.

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use aho_corasick::{AhoCorasick, MatchKind};
 use base64::prelude::{BASE64_STANDARD, Engine};
-use chartroom_protocol::Suspect;
+use chartroom_model::Suspect;
 
 use super::signs::{self, Why};
 

@@ -10,11 +10,10 @@ mod signs;
 mod walk;
 
 use std::collections::{BTreeSet, HashSet};
-use std::rc::Rc;
+use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use chartroom_chart::Setting;
-use chartroom_protocol::{Content, Files, PastText, Shared, Step, Suspect, ValuesFile};
+use chartroom_model::{Content, Files, HistoryStep, NamedFile, Shared, Suspect, ValuesSpec};
 use chartroom_release::Json;
 use serde_json::json;
 
@@ -28,9 +27,7 @@ pub struct Clues {
     /// The keys of the values that flow into Secret data.
     pub traced: HashSet<Vec<String>>,
     /// Charts that anyone with the link can download, so that what is in them is no secret.
-    pub published: Vec<Rc<Files>>,
-    /// Reads a `--set` field.
-    pub split_set: fn(&str) -> Result<Vec<Setting>, String>,
+    pub published: Vec<Arc<Files>>,
 }
 
 /// Knows the secrets of one review.
@@ -43,8 +40,10 @@ pub struct Redactor {
     nesting: usize,
 }
 
-fn rewrite(text: &mut Rc<String>, clean: impl FnOnce(&str) -> Option<String>) {
-    if let Some(cleaned) = clean(text) {
+fn rewrite(file: &mut NamedFile, clean: impl FnOnce(&str) -> Option<String>) {
+    if let Content::Text(text) = &mut file.content
+        && let Some(cleaned) = clean(text)
+    {
         *text = cleaned.into();
     }
 }
@@ -56,13 +55,14 @@ fn is_template(path: &str) -> bool {
 impl Redactor {
     /// Gathers the secrets of `shared`. Those whose numbers are in `kept` will stay.
     pub fn new(shared: &Shared, clues: Clues, kept: &[u32]) -> Self {
-        let settings = &shared.inputs.settings;
-        let names = [settings.release_name.clone(), settings.namespace.clone(), "default".into()].into();
+        let options = &shared.spec.render.options;
+        let release = options.release.or(&options.fallback);
+        let names = [release.name, release.namespace, Some("default".into())].into_iter().flatten().collect();
         let ledger = Ledger::new(shared.left_out, kept);
         let mut redactor = Self { clues, ledger, derived: Derived::default(), names, nesting: 0 };
         redactor.apply(shared);
         let texts = |of_structure: bool| {
-            let files = shared.past.charts.iter().chain([&shared.files]).flat_map(|files| files.iter());
+            let files = shared.spec.installed.charts.iter().chain([&shared.files]).flat_map(|files| files.iter());
             files.filter_map(move |(path, content)| match content {
                 Content::Text(text) if of_structure == (is_template(path) || path.ends_with("Chart.yaml")) => {
                     Some(&***text)
@@ -88,25 +88,22 @@ impl Redactor {
     pub fn apply(&mut self, shared: &Shared) -> Shared {
         self.ledger.forget_meetings();
         let mut shared = shared.clone();
-        let past = Rc::make_mut(&mut shared.past);
-        self.values("", &mut shared.inputs.values, &mut shared.inputs.set);
-        self.values("installed ", &mut past.installed.values, &mut past.installed.set);
-        for step in &mut past.steps {
-            if let Step::Upgrade { values, set, .. } = step {
-                self.values("an earlier revision's ", values, set);
+        let installed = Arc::make_mut(&mut shared.spec.installed);
+        self.values("", &mut shared.spec.render.values);
+        self.values("installed ", &mut installed.values);
+        for step in &mut installed.steps {
+            if let HistoryStep::Upgrade { values, .. } = step {
+                self.values("an earlier revision's ", values);
             }
         }
         self.chart("the chart's ", &mut shared.files);
-        past.charts.iter_mut().for_each(|files| self.chart("the installed chart's ", files));
-        let (release, manifest) = (&mut past.installed.release, &mut past.installed.manifest);
-        for (which, text) in
-            [(PastText::Release, release), (PastText::Manifest, manifest), (PastText::Live, &mut past.live)]
-        {
-            self.ledger.source = which.name();
-            rewrite(text, |text| self.yaml(text, Scope::Objects, &Way::default()));
+        installed.charts.iter_mut().for_each(|files| self.chart("the installed chart's ", files));
+        for file in installed.release.iter_mut().chain(&mut installed.manifest).chain(&mut installed.live) {
+            self.ledger.source.clone_from(&file.name);
+            rewrite(file, |text| self.yaml(text, Scope::Objects, &Way::default()));
         }
         self.ledger.source = "comments".into();
-        for comment in &mut Rc::make_mut(&mut shared.discussion).comments {
+        for comment in &mut shared.discussion.comments {
             self.ledger.place.clone_from(&comment.author);
             for text in [&mut comment.text, &mut comment.on.line] {
                 *text = self.ledger.clean(text, false).unwrap_or_else(|| text.clone());
@@ -115,17 +112,17 @@ impl Redactor {
         Shared { left_out: self.ledger.last_number(), ..shared }
     }
 
-    fn values(&mut self, whose: &str, files: &mut [ValuesFile], set: &mut String) {
-        for file in files {
+    fn values(&mut self, whose: &str, values: &mut ValuesSpec) {
+        for file in &mut values.files {
             self.ledger.source = format!("{whose}{}", file.name);
-            rewrite(&mut file.text, |text| self.yaml(text, Scope::Values, &Way::default()));
+            rewrite(file, |text| self.yaml(text, Scope::Values, &Way::default()));
         }
         self.ledger.source = format!("{whose}--set");
-        *set = self.set_field(set).unwrap_or_else(|| set.clone());
+        self.settings(&mut values.settings);
     }
 
-    fn chart(&mut self, whose: &str, files: &mut Rc<Files>) {
-        for (path, content) in Rc::make_mut(files) {
+    fn chart(&mut self, whose: &str, files: &mut Arc<Files>) {
+        for (path, content) in Arc::make_mut(files) {
             self.ledger.source = format!("{whose}{path}");
             if let Some(cleaned) = self.chart_file(path, content.bytes()) {
                 *content = Content::Text(cleaned.into());

@@ -1,6 +1,6 @@
-//! The secrets in a `--set` field.
+//! The secrets in `--set*` flags.
 
-use chartroom_chart::{SetKind, Setting};
+use chartroom_model::{SetKind, Setting};
 use serde_json::Value;
 
 use super::Redactor;
@@ -29,7 +29,7 @@ fn unescaped(text: &str) -> String {
     std::iter::from_fn(|| letters.next().and_then(|it| if it == '\\' { letters.next() } else { Some(it) })).collect()
 }
 
-/// `all` is the whole field, where a variable's name may be.
+/// `all` is the text of all flags, where a variable's name may be.
 fn way_to(path: &str, all: &str) -> Way {
     let keys = split(path, '.').into_iter().map(|key| unescaped(key.split('[').next().unwrap_or_default()));
     let name = path.strip_suffix(".value").and_then(|item| all.split_once(&format!("{item}.name=")));
@@ -40,12 +40,15 @@ fn way_to(path: &str, all: &str) -> Way {
 }
 
 impl Redactor {
-    pub(super) fn set_field(&mut self, field: &str) -> Option<String> {
+    pub(super) fn settings(&mut self, settings: &mut [Setting]) {
         self.ledger.place.clear();
-        let Ok(settings) = (self.clues.split_set)(field) else { return self.ledger.clean(field, true) };
-        let texts: Vec<_> = settings.iter().map(|setting| self.setting(setting, field)).collect();
-        let words = settings.iter().zip(&texts).flat_map(|(setting, text)| [setting.kind.flag(), text]);
-        settings.iter().zip(&texts).any(|(setting, text)| setting.text != *text).then(|| shell_words::join(words))
+        let all = settings.iter().map(|setting| &*setting.text).collect::<Vec<_>>().join(" ");
+        for setting in settings {
+            // What could not be split into flags is here as one, and has no structure to go by.
+            let is_unfinished = setting.kind == SetKind::Typed && Setting::from_command_line(&setting.text).is_err();
+            let cleaned = if is_unfinished { self.ledger.clean(&setting.text, true) } else { None };
+            setting.text = cleaned.unwrap_or_else(|| self.setting(setting, &all));
+        }
     }
 
     fn setting(&mut self, Setting { kind, text }: &Setting, all: &str) -> String {

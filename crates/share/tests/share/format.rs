@@ -4,8 +4,7 @@ use std::io::Write;
 
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use chartroom_chart::{File, pack};
-use chartroom_model::Strategy;
-use chartroom_protocol::{MergeChoice, Shared, Step};
+use chartroom_model::{HistoryStep, Shared, Strategy};
 use chartroom_share::{Document, Error, MAX_UNPACKED_LINK_BYTES, Published, is_review};
 use flate2::Compression;
 use flate2::write::ZlibEncoder;
@@ -15,6 +14,8 @@ use crate::files;
 
 const FILE: &str = include_str!("fixtures/format-1.review.json");
 const LINK: &str = include_str!("fixtures/format-1.link.txt");
+const FILE_2: &str = include_str!("fixtures/format-2.review.json");
+const LINK_2: &str = include_str!("fixtures/format-2.link.txt");
 
 fn open(text: impl AsRef<[u8]>) -> Result<Shared, Error> {
     Document::read(text.as_ref())?.open(&[])
@@ -32,11 +33,14 @@ fn format_1_opens() {
     let shared = open(FILE).unwrap();
     assert_eq!(open(LINK).unwrap(), shared);
     assert_eq!(Vec::from_iter(shared.files.keys()), ["Chart.yaml", "NEWS.txt", "logo.png", "templates/map.yaml"]);
-    assert_eq!(Vec::from_iter(shared.past.charts[0].keys()), ["Chart.yaml", "logo.png", "templates/map.yaml"]);
+    assert_eq!(
+        Vec::from_iter(shared.spec.installed.charts[0].keys()),
+        ["Chart.yaml", "logo.png", "templates/map.yaml"]
+    );
     assert_eq!(shared.files["logo.png"].bytes(), [255, 0]);
-    assert!(shared.past.charts[0]["Chart.yaml"].bytes().ends_with(b"1.0.0\n"));
-    assert_eq!((shared.flags.strategy, shared.flags.merge), (Strategy::ReuseValues, MergeChoice::ClientSide));
-    assert_eq!((&shared.past.steps[1], shared.past.live_after), (&Step::RollBack(1), 2));
+    assert!(shared.spec.installed.charts[0]["Chart.yaml"].bytes().ends_with(b"1.0.0\n"));
+    assert_eq!((shared.spec.flags.strategy, shared.spec.flags.server_side), (Strategy::ReuseValues, Some(false)));
+    assert_eq!((&shared.spec.installed.steps[1], shared.spec.installed.live_after), (&HistoryStep::RollBack(1), 2));
     let threads = shared.discussion.threads();
     let threads = threads.iter().map(|thread| (thread[0].on.to_string(), thread[0].resolved));
     assert_eq!(Vec::from_iter(threads), [("ConfigMap/shop data.size".into(), false), ("size".into(), true)]);
@@ -44,7 +48,7 @@ fn format_1_opens() {
 }
 
 #[test]
-fn what_is_written_has_every_field_of_format_1() {
+fn format_2_opens_and_what_is_written_has_all_its_fields() {
     fn assert_within(part: &Value, whole: &Value) {
         match part {
             Value::Object(fields) => fields.iter().for_each(|(key, value)| assert_within(value, &whole[key])),
@@ -54,10 +58,12 @@ fn what_is_written_has_every_field_of_format_1() {
             _ => assert_eq!(part, whole),
         }
     }
-    let shared = open(FILE).unwrap();
-    let document = Document::new(&shared, &[]);
+    let shared = open(FILE_2).unwrap();
+    assert_eq!(open(LINK_2).unwrap(), shared);
+    assert_eq!(open(FILE).unwrap(), shared);
+    let document = Document::new(&shared, &[]).unwrap();
     let file = document.to_file().unwrap();
-    assert_within(&serde_json::from_str(FILE).unwrap(), &serde_json::from_str(&file).unwrap());
+    assert_within(&serde_json::from_str(FILE_2).unwrap(), &serde_json::from_str(&file).unwrap());
     assert_eq!(open(document.to_fragment().unwrap()).unwrap(), shared);
 }
 
@@ -94,7 +100,7 @@ fn a_link_that_is_cut_or_changed_never_opens_as_something_else() {
 
 #[test]
 fn a_newer_one_is_told_from_a_damaged_one() {
-    assert_eq!(open("#review=2.anything at all"), Err(Error::Newer(2)));
+    assert_eq!(open("#review=3.anything at all"), Err(Error::Newer(3)));
     assert_eq!(open(r#"{"chart": 5, "chartroomReview": 7}"#), Err(Error::Newer(7)));
     assert_eq!(open("{}"), Err(Error::NotAReview));
     assert_eq!(open(FILE.replacen('{', r#"{"later": [1],"#, 1)), open(FILE));
@@ -144,10 +150,10 @@ fn a_chart_goes_by_its_address_and_digest_with_the_edits() {
     let address = "https://charts.example/shop.tgz";
     let edited = files(&[("Chart.yaml", "name: shop"), ("noise", &noise), ("values.yaml", "a: 2")]);
     let shared = Shared { files: edited, ..Shared::default() };
-    assert_eq!(Document::new(&shared, &[]).to_fragment(), None);
-    assert!(Document::new(&shared, &publish(&format!("{address}?token=1"), "a: 1")).addresses().is_empty());
+    assert_eq!(Document::new(&shared, &[]).unwrap().to_fragment(), None);
+    assert!(Document::new(&shared, &publish(&format!("{address}?token=1"), "a: 1")).unwrap().addresses().is_empty());
 
-    let fragment = Document::new(&shared, &publish(address, "a: 1")).to_fragment().unwrap();
+    let fragment = Document::new(&shared, &publish(address, "a: 1")).unwrap().to_fragment().unwrap();
     let read = || Document::read(fragment.as_bytes()).unwrap();
     assert!(fragment.len() < 500 && read().addresses() == [address]);
     assert_eq!(read().open(&publish(address, "a: 1")).unwrap(), shared);

@@ -4,10 +4,10 @@ mod format;
 mod merging;
 mod secrets;
 
-use std::rc::Rc;
+use std::sync::Arc;
 
-use chartroom_protocol::Files;
+use chartroom_model::Files;
 
-fn files(texts: &[(&str, &str)]) -> Rc<Files> {
-    Rc::new(texts.iter().map(|(path, text)| (path.to_string(), text.as_bytes().to_vec().into())).collect())
+fn files(texts: &[(&str, &str)]) -> Arc<Files> {
+    Arc::new(texts.iter().map(|(path, text)| (path.to_string(), text.as_bytes().to_vec().into())).collect())
 }

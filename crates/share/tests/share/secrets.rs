@@ -1,10 +1,7 @@
 //! What is left out of a review, and what must stay.
 
-use std::rc::Rc;
-
 use base64::prelude::{BASE64_STANDARD, Engine};
-use chartroom_chart::{SetKind, Setting};
-use chartroom_protocol::{Past, Shared, ValuesFile};
+use chartroom_model::{InstalledSpec, NamedFile, SetKind, Setting, Shared};
 use chartroom_share::{Clues, Redactor};
 use serde_json::json;
 
@@ -14,17 +11,12 @@ const CHART: &[(&str, &str)] = &[("templates/a.yaml", "image: postgres"), ("valu
 
 fn redactor(shared: &Shared, kept: &[u32]) -> Redactor {
     let traced = [["db", "user"], ["db", "login"]].map(|keys| keys.map(str::to_owned).into()).into();
-    let split_set = |field: &str| {
-        let (flag, text) = field.split_once(' ').unwrap_or_default();
-        let kind = [SetKind::Typed, SetKind::Json, SetKind::Literal].into_iter().find(|kind| kind.flag() == flag);
-        Ok(Vec::from_iter(kind.map(|kind| Setting { kind, text: text.into() })))
-    };
-    Redactor::new(shared, Clues { traced, published: Vec::new(), split_set }, kept)
+    Redactor::new(shared, Clues { traced, published: Vec::new() }, kept)
 }
 
 fn with_values(text: &str) -> Shared {
     let mut shared = Shared { files: files(CHART), ..Shared::default() };
-    shared.inputs.values.push(ValuesFile { name: "mine.yaml".into(), text: Rc::new(text.into()) });
+    shared.spec.render.values.files.push(NamedFile::text("mine.yaml", text.to_owned()));
     shared
 }
 
@@ -32,13 +24,20 @@ fn cleaned(shared: &Shared) -> Shared {
     redactor(shared, &[]).apply(shared)
 }
 
+fn text_of(files: &[NamedFile]) -> String {
+    String::from_utf8_lossy(files[0].content.bytes()).into()
+}
+
 fn values(text: &str) -> String {
-    cleaned(&with_values(text)).inputs.values[0].text.to_string()
+    text_of(&cleaned(&with_values(text)).spec.render.values.files)
 }
 
 fn live(text: &str) -> String {
-    let past = Past { live: Rc::new(text.into()), ..Past::default() }.into();
-    cleaned(&Shared { past, ..with_values("") }).past.live.to_string()
+    let mut shared = with_values("");
+    shared.spec.installed =
+        InstalledSpec { live: vec![NamedFile::text("live objects", text.to_owned())], ..InstalledSpec::default() }
+            .into();
+    text_of(&cleaned(&shared).spec.installed.live)
 }
 
 #[test]
@@ -87,8 +86,10 @@ fn the_set_field_keeps_its_meaning() {
     ];
     for (before, after) in cases {
         let mut shared = with_values("");
-        shared.inputs.set = before.into();
-        assert_eq!(cleaned(&shared).inputs.set, after);
+        let (flag, text) = before.split_once(' ').unwrap();
+        let kind = SetKind::ALL.into_iter().find(|kind| kind.flag() == flag).unwrap();
+        shared.spec.render.values.settings.push(Setting { kind, text: text.into() });
+        assert_eq!(cleaned(&shared).spec.render.values.settings, Setting::from_command_line(after).unwrap());
     }
 }
 
@@ -130,13 +131,16 @@ fn each_can_be_kept_and_stand_ins_are_not_hidden_again() {
     let shared = with_values("password: hunter2\ndb:\n  login: hunter3\n");
     let mut first = redactor(&shared, &[1]);
     let sent = first.apply(&shared);
-    assert_eq!(*sent.inputs.values[0].text, "password: hunter2\ndb:\n  login: \"LeftOut00002\"\n");
+    assert_eq!(text_of(&sent.spec.render.values.files), "password: hunter2\ndb:\n  login: \"LeftOut00002\"\n");
     let told = first.suspects().into_iter().map(|it| format!("{} {} {} {}", it.number, it.place, it.source, it.why));
     assert_eq!(
         Vec::from_iter(told),
         ["1 password mine.yaml has the name of a secret", "2 db.login mine.yaml goes into a Secret"]
     );
-    assert_eq!(*cleaned(&sent).inputs.values[0].text, "password: \"LeftOut00003\"\ndb:\n  login: \"LeftOut00002\"\n");
+    assert_eq!(
+        text_of(&cleaned(&sent).spec.render.values.files),
+        "password: \"LeftOut00003\"\ndb:\n  login: \"LeftOut00002\"\n"
+    );
 }
 
 #[test]

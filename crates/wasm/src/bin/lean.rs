@@ -1,16 +1,15 @@
 //! The worker that the page starts with.
 
-use chartroom_chart::Options;
 use chartroom_protocol::Request;
-use chartroom_wasm::{Core, Session};
+use chartroom_wasm::{Core, Worker};
 use serde::de::IgnoredAny;
 use wasm_bindgen::prelude::*;
 
-/// Starts a session.
+/// Starts a worker.
 #[wasm_bindgen]
-pub fn start(surroundings: JsValue) -> Result<Core, JsValue> {
-    let mut session = Session::new(serde_wasm_bindgen::from_value(surroundings)?, Options::lean);
-    Ok(Core::new(move |request: Request<IgnoredAny>| session.answer(request)))
+pub fn start(env: JsValue) -> Result<Core, JsValue> {
+    let mut worker = Worker::new(serde_wasm_bindgen::from_value(env)?);
+    Ok(Core::new(move |request: Request<IgnoredAny>| worker.answer(request)))
 }
 
 fn main() {}

@@ -1,11 +1,12 @@
 //! The release's history, and its live objects.
 
-use chartroom_protocol::{StoredRevision, ValuesFile};
+use chartroom_protocol::StoredRevision;
 use yew::prelude::*;
 
 use super::releases::status;
 use super::{ReleaseProps, acts};
 use crate::effects::cluster;
+use crate::form::ValuesFile;
 use crate::state::{ClusterAction, Pane, Release, ViewAction, WorkAction};
 use crate::store::{Store, use_store};
 use crate::ui::code::Code;

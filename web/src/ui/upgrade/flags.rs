@@ -1,10 +1,10 @@
 //! The flags of `helm upgrade`.
 
 use chartroom_model::Strategy;
-use chartroom_protocol::{MergeChoice, UpgradeFlags};
 use web_sys::HtmlSelectElement;
 use yew::prelude::*;
 
+use crate::form::{MergeChoice, UpgradeFlags};
 use crate::state::UpgradeAction;
 use crate::store::use_store;
 

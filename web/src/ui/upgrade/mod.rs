@@ -7,8 +7,8 @@ mod strategies;
 
 use std::rc::Rc;
 
-use chartroom_model::Review;
-use chartroom_protocol::{Aspect, Problem};
+use chartroom_model::{Problem, Review};
+use chartroom_protocol::Aspect;
 use yew::prelude::*;
 
 pub use self::flags::Flags;

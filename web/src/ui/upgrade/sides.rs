@@ -1,6 +1,7 @@
 //! What is installed, and what is live.
 
-use chartroom_protocol::{Content, Files, PastText, Source};
+use chartroom_model::{Content, Files};
+use chartroom_protocol::{PastText, Source};
 use yew::prelude::*;
 
 use crate::bridge;

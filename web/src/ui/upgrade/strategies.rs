@@ -3,12 +3,13 @@
 use std::rc::Rc;
 
 use chartroom_model::{ComparedValue, Comparison, FindingKind, Outcome};
-use chartroom_protocol::{Aspect, UpgradeFlags};
+use chartroom_protocol::Aspect;
 use yew::prelude::*;
 
 use super::flags::wording;
 use super::panel;
 use crate::effects::upgrade::use_aspect;
+use crate::form::UpgradeFlags;
 use crate::state::UpgradeAction;
 use crate::store::use_store;
 use crate::ui::controls::{count, use_paged};

@@ -1,9 +1,10 @@
 //! Changes the selected value in the values file that is on show.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use chartroom_model::{LayerKind, SourceKind};
-use chartroom_protocol::{Fate, Inquiry, Say, Source, Story, ValueEdit};
+use chartroom_protocol::{FullRequest, LayerFate, Source, Story, ValueEdit, ValueLayer};
 use web_sys::HtmlTextAreaElement;
 use yew::prelude::*;
 
@@ -14,8 +15,8 @@ use crate::ui::place::Place;
 const MAX_ROWS: usize = 8;
 
 /// The layer that an edit to the file on show would lose to.
-fn stronger<'a>(story: &'a Story, work: &Workspace) -> Option<&'a Say> {
-    let say = story.layers.first().filter(|say| say.fate != Fate::Lost)?;
+fn stronger<'a>(story: &'a Story, work: &Workspace) -> Option<&'a ValueLayer> {
+    let say = story.layers.first().filter(|say| say.fate != LayerFate::Lost)?;
     let is_later = match say.at.source {
         SourceKind::Set => true,
         SourceKind::Values => work.values_position(&say.at.file) > work.values_position(&work.shown_values),
@@ -29,8 +30,8 @@ async fn edit(store: &Store, story: &Story, value: Option<String>) -> Result<(),
     let name = &store.work.shown_values;
     let Some(position) = store.work.values_position(name) else { return Ok(()) };
     let (text, is_reset) = (store.work.inputs.values[position].text.clone(), value.is_none());
-    let request = Inquiry::EditValue(ValueEdit { text: text.clone(), keys: story.keys.clone(), value });
-    let edited: Rc<String> = store.explainer.ask(request.into()).await.map_err(|problem| problem.message)?;
+    let request = FullRequest::EditValue(ValueEdit { text: text.clone(), keys: story.keys.clone(), value });
+    let edited: Arc<String> = store.explainer.ask(request.into()).await.map_err(|problem| problem.message)?;
     if is_reset && edited == text {
         return Err(format!("{name} does not set it"));
     }

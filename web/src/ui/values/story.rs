@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use chartroom_model::Effect;
-use chartroom_protocol::{Fate, Object, Rendered, Say};
+use chartroom_protocol::{LayerFate, Object, Rendered, ValueLayer};
 use yew::prelude::*;
 
 use super::origin;
@@ -16,23 +16,23 @@ const OBJECTS_PER_PAGE: usize = 20;
 const LINES_PER_OBJECT: usize = 12;
 const LINE_WIDTH: usize = 200;
 
-pub fn layers(layers: &[Say]) -> Html {
-    let layer = |say: &Say| {
+pub fn layers(layers: &[ValueLayer]) -> Html {
+    let layer = |say: &ValueLayer| {
         let fate = match say.fate {
-            Fate::Won => "Set by",
-            Fate::Deleted => "Deleted by",
-            Fate::Lost => "Overrides",
+            LayerFate::Won => "Set by",
+            LayerFate::Deleted => "Deleted by",
+            LayerFate::Lost => "Overrides",
         };
         html! {
             <>
                 <dt>{fate}</dt>
-                <dd class={classes!("layer", (say.fate == Fate::Lost).then_some("lost"))}>
+                <dd class={classes!("layer", (say.fate == LayerFate::Lost).then_some("lost"))}>
                     {origin::badge(Some(say.kind))}
                     <Place at={say.at.clone()} />
                     if let Some(from) = &say.from {
                         <span>{"from "}<ValueLink path={from.clone()} /></span>
                     }
-                    <code>{if say.fate == Fate::Deleted { Some("null") } else { say.value.as_deref() }}</code>
+                    <code>{if say.fate == LayerFate::Deleted { Some("null") } else { say.value.as_deref() }}</code>
                 </dd>
             </>
         }

@@ -1,7 +1,7 @@
 //! The command lines that Skaffold would give Helm for a release, read as `chartroom upgrade` reads its own.
 
 use anyhow::{Result, anyhow};
-use chartroom_chart::ValuesFile;
+use chartroom_model::NamedFile;
 use chartroom_skaffold::Release;
 use clap::{CommandFactory, FromArgMatches, Parser};
 
@@ -35,7 +35,7 @@ impl Commands {
             let mut command = parse(&words).map_err(|cause| anyhow!("{}: {cause}", release.flags.place))?;
             let overrides = release.overrides.clone();
             let name = format!("the overrides of {}", release.name);
-            command.flags.render.values.last_file = overrides.map(|text| ValuesFile { name, text: text.into() });
+            command.flags.render.values.last_file = overrides.map(|text| NamedFile { name, content: text.into() });
             anyhow::Ok(command)
         };
         Ok(Self { install: command(&release.flags.install)?, upgrade: command(&release.flags.upgrade)? })

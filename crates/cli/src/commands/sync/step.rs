@@ -4,12 +4,11 @@ use std::path::Path;
 
 use anyhow::Result;
 use chartroom_agent::{Cluster, Decision, DryRun, Intent, Proposal};
-use chartroom_chart::UserValues;
 use chartroom_model::{FindingKind, Severity, Strategy};
+use chartroom_session::Job;
 use chartroom_skaffold::{Images, Release};
 
 use super::helm::{Commands, HelmCommand};
-use crate::job::Job;
 use crate::report;
 
 /// When an installed release is upgraded.
@@ -41,7 +40,8 @@ impl Step {
             render.chart.source.access.build_dependencies(Path::new(&release.chart), helm, render.limits.sizes())?;
         }
         let floats = reference.floats();
-        let mut job = command.flags.gather(&command.global, UserValues::recording(), false)?;
+        let mut job = command.flags.checked(false)?.job(&command.global, Job::new)?;
+        job.options.release.namespace.clone_from(&namespace);
         job.options.images = images.by_repository();
         let step = Self { cluster, namespace, command, job, rule };
         if floats {
@@ -64,7 +64,7 @@ impl Step {
 
     /// Decides only now, since an earlier release may have changed what this one's templates see.
     pub fn take(&self, is_dry: bool) -> Result<()> {
-        let proposal = self.proposal()?;
+        let proposal = self.proposal();
         let history = self.cluster.history_for(&proposal)?;
         let (decision, source) = (self.cluster.decide(&proposal, &history), self.rule.source);
         if !history.is_vacant() && self.rule.upgrades == Some(false) {
@@ -96,14 +96,13 @@ impl Step {
         Ok(())
     }
 
-    fn proposal(&self) -> Result<Proposal<'_>> {
+    fn proposal(&self) -> Proposal<'_> {
         // Given no values, Helm keeps the installed ones, so taking the last one out of the file would do nothing.
         let strategy = match self.command.strategy.strategy() {
             Strategy::Default if self.job.user.values.is_empty() => Strategy::ResetValues,
             chosen => chosen,
         };
-        let proposal = self.command.flags.proposal(&self.job, self.namespace.clone(), Intent::InstallOrUpgrade)?;
-        Ok(Proposal { strategy, ..proposal })
+        self.command.flags.proposal(&self.job, Intent::InstallOrUpgrade, strategy)
     }
 
     fn warn_of_losses(&self, decision: &Decision) {

@@ -12,7 +12,7 @@ use axum::Router;
 use axum::extract::DefaultBodyLimit;
 use chartroom_agent::{ApplyOptions, Cluster, Connection, ErrorKind, Revision};
 use chartroom_chart::{Options, SizeLimits};
-use chartroom_protocol::Problem;
+use chartroom_model::Problem;
 use chartroom_release::Release;
 use chartroom_review::{Inspection, Record, Settings};
 use chartroom_value::HelmVersion;
@@ -20,7 +20,7 @@ use serde_json::Value;
 
 use super::action;
 use crate::host;
-use crate::report::{self, Diagnosed};
+use crate::report;
 
 /// In JSON, a byte of a chart takes up to this many.
 const JSON_GROWTH: u64 = 4;
@@ -96,7 +96,7 @@ fn inspect(
 pub(super) fn problem(error: &anyhow::Error) -> Problem {
     let message = format!("{error:#}");
     let Some(in_cluster) = error.downcast_ref::<chartroom_agent::Error>() else {
-        let findings = error.downcast_ref::<Diagnosed>().map(|it| it.findings.clone()).unwrap_or_default();
+        let findings = error.downcast_ref::<Problem>().map(|it| it.findings.clone()).unwrap_or_default();
         return Problem { findings, ..Problem::new(message) };
     };
     let advice = in_cluster.advice.as_ref().map(|advice| format!("\n{advice}")).unwrap_or_default();

@@ -3,21 +3,20 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::rc::Rc;
 
-use chartroom_chart::{Options, Step, ValuePath};
+use chartroom_chart::{Chart, Step, ValuePath};
 use chartroom_explain::{Explainer, leaves};
-use chartroom_model::Review;
-use chartroom_protocol::{Edit, Files, Problem, Proposal, Shared};
+use chartroom_model::{Problem, Review, Shared};
 
-use crate::Session;
-use crate::upgrade::{Reviewer, fingerprints, fixed_surroundings};
+use crate::charts::{helm_version, load_spec_files};
+use crate::job::Job;
+use crate::reviewer::{Reviewer, fingerprints};
 
 const MAX_NAMED: usize = 3;
 
-/// A session of its own, so that the user's is left as it is.
+/// Tries out several versions of one shared review, and keeps their charts parsed.
 pub struct Bench {
-    session: Session,
     reviewer: Reviewer,
-    files: Rc<Files>,
+    chart: Option<Rc<Chart>>,
 }
 
 #[derive(Default)]
@@ -36,37 +35,44 @@ fn keys(path: &ValuePath) -> Vec<String> {
 
 impl Bench {
     pub fn new() -> Self {
-        let session = Session::new(fixed_surroundings(), Options::new);
-        Self { session, reviewer: Reviewer::default(), files: Rc::default() }
+        Self { reviewer: Reviewer::fixed(), chart: None }
     }
 
     pub fn try_out(&mut self, shared: &Shared) -> Trial {
-        let before = std::mem::replace(&mut self.files, shared.files.clone());
-        self.session.edit(Edit::between(&before, &shared.files));
-        if *shared.past == Default::default() {
-            return self.render(shared);
+        let chart = match load_spec_files(
+            &shared.files,
+            self.chart.as_deref(),
+            helm_version(shared.spec.render.options.helm),
+        ) {
+            Ok(chart) => self.chart.insert(chart).clone(),
+            Err(failure) => return Trial::failed(failure.unexplained()),
+        };
+        let installed = &shared.spec.installed;
+        if **installed == Default::default() {
+            return self.render(chart, shared);
         }
-        self.reviewer.recall(shared.past.clone());
-        let proposal = Proposal { inputs: shared.inputs.clone(), flags: shared.flags, show_secrets: true };
-        match self.reviewer.fixed_plan(&mut self.session, &proposal) {
-            Ok(plan) => {
-                let documents = plan.manifest.resources.iter().chain(&plan.manifest.hooks);
-                let documents: Vec<_> = documents.map(|document| String::from_utf8_lossy(document.text())).collect();
-                Trial {
-                    traced: plan.secret_values.iter().map(keys).collect(),
-                    manifests: [documents.join("\n---\n")].into_iter().chain(self.reviewer.fixed_past()).collect(),
-                    review: Some(plan.review),
-                    failure: None,
-                }
-            }
-            Err(stop) => Trial { failure: Some(Problem::from(stop).message), ..self.render(shared) },
+        let plan = match self.reviewer.unmasked_plan(&chart, &shared.spec) {
+            Ok(plan) => plan,
+            Err(problem) => return Trial { failure: Some(problem.message), ..self.render(chart, shared) },
+        };
+        let documents = plan.manifest.resources.iter().chain(&plan.manifest.hooks);
+        let documents: Vec<_> = documents.map(|document| String::from_utf8_lossy(document.text())).collect();
+        // Live objects hold what the installed templates made of a secret, so that manifest is needed too.
+        let is_rendered = installed.manifest.is_none() && installed.release.is_none() && !installed.live.is_empty();
+        let history = is_rendered.then(|| self.reviewer.history(&chart, &shared.spec, true).ok()).flatten();
+        let old_manifest = history.and_then(|history| Some(history.deployed()?.manifest.clone()));
+        Trial {
+            traced: plan.secret_values.iter().map(keys).collect(),
+            manifests: [documents.join("\n---\n")].into_iter().chain(old_manifest).collect(),
+            review: Some(plan.review),
+            failure: None,
         }
     }
 
-    fn render(&mut self, shared: &Shared) -> Trial {
-        let (chart, _, render) = match self.session.run(&shared.inputs, true) {
-            Ok(run) => run,
-            Err(stop) => return Trial { failure: Some(Problem::from(stop).message), ..Trial::default() },
+    fn render(&self, chart: Rc<Chart>, shared: &Shared) -> Trial {
+        let render = match Job::new(chart.clone(), &shared.spec.render, self.reviewer.env.clone()) {
+            Ok(job) => job.renderer().traced(),
+            Err(failure) => return Trial::failed(failure.unexplained()),
         };
         let explainer = Explainer::new(&chart, &render);
         let secrets = explainer.secrets();
@@ -97,6 +103,10 @@ fn claims(review: &Review) -> BTreeSet<(&str, String)> {
 }
 
 impl Trial {
+    fn failed(problem: Problem) -> Self {
+        Self { failure: Some(problem.message), ..Self::default() }
+    }
+
     pub fn fingerprints(&self) -> BTreeMap<String, String> {
         self.review.iter().flat_map(fingerprints).collect()
     }

@@ -1,7 +1,7 @@
-//! A chart as the user edits it.
+//! A chart's files and the user's own, in memory.
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
@@ -14,9 +14,9 @@ pub type Files = BTreeMap<String, Content>;
 #[serde(rename_all = "camelCase")]
 pub enum Content {
     /// UTF-8, which the page can edit.
-    Text(Rc<String>),
+    Text(Arc<String>),
     /// Anything else.
-    Binary(Rc<ByteBuf>),
+    Binary(Arc<ByteBuf>),
 }
 
 impl Content {
@@ -36,6 +36,27 @@ impl From<Vec<u8>> for Content {
             Err(error) => Self::Binary(ByteBuf::from(error.into_bytes()).into()),
         }
     }
+}
+
+/// One of the user's files, such as a values file.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct NamedFile {
+    /// What findings call it.
+    pub name: String,
+    /// What it holds.
+    pub content: Content,
+}
+
+impl NamedFile {
+    /// A file that holds text.
+    pub fn text(name: impl Into<String>, text: impl Into<Arc<String>>) -> Self {
+        Self { name: name.into(), content: Content::Text(text.into()) }
+    }
+}
+
+/// The last part of an address. The rest may hold a password.
+pub fn file_name(address: &str) -> &str {
+    address.split('?').next().and_then(|path| path.rsplit(['/', '@']).next()).unwrap_or_default()
 }
 
 /// Paths with their new content, or with none to delete them.

@@ -1,28 +1,23 @@
 //! A review on its way to or from someone else. `chartroom_share` has the format in which it travels.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
-use chartroom_model::Discussion;
 use serde::{Deserialize, Serialize};
 
-use crate::{Content, Files, Inputs, Past, UpgradeFlags};
+use crate::{Content, Discussion, Files, UpgradeSpec};
 
-/// All that a review is. With no past and no comments, it is just a chart and values.
+/// All that a review is. With nothing installed and no comments, it is just a chart and values.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Shared {
     /// The new chart.
-    pub files: Rc<Files>,
-    /// The new values, and the settings.
-    pub inputs: Inputs,
-    /// What is installed, and the live objects.
-    pub past: Rc<Past>,
-    /// How to upgrade.
-    pub flags: UpgradeFlags,
+    pub files: Arc<Files>,
+    /// The values, the flags and what is installed.
+    pub spec: UpgradeSpec,
     /// Whether it opens in the Upgrade view.
     pub reviewing: bool,
     /// The comments and ticks.
-    pub discussion: Rc<Discussion>,
+    pub discussion: Discussion,
     /// How many secrets have a stand-in.
     pub left_out: u32,
 }
@@ -50,7 +45,7 @@ pub struct Parcel {
     /// The addresses that the link names.
     pub addresses: Vec<String>,
     /// The review as one file, which names no address.
-    pub file: Rc<String>,
+    pub file: String,
     /// What looks secret.
     pub suspects: Vec<Suspect>,
     /// How the review differs for lack of the secrets. Empty if it does not.

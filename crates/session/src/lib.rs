@@ -1,0 +1,28 @@
+//! The one driver: specs go in, and renders, findings and reviews come out. It does no I/O.
+//!
+//! | To | Call |
+//! |---|---|
+//! | Load a chart | [`load_chart`] |
+//! | Render it, or list its findings | [`Job::render`], [`Job::findings`] |
+//! | Review an upgrade offline | [`Reviewer::review`] |
+//! | Review one against a cluster | [`Job::plan`], which the former calls too |
+//! | Pass a review on | [`portable`], [`send`], [`receive`] |
+//! | Say what went wrong | [`Failure::explain`] |
+//!
+//! These are separate functions, so that the lean worker links rendering alone.
+
+mod charts;
+mod failure;
+mod installed;
+mod job;
+mod plan;
+mod reviewer;
+mod share;
+mod trial;
+
+pub use charts::{editable, helm_version, load_chart, load_files, load_spec_files};
+pub use failure::Failure;
+pub use job::{Job, user_values};
+pub use plan::{Against, ReviewOptions, asked_merge, merge_flags};
+pub use reviewer::Reviewer;
+pub use share::{objects_file, portable, receive, records_file, send};

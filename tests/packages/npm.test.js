@@ -44,9 +44,7 @@ test("diff gives the review of the command line", async () => {
   assert.doesNotMatch(JSON.stringify(review), /hunter22/);
   const flags = { set: ["replicas=5"], strategy: "reuse-values", serverSide: false, showSecrets: true };
   assert.deepEqual(
-    await diff({ oldChart, chart, oldValues: values, ...flags })
-      .then((it) => JSON.stringify(it).replaceAll("installed mine", "mine"))
-      .then(JSON.parse),
+    await diff({ oldChart, chart, oldValues: values, ...flags }),
     printed(`${line} --old-values mine.yaml --set replicas=5 --reuse-values --server-side=false --show-secrets`),
   );
 });

@@ -154,6 +154,38 @@ fn runaway_templates_meet_a_limit() {
 }
 
 #[test]
+fn deep_values_are_refused_before_they_overflow_the_stack() {
+    let looping = |step: &str| {
+        let start = "{% set ns = namespace(it=[1]) %}{% for n in range(2000) %}";
+        format!("{start}{{% set {step} %}}{{% endfor %}}{{{{ ns.it ~ '' }}}}")
+    };
+    let brackets = format!("{}a{}", "[".repeat(10), "]".repeat(10));
+    for source in [
+        looping("ns.it = [ns.it]"),
+        looping("ns.it = {'a': ns.it}"),
+        looping("ns.it = ns.it | batch(1)"),
+        looping("ns.n, ns.it = n, (ns.it,)"),
+        "{% set a = [a] %}".repeat(2000),
+        format!("{{% macro m(b, a=1) %}}{{{{ m(b, {brackets}) }}}}{{% endmacro %}}{{{{ m(1) }}}}"),
+        format!("{}{}", format!("{{% with b = 1, a = {brackets} %}}").repeat(30), "{% endwith %}".repeat(30)),
+        format!("{}{}", format!("{{% for a in {brackets} %}}").repeat(30), "{% endfor %}".repeat(30)),
+    ] {
+        assert_eq!(error(&source).failure, Failure::Limit(Limit::Nesting), "{source:.200}");
+    }
+    for step in ["ns.it = ns", "ns.it = [ns]", "ns.it = namespace(it=ns.it)", "ns.it = loop"] {
+        assert!(error(&looping(step)).to_string().ends_with("cannot hold a namespace or a loop"), "{step}");
+    }
+    renders(&[
+        (&looping("ns.it = (ns.it | reverse)[:] + []"), "[1]"),
+        ("{% set a, b = 1, [2][:] -%}  {% for c in b -%} {{ a + c }}{% endfor %}", "3"),
+        ("{% set ns = namespace(n=0) %}{% macro m(it) %}{% set it.n = 4 %}{% endmacro %}{{ m(ns) }}{{ ns.n }}", "4"),
+        ("{% set a | replace('x', 'y') %}x{% endset %}{{ a }}", "y"),
+    ]);
+    let late = error("{% set a = 1 %}{% for b in [a] %}{{ nope.x }}{% endfor %}");
+    assert_eq!(late.frames[0].column, 37);
+}
+
+#[test]
 fn long_chains_are_refused_before_they_overflow_the_stack() {
     let sum = |links| format!("{{{{ Values.count{} }}}}", " + 1".repeat(links));
     let choice = |links| format!("{{% if a %}}{}{{% else %}}z{{% endif %}}", "{% elif a %}".repeat(links));

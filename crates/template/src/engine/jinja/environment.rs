@@ -7,6 +7,7 @@ use minijinja::syntax::SyntaxConfig;
 use minijinja::value::{Rest, ValueKind, ValueOrKwargs};
 use minijinja::{AutoEscape, Environment, Error, Output, State, Value};
 
+use super::nesting::{self, Checks};
 use super::run::with_run;
 use super::{Files, calls, chains, errors, values};
 use crate::syntax::ParseError;
@@ -52,6 +53,7 @@ static BASE: LazyLock<Environment<'static>> = LazyLock::new(|| {
     environment.add_filter("default", default);
     environment.add_filter("d", default);
     environment.add_filter("string", |value: &Value| values::text(value).map(Cow::into_owned));
+    nesting::add_filters(&mut environment);
     environment
 });
 
@@ -59,7 +61,8 @@ pub(super) fn add(files: &mut Files, name: &str, template: &Template) -> Result<
     let source = str::from_utf8(template.source())
         .map_err(|error| ParseError { offset: error.valid_up_to(), message: "the file is not UTF-8".into() })?;
     chains::check(source)?;
-    of(files).add_template_owned(name.to_owned(), source.to_owned()).map_err(|error| ParseError {
+    let checked = Checks::of(source.as_bytes()).insert_into(source);
+    of(files).add_template_owned(name.to_owned(), checked).map_err(|error| ParseError {
         offset: errors::site(&error, template).start as usize,
         message: errors::message(&error),
     })

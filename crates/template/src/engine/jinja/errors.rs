@@ -7,6 +7,7 @@ use std::rc::Rc;
 use minijinja::{Error, ErrorKind};
 
 use super::environment::MAX_MACRO_CALLS;
+use super::nesting::Checks;
 use crate::engine::machine::{Entered, Frame};
 use crate::engine::report::Fault;
 use crate::engine::{Engine, Unit};
@@ -23,7 +24,9 @@ pub(super) fn message(error: &Error) -> String {
 }
 
 pub(super) fn site(error: &Error, template: &Template) -> Site {
-    let range = error.range().unwrap_or_else(|| {
+    let checks = Checks::of(template.source());
+    let range = error.range().map(|range| checks.written_offset(range.start)..checks.written_offset(range.end));
+    let range = range.unwrap_or_else(|| {
         let lines = template.source().split_inclusive(|&byte| byte == b'\n');
         let start = lines.take(error.line().unwrap_or(1).saturating_sub(1)).map(<[u8]>::len).sum();
         start..start

@@ -9,6 +9,7 @@ use chartroom_value::{Flow, Value};
 use minijinja::{Environment, OutputSpan, OutputSpanKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::nesting::Checks;
 use super::run::Run;
 use crate::Limit;
 use crate::engine::Operand;
@@ -112,14 +113,21 @@ impl Run<'_, '_> {
         let everything = self.read_so_far();
         let mut files = FxHashMap::default();
         for span in spans {
-            files.entry(span.name()).or_insert_with(|| self.engine.jinja_unit(span.name()).and_then(|unit| unit.file));
+            files.entry(span.name()).or_insert_with(|| {
+                let unit = self.engine.jinja_unit(span.name())?;
+                Some((unit.file?, Checks::of(unit.template.source())))
+            });
         }
         let (start, name) = (self.engine.output.len(), self.engine.frame().name);
         let Some((recorder, moment)) = self.engine.recording() else { return };
         let expressions: Vec<_> = spans.iter().filter(|span| span.kind() != OutputSpanKind::Raw).collect();
         let mut flows = attribute(recorder, environment, text, &expressions, &self.reads.prints).into_iter();
         for span in spans {
-            let place = Place::new(files[span.name()].unwrap_or_default(), span.source_range().start as u32);
+            let offset = span.source_range().start;
+            let place = match &files[span.name()] {
+                Some((file, checks)) => Place::new(*file, checks.written_offset(offset) as u32),
+                None => Place::new(0, offset as u32),
+            };
             let printed = (span.kind() != OutputSpanKind::Raw).then(|| flows.next().unwrap_or(everything));
             recorder.wrote(Moment { place, ..moment }, start + span.output_range().start, printed);
         }

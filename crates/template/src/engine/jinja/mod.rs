@@ -5,6 +5,7 @@ mod chains;
 mod environment;
 mod errors;
 mod flows;
+mod nesting;
 mod run;
 mod values;
 

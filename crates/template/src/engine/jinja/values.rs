@@ -28,6 +28,10 @@ struct Handle {
     depth: usize,
 }
 
+pub(super) fn is_handle(value: &Value) -> bool {
+    value.downcast_object_ref::<Handle>().is_some()
+}
+
 /// The fields of the dot, and `root`.
 #[derive(Debug)]
 pub(super) struct Variables;

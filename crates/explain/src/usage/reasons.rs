@@ -2,13 +2,13 @@
 
 use std::cmp::Reverse;
 
-use chartroom_chart::{Change, Switch, ValuePath};
+use chartroom_chart::{Change, Event, Switch, ValuePath};
 use chartroom_model::At;
 use chartroom_template::{Gate, Kind, Trace};
 use chartroom_value::{Flow, Origin, Value};
 use rustc_hash::FxHashMap;
 
-use super::suggest::Known;
+use super::suggest::{Known, SearchBudget};
 use super::{Suspect, Unused};
 use crate::Explainer;
 use crate::lines::{deciding, values_among};
@@ -47,12 +47,19 @@ impl Explainer<'_> {
             gate.withheld.iter().for_each(|flow| gates_of[owners[flow]].push((gate, causes)));
         }
         let known = Known::new(self.render, trace);
+        let budget = SearchBudget::default();
+        let mut winners = FxHashMap::default();
+        for event in &self.render.history.events {
+            if let Change::Beat(loser) = &event.change {
+                winners.entry(loser.origin).or_insert(event);
+            }
+        }
         let explain = |(suspect, gates): (&&Suspect, Vec<(&Gate, &Causes)>)| {
             let path = &suspect.path;
             let blocked = (self.in_disabled_subchart(path))
-                .or_else(|| self.overridden(suspect))
+                .or_else(|| self.overridden(suspect, winners.get(&suspect.entry.origin)?))
                 .or_else(|| self.gated(trace, path, &gates));
-            let suggestion = known.respelt(path).or_else(|| known.rearranged(path).filter(|_| blocked.is_none()));
+            let suggestion = known.suggestion(path, blocked.is_none(), &budget);
             let switched_off = blocked.is_some();
             let (mut reason, places) = blocked.unwrap_or_else(|| (unread(path, known.has(path)).into(), Vec::new()));
             if let Some(meant) = &suggestion {
@@ -78,10 +85,10 @@ impl Explainer<'_> {
     }
 
     /// A subchart's own `global` loses to its parent's.
-    fn overridden(&self, suspect: &Suspect) -> Option<Reason> {
-        let beats_it = |change: &Change| matches!(change, Change::Beat(loser) if loser.origin == suspect.entry.origin);
-        let events = &self.render.history.events;
-        let winner = suspect.flows.is_empty().then(|| events.iter().find(|event| beats_it(&event.change)))??;
+    fn overridden(&self, suspect: &Suspect, winner: &Event) -> Option<Reason> {
+        if !suspect.flows.is_empty() {
+            return None;
+        }
         let at = self.at(winner.origin)?;
         Some((format!("it is overridden by `{}` at {at}", ValuePath(shared_part(&winner.path.0).to_vec())), vec![at]))
     }

@@ -1,5 +1,6 @@
 //! The key that an unknown one was probably meant to be.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 
 use chartroom_chart::{Change, History, Render, Resolved, ValuePath, coalesce};
@@ -10,6 +11,35 @@ use crate::paths::{keys, path_of};
 
 /// A shorter key is part of too many others.
 const SHORTEST_PART: usize = 5;
+
+/// How many known keys may be looked at for all suggestions, and how many more for each unknown key.
+const SHARED_LOOKS: usize = 200_000;
+const LOOKS_PER_KEY: usize = 100;
+
+/// Bounds the search, which would otherwise compare every unknown key with every known one.
+pub(super) struct SearchBudget {
+    looks: Cell<usize>,
+    /// Whether a section was passed over for the present key, so that what was found may not be the best.
+    is_short: Cell<bool>,
+}
+
+impl Default for SearchBudget {
+    fn default() -> Self {
+        Self { looks: Cell::new(SHARED_LOOKS), is_short: Cell::new(false) }
+    }
+}
+
+impl SearchBudget {
+    /// The keys of `section`, or none if there are too many to look at.
+    fn children<'k>(&self, section: &'k Known) -> impl Iterator<Item = (&'k String, &'k Known)> + use<'k> {
+        let left = self.looks.get().checked_sub(section.children.len());
+        match left {
+            Some(left) => self.looks.set(left),
+            None => self.is_short.set(true),
+        }
+        left.map(|_| &section.children).into_iter().flatten()
+    }
+}
 
 /// The keys that a chart has defaults for or asks for.
 #[derive(Default)]
@@ -67,15 +97,23 @@ impl Known {
         self.find(keys(path)).is_some()
     }
 
+    /// The known path that `path` is probably meant to be.
+    pub fn suggestion(&self, path: &ValuePath, may_rearrange: bool, budget: &SearchBudget) -> Option<ValuePath> {
+        budget.looks.set(budget.looks.get() + LOOKS_PER_KEY);
+        budget.is_short.set(false);
+        let found = self.respelt(path, budget).or_else(|| may_rearrange.then(|| self.rearranged(path, budget))?);
+        found.filter(|_| !budget.is_short.get())
+    }
+
     /// The known path that is spelt most like `path`, key by key.
-    pub fn respelt(&self, path: &ValuePath) -> Option<ValuePath> {
-        let (cost, mut found) = self.closest(&keys(path).cloned().collect::<Vec<_>>())?;
+    fn respelt(&self, path: &ValuePath, budget: &SearchBudget) -> Option<ValuePath> {
+        let (cost, mut found) = self.closest(&keys(path).cloned().collect::<Vec<_>>(), budget)?;
         found.reverse();
         (cost > 0).then(|| ValuePath::default().join(found))
     }
 
     /// The cheapest respelling of `keys`, last key first. A key with no known children may hold anything.
-    fn closest(&self, keys: &[String]) -> Option<(usize, Vec<String>)> {
+    fn closest(&self, keys: &[String], budget: &SearchBudget) -> Option<(usize, Vec<String>)> {
         let [key, rest @ ..] = keys else { return Some((0, Vec::new())) };
         if self.children.is_empty() {
             return Some((0, keys.iter().rev().cloned().collect()));
@@ -83,16 +121,16 @@ impl Known {
         let through = |(name, child): (&String, &Self)| {
             let is_hidden_name = child.subchart.as_deref().is_some_and(|own| *key == own && name != key);
             let cost = if is_hidden_name { 1 } else { spelling_cost(key, name)? };
-            let (further, mut found) = child.closest(rest)?;
+            let (further, mut found) = child.closest(rest, budget)?;
             found.push(name.clone());
             Some((cost + further, found))
         };
         let exact = self.children.get_key_value(key).and_then(through).filter(|(cost, _)| *cost == 0);
-        exact.or_else(|| self.children.iter().filter_map(through).min_by_key(|(cost, _)| *cost))
+        exact.or_else(|| budget.children(self).filter_map(through).min_by_key(|(cost, _)| *cost))
     }
 
     /// The one known path that has the keys of an unknown `path` in another arrangement.
-    pub fn rearranged(&self, path: &ValuePath) -> Option<ValuePath> {
+    fn rearranged(&self, path: &ValuePath, budget: &SearchBudget) -> Option<ValuePath> {
         let wanted: Vec<_> = keys(path).cloned().collect();
         if self.has(path) {
             return None;
@@ -101,19 +139,25 @@ impl Known {
         let is_lengthened = |typed: &str, known: &str| {
             typed.len() >= SHORTEST_PART && (known.starts_with(typed) || known.ends_with(typed))
         };
-        (self.renamed(&wanted, 2, is_joined))
-            .or_else(|| self.moved(&wanted))
-            .or_else(|| self.renamed(&wanted, 1, is_lengthened))
+        (self.renamed(&wanted, 2, is_joined, budget))
+            .or_else(|| self.moved(&wanted, budget))
+            .or_else(|| self.renamed(&wanted, 1, is_lengthened, budget))
     }
 
     /// With a section's name in place of `count` keys: `redis-ha` for `redis.ha`, or `storageSpec` for `storage`.
-    fn renamed(&self, wanted: &[String], count: usize, fits: fn(&str, &str) -> bool) -> Option<ValuePath> {
+    fn renamed(
+        &self,
+        wanted: &[String],
+        count: usize,
+        fits: fn(&str, &str) -> bool,
+        budget: &SearchBudget,
+    ) -> Option<ValuePath> {
         let mut found = Vec::new();
         for start in 0..wanted.len().saturating_sub(count) {
             let (before, after) = (&wanted[..start], &wanted[start + count..]);
             let Some(holder) = self.find(before.iter()) else { break };
             let typed = folded(&wanted[start..start + count].concat());
-            let sections = holder.children.iter().filter(|(name, section)| {
+            let sections = budget.children(holder).filter(|(name, section)| {
                 // A word in front makes another thing of it: `dnsConfig` is no `config`, unless its keys say so.
                 let may_hold = section.is_open && folded(name).starts_with(&typed);
                 **name != wanted[start]
@@ -126,12 +170,12 @@ impl Known {
     }
 
     /// With a key left out or added, as wrong indentation does.
-    fn moved(&self, wanted: &[String]) -> Option<ValuePath> {
+    fn moved(&self, wanted: &[String], budget: &SearchBudget) -> Option<ValuePath> {
         let mut found = Vec::new();
         for gap in 0..wanted.len() {
             let (before, after) = wanted.split_at(gap);
             let Some(holder) = self.find(before.iter()) else { break };
-            let deeper = holder.children.iter().filter(|(_, child)| child.find(after.iter()).is_some());
+            let deeper = budget.children(holder).filter(|(_, child)| child.find(after.iter()).is_some());
             found.extend(deeper.map(|(name, _)| [before, std::slice::from_ref(name), after].concat()));
             if after.len() > 1 && holder.find(after[1..].iter()).is_some() {
                 found.push([before, &after[1..]].concat());

@@ -162,3 +162,14 @@ fn the_title_of_helm_get_values_is_named() {
     assert!(finding.message.contains("`helm get values`"));
     assert_eq!(places(&finding), ["mine.yaml:1"]);
 }
+
+#[test]
+fn the_search_for_suggestions_is_bounded_and_small_sections_keep_theirs() {
+    let names = |word: &str| (0..600).map(|n| format!("{word}{n:03}")).collect::<Vec<_>>();
+    let values = format!("big: {{{}: 1}}\nsmall: {{colour: red}}", names("key").join(": 1, "));
+    let set = format!("big.{}=1\nsmall.color=red", names("a_much_longer_name").join("=1,big."));
+    let found = reasons(&values, "a: b", &format!("{set}\nbig.kez599=1"));
+    assert_eq!(found.len(), 602);
+    assert_eq!(found[600], "big.kez599: nothing reads this key");
+    assert_eq!(found[601], "small.color: nothing reads this key; did you mean `small.colour`?");
+}

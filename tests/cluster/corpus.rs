@@ -1,6 +1,6 @@
 //! Large public charts install and upgrade to the same objects as with Helm. They are kept outside this repository.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use chartroom_test_support::Helm;
 use serde_json::{Map, Value};
@@ -32,15 +32,15 @@ pub const CASES: &[Case] = &[
     }),
 ];
 
+pub fn folder() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/corpus")
+}
+
 /// Installs the first chart and upgrades to the second, each with its flags. Hooks are off, as no Job would end.
 fn compare(site: &Site, charts: [&str; 2], flags: [&str; 2]) {
-    let corpus = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/corpus");
-    if !corpus.exists() {
-        return eprintln!("skipped {}: there is no {}", site.namespace, corpus.display());
-    }
     let play = |tool: &dyn Fn(&str) -> Outcome| {
         let seen = [("install", 0), ("upgrade", 1)].map(|(verb, step)| {
-            let chart = corpus.join(charts[step]).join("chart.tgz");
+            let chart = folder().join(charts[step]).join("chart.tgz");
             let release = tool(&format!("{verb} demo '{}' --no-hooks -o json {}", chart.display(), flags[step])).json();
             live_objects(site, release["manifest"].as_str().unwrap())
         });

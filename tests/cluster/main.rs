@@ -11,10 +11,11 @@ mod setbacks;
 mod site;
 mod waits;
 
-use std::sync::Mutex;
-use std::{env, thread};
+use std::process::ExitCode;
+use std::sync::{Arc, LazyLock};
 
 use chartroom_test_support::Cluster;
+use libtest_mimic::{Arguments, Trial};
 
 use crate::site::Site;
 
@@ -24,32 +25,29 @@ const WORKERS: usize = 3;
 /// A name, which is also the case's namespace, and what to do there.
 type Case = (&'static str, fn(&Site));
 
-/// One test, so that one cluster serves and is stopped at the end. `CASES=plan-,wait-` runs only such cases.
-#[test]
-fn releases_in_a_cluster() {
-    let Some(cluster) = Cluster::start() else { return };
-    let wanted = env::var("CASES").unwrap_or_default();
-    let is_wanted = |(name, _): &&Case| wanted.split(',').any(|part| name.contains(part));
-    let cases = [
-        corpus::CASES,
-        interchange::CASES,
-        faults::CASES,
-        waits::CASES,
-        plans::CASES,
-        page::CASES,
-        setbacks::CASES,
-        credentials::CASES,
-    ];
-    let (queue, failed) = (Mutex::new(cases.into_iter().flatten().filter(is_wanted)), Mutex::new(Vec::new()));
-    let next = || queue.lock().unwrap().next();
-    let work = || {
-        while let Some(&(name, case)) = next() {
-            let (thread, play) = (thread::Builder::new().name(name.into()), || case(&Site::new(&cluster, name)));
-            if thread::scope(|scope| thread.spawn_scoped(scope, play).unwrap().join()).is_err() {
-                failed.lock().unwrap().push(name);
-            }
+/// The cases that need nothing but a cluster.
+const CASES: &[&[Case]] =
+    &[interchange::CASES, faults::CASES, waits::CASES, plans::CASES, page::CASES, setbacks::CASES, credentials::CASES];
+
+/// Runs each case as a test of its own. The first starts the cluster that all share, and it stops after the last.
+fn main() -> ExitCode {
+    let mut arguments = Arguments::from_args();
+    arguments.test_threads.get_or_insert(WORKERS);
+    let cluster = Arc::new(LazyLock::new(|| Cluster::start().expect("a cluster")));
+    let trial = |&(name, play): &Case, missing: Option<&str>| {
+        let cluster = Arc::clone(&cluster);
+        let trial = Trial::test(name, move || {
+            play(&Site::new(&cluster, name));
+            Ok(())
+        });
+        match missing {
+            Some(missing) => trial.with_kind(format!("needs {missing}")).with_ignored_flag(true),
+            None => trial,
         }
     };
-    thread::scope(|scope| (0..WORKERS).for_each(|_| drop(scope.spawn(work))));
-    assert_eq!(failed.into_inner().unwrap(), [""; 0], "these cases failed");
+    let no_cluster = (!Cluster::is_available()).then_some("kube-apiserver");
+    let no_corpus = (!corpus::folder().is_dir()).then_some("../shared");
+    let mut trials: Vec<_> = corpus::CASES.iter().map(|case| trial(case, no_cluster.or(no_corpus))).collect();
+    trials.extend(CASES.iter().copied().flatten().map(|case| trial(case, no_cluster)));
+    libtest_mimic::run(&arguments, trials).exit_code()
 }

@@ -9,6 +9,7 @@ mod manual;
 mod registries;
 mod repositories;
 mod reviews;
+mod saving;
 mod serve;
 mod server;
 mod sharing;

@@ -4,26 +4,43 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use bstr::ByteSlice;
 use chartroom_template::semver::{Constraint, Version};
-use chartroom_value::{HelmVersion, Map, Origin, Value, yaml};
+use chartroom_value::HelmVersion;
+use chartroom_value::yaml::typed;
 use serde::Deserialize;
+use serde::de::{DeserializeOwned, IgnoredAny};
 
 use crate::{Error, ErrorKind, Result};
 
 const FILE_NAME: &str = "index.yaml";
+
+/// The keys of an [`IndexEntry`].
+const ENTRY_KEYS: [&[u8]; 5] = [b"name", b"version", b"appVersion", b"urls", b"digest"];
+
+/// An index whose charts each have a `T`.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Index<T: Default> {
+    api_version: Option<IgnoredAny>,
+    entries: BTreeMap<String, T>,
+}
 
 /// One version of a chart that a repository offers.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct IndexEntry {
     /// The chart's name.
+    #[serde(deserialize_with = "typed::text")]
     pub name: String,
     /// The version, as it is written.
+    #[serde(deserialize_with = "typed::text")]
     pub version: String,
     /// The version of what the chart installs.
+    #[serde(deserialize_with = "typed::text")]
     pub app_version: String,
     /// Where the archive is, perhaps relative to the repository. Helm tries only the first.
     pub urls: Vec<String>,
     /// The archive's SHA-256, if the index gives it.
+    #[serde(deserialize_with = "typed::text")]
     pub digest: String,
 }
 
@@ -54,10 +71,10 @@ pub fn index_charts(index: &[u8]) -> Result<Vec<String>> {
         names.insert(name.to_str_lossy().into_owned());
         false
     });
-    if outline.is_some_and(|outline| charts(&outline).is_ok()) {
+    if outline.is_some_and(|outline| charts::<IgnoredAny>(&outline).is_ok()) {
         return Ok(names.into_iter().collect());
     }
-    Ok(charts(index)?.entries().keys().map(|name| name.lossy().into_owned()).collect())
+    Ok(charts::<IgnoredAny>(index)?.into_keys().collect())
 }
 
 /// The position in `newest_first` of the version that `--version wanted` means: the one that is spelt so, or else
@@ -70,42 +87,20 @@ pub fn choose_version(newest_first: &[&str], wanted: &str, helm: HelmVersion) ->
 }
 
 fn from_json(index: &[u8], chart: &str) -> Option<Vec<IndexEntry>> {
-    #[derive(Deserialize)]
-    struct Index {
-        #[serde(rename = "apiVersion")]
-        _api_version: String,
-        entries: BTreeMap<String, Vec<IndexEntry>>,
-    }
-    Some(serde_json::from_slice::<Index>(index).ok()?.entries.remove(chart).unwrap_or_default())
+    let mut index: Index<Vec<IndexEntry>> = serde_json::from_slice(index).ok()?;
+    index.api_version.map(|_| index.entries.remove(chart).unwrap_or_default())
 }
 
+/// An entry of the wrong shape is skipped, so that it does not hide the others.
 fn from_yaml(index: &[u8], chart: &str) -> Result<Vec<IndexEntry>> {
-    Ok(items(charts(index)?.get(chart)).iter().filter_map(Value::as_map).map(entry).collect())
+    let entries = charts::<serde_json::Value>(index)?.remove(chart).unwrap_or_default();
+    Ok(entries.as_array().into_iter().flatten().filter_map(|entry| IndexEntry::deserialize(entry).ok()).collect())
 }
 
-fn charts(index: &[u8]) -> Result<Map> {
-    let root =
-        yaml::parse_loose(index, Origin::NONE).map_err(|error| Error::syntax(ErrorKind::Chart, FILE_NAME, &error))?;
-    let Some(root) = root.as_map().filter(|root| root.contains("apiVersion")) else {
-        return Err(Error::new(ErrorKind::Chart, "no API version specified").in_file(FILE_NAME));
-    };
-    Ok(root.get("entries").and_then(|entries| entries.as_map().cloned()).unwrap_or_default())
-}
-
-fn entry(fields: &Map) -> IndexEntry {
-    let text = |value: &Value| yaml::as_text(value).filter(|_| !value.is_nil()).map(|text| text.to_string());
-    let field = |key| fields.get(key).as_ref().and_then(text).unwrap_or_default();
-    IndexEntry {
-        name: field("name"),
-        version: field("version"),
-        app_version: field("appVersion"),
-        urls: items(fields.get("urls")).iter().filter_map(text).collect(),
-        digest: field("digest"),
-    }
-}
-
-fn items(list: Option<Value>) -> Vec<Value> {
-    list.as_ref().and_then(Value::as_list).map(|list| list.items().to_vec()).unwrap_or_default()
+fn charts<T: DeserializeOwned + Default>(index: &[u8]) -> Result<BTreeMap<String, T>> {
+    let index: Index<T> = typed::read(index).map_err(|error| Error::syntax(ErrorKind::Chart, FILE_NAME, &error))?;
+    let unversioned = || Error::new(ErrorKind::Chart, "no API version specified").in_file(FILE_NAME);
+    index.api_version.map(|_| index.entries).ok_or_else(unversioned)
 }
 
 /// The index with only the wanted charts, found by indentation alone, so that an index of tens of megabytes costs one
@@ -114,6 +109,7 @@ fn excerpt(index: &[u8], mut is_wanted: impl FnMut(&[u8]) -> bool) -> Option<Vec
     let mut kept = Vec::new();
     let (mut in_entries, mut keeps) = (false, true);
     let mut chart_indent = None;
+    let mut fields = FieldFilter::default();
     for line in index.lines_with_terminator() {
         let deepest = chart_indent.map_or(line.len(), |indent| indent + 1);
         let indent = line.iter().take(deepest).take_while(|&&byte| byte == b' ').count();
@@ -126,9 +122,51 @@ fn excerpt(index: &[u8], mut is_wanted: impl FnMut(&[u8]) -> bool) -> Option<Vec
                 keeps = is_wanted(key.trim_with(|c| matches!(c, '"' | '\'' | ' ')));
             }
         }
-        if keeps {
+        if keeps && in_entries {
+            fields.copy(line, &mut kept);
+        } else if keeps {
             kept.extend(line);
         }
     }
     chart_indent.map(|_| kept)
+}
+
+/// Leaves out the keys of a chart's entries that are never read, which are nine tenths of a large index.
+#[derive(Default)]
+struct FieldFilter {
+    /// The column of the keys of the entry under way.
+    column: Option<usize>,
+    is_skipping: bool,
+}
+
+impl FieldFilter {
+    fn copy(&mut self, line: &[u8], kept: &mut Vec<u8>) {
+        let indent = line.iter().take_while(|&&byte| byte == b' ').count();
+        let text = &line[indent..];
+        let is_outside = self.column.is_none_or(|column| indent < column);
+        match text {
+            [] | [b'#' | b'\r' | b'\n', ..] => {}
+            [b'-', b' ', first, ..] if is_outside && first.is_ascii_alphabetic() => {
+                self.column = Some(indent + 2);
+                self.is_skipping = is_unread_key(&text[2..]);
+                if self.is_skipping {
+                    kept.extend([&line[..=indent], b"\n"].concat());
+                }
+            }
+            // An entry that starts in another way is kept whole.
+            [b'-', ..] if is_outside => *self = Self { column: Some(indent + 1), is_skipping: false },
+            _ if is_outside => *self = Self::default(),
+            [b'-', ..] => {}
+            _ if Some(indent) == self.column => self.is_skipping = is_unread_key(text),
+            _ => {}
+        }
+        if !self.is_skipping {
+            kept.extend(line);
+        }
+    }
+}
+
+fn is_unread_key(line: &[u8]) -> bool {
+    line.split_once_str(":")
+        .is_some_and(|(key, _)| key.iter().all(u8::is_ascii_alphabetic) && !ENTRY_KEYS.contains(&key))
 }

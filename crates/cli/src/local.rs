@@ -1,16 +1,31 @@
 //! Reads charts and values files from this machine.
 
 use std::fs::{self, Metadata};
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail};
 use chartroom_chart::{File, Ignore, SizeLimits, unpack};
 use chartroom_remote::Client;
 use chartroom_share::{Document, MAX_FILE_BYTES, is_review};
-use tempfile::NamedTempFile;
+use chartroom_sources::{FileTree, Found};
 
 use crate::report;
+
+/// This machine's files, from the working folder.
+pub struct WorkingFolder;
+
+impl FileTree for WorkingFolder {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        fs::read(path)
+    }
+
+    fn find(&self, path: &Path) -> io::Result<Found> {
+        let is_folder = path.metadata()?.is_dir();
+        // A pipe has no canonical path.
+        Ok(Found { canonical: path.canonicalize().unwrap_or_else(|_| path.into()), is_folder })
+    }
+}
 
 /// The files of the chart folder or archive that `name` points to.
 pub fn chart_files(name: &str, limits: SizeLimits) -> Result<Vec<File>> {
@@ -81,15 +96,6 @@ pub fn review(name: &str) -> Result<(String, Document)> {
     };
     let document = Document::read(&data).map_err(|error| anyhow!("{what} {error}"))?;
     Ok((String::from_utf8_lossy(&data).into_owned(), document))
-}
-
-/// A temporary file has mode 0600 from the start, and replaces an earlier file whole, whatever that one's mode.
-pub fn write_private(path: &Path, contents: &[u8]) -> Result<()> {
-    ensure!(path.metadata().map_or(true, |it| it.is_file()), "it is not a regular file");
-    let mut file = NamedTempFile::new_in(path.parent().unwrap_or(Path::new(".")))?;
-    file.write_all(contents)?;
-    file.persist(path)?;
-    Ok(())
 }
 
 fn read(path: &Path) -> Result<Vec<u8>> {

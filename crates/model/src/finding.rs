@@ -33,6 +33,8 @@ named! {
         RenderError = "render-error",
         /// A template wrote something that is not a Kubernetes document.
         InvalidManifest = "invalid-manifest",
+        /// A file that declares releases, such as `skaffold.yaml`, cannot be followed as it is written.
+        ProjectFile = "project-file",
         /// A value breaks the chart's schema.
         Schema = "schema",
         /// A user-supplied value has no effect.

@@ -21,6 +21,8 @@ pub enum SourceKind {
     Manifest,
     /// Live objects.
     Live,
+    /// A file that declares releases, such as `skaffold.yaml`.
+    Project,
 }
 
 /// Which side of an upgrade a text is on. Both sides often have a file of the same name.

@@ -62,6 +62,7 @@ impl From<&At> for Location {
             SourceKind::Release => Source::Past(PastText::Release),
             SourceKind::Manifest => Source::Past(PastText::Manifest),
             SourceKind::Live => Source::Past(PastText::Live),
+            SourceKind::Project => Source::Values(at.file.clone()),
         };
         Self { source, line: Some(at.line) }
     }

@@ -1,13 +1,12 @@
 //! Archives by their digest, laid out as Helm 4 lays them out.
 
-use std::io::Write;
-use std::path::Path;
 use std::{fmt, fs};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use sha2::{Digest as _, Sha256};
 
 use crate::Client;
+use crate::save::{Destination, save};
 
 /// A SHA-256, in lower-case hexadecimal.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -46,23 +45,9 @@ impl Client {
         }
         let data = get()?;
         digest.verify(&data, name)?;
-        if let Err(error) = save(&path, &data) {
+        if let Err(error) = save(&path, &data, Destination::Derived) {
             self.note(&format!("Warning: the chart was not cached: {error:#}"));
         }
         Ok(data)
     }
-}
-
-/// Writes a file whole or not at all, and replaces a symbolic link rather than follow it.
-pub fn save(path: &Path, data: &[u8]) -> Result<()> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let write = || -> Result<()> {
-        fs::create_dir_all(folder)?;
-        // Made this way, it has the permissions of any other new file.
-        let mut file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
-        file.write_all(data)?;
-        file.persist(path).map_err(|failure| failure.error)?;
-        Ok(())
-    };
-    write().with_context(|| format!("cannot write {}", path.display()))
 }

@@ -6,7 +6,9 @@ use std::{env, fs, io};
 use anyhow::{Context, Result, anyhow};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use chartroom_value::{Map, Origin, Value, yaml};
+use chartroom_value::yaml::typed;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
 use crate::Tls;
 
@@ -47,8 +49,8 @@ impl Paths {
     }
 
     pub(crate) fn repositories(&self) -> Result<Vec<Known>> {
-        let config = read_yaml(&self.repository_config)?.unwrap_or_default();
-        Ok(maps(&config, "repositories").iter().map(Known::read).collect())
+        let file: RepositoryFile = read_yaml(&self.repository_config)?.unwrap_or_default();
+        Ok(file.repositories.into_iter().map(Known::from).collect())
     }
 }
 
@@ -100,25 +102,56 @@ pub(crate) struct Known {
     pub access: Access,
 }
 
-impl Known {
-    fn read(fields: &Map) -> Self {
-        let is_on = |key| matches!(fields.get(key), Some(Value::Bool(true)));
-        let path = |key| Some(text(fields, key)).filter(|path| !path.is_empty()).map(PathBuf::from);
+/// `repositories.yaml`
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct RepositoryFile {
+    repositories: Vec<RepositoryEntry>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct RepositoryEntry {
+    #[serde(deserialize_with = "typed::text")]
+    name: String,
+    #[serde(deserialize_with = "typed::text")]
+    url: String,
+    #[serde(deserialize_with = "typed::text")]
+    username: String,
+    #[serde(deserialize_with = "typed::text")]
+    password: String,
+    #[serde(rename = "caFile", deserialize_with = "typed::text")]
+    ca_file: String,
+    #[serde(rename = "certFile", deserialize_with = "typed::text")]
+    cert_file: String,
+    #[serde(rename = "keyFile", deserialize_with = "typed::text")]
+    key_file: String,
+    #[serde(deserialize_with = "typed::flag")]
+    insecure_skip_tls_verify: bool,
+    #[serde(deserialize_with = "typed::flag")]
+    pass_credentials_all: bool,
+}
+
+impl From<RepositoryEntry> for Known {
+    fn from(entry: RepositoryEntry) -> Self {
+        let path = |text: String| (!text.is_empty()).then(|| PathBuf::from(text));
         let access = Access {
-            username: text(fields, "username"),
-            password: text(fields, "password"),
-            pass_credentials: is_on("pass_credentials_all"),
+            username: entry.username,
+            password: entry.password,
+            pass_credentials: entry.pass_credentials_all,
             plain_http: false,
             tls: Tls {
-                ca_file: path("caFile"),
-                cert_file: path("certFile"),
-                key_file: path("keyFile"),
-                skip_verify: is_on("insecure_skip_tls_verify"),
+                ca_file: path(entry.ca_file),
+                cert_file: path(entry.cert_file),
+                key_file: path(entry.key_file),
+                skip_verify: entry.insecure_skip_tls_verify,
             },
         };
-        Self { name: text(fields, "name"), url: text(fields, "url"), access }
+        Self { name: entry.name, url: entry.url, access }
     }
+}
 
+impl Known {
     /// As in Helm, what was stored with the repository overrules the flags.
     pub fn over(&self, flags: &Access) -> Access {
         let stored = &self.access;
@@ -138,19 +171,8 @@ pub(crate) fn read_optional(path: &Path) -> Result<Option<Vec<u8>>> {
     }
 }
 
-pub(crate) fn read_yaml(path: &Path) -> Result<Option<Map>> {
+/// One of Helm's YAML files, unless there is no such file.
+pub(crate) fn read_yaml<T: DeserializeOwned + Default>(path: &Path) -> Result<Option<T>> {
     let Some(text) = read_optional(path)? else { return Ok(None) };
-    let value = yaml::parse_loose(&text, Origin::NONE)
-        .map_err(|error| anyhow!("{}:{}: {}", path.display(), error.line, error.message))?;
-    Ok(value.as_map().cloned())
-}
-
-pub(crate) fn text(fields: &Map, key: &str) -> String {
-    let value = fields.get(key).filter(|value| !value.is_nil());
-    value.and_then(|value| yaml::as_text(&value)).map(|text| text.to_string()).unwrap_or_default()
-}
-
-pub(crate) fn maps(fields: &Map, key: &str) -> Vec<Map> {
-    let Some(Value::List(list)) = fields.get(key) else { return Vec::new() };
-    list.items().iter().filter_map(Value::as_map).cloned().collect()
+    typed::read(&text).map(Some).map_err(|error| anyhow!("{}:{}: {}", path.display(), error.line, error.message))
 }

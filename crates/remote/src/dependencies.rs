@@ -8,10 +8,10 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use chartroom_chart::{Chart, Dependency, File, Metadata, choose_version, pack, unpack};
 
-use crate::cache::save;
 use crate::config::Known;
 use crate::lock::{Lock, pin};
 use crate::repository::Repository;
+use crate::save::{Destination, save};
 use crate::{Access, Archive, Client, OCI_SCHEME, oci};
 
 /// Which versions of its dependencies a chart gets.
@@ -86,7 +86,7 @@ impl Client {
     }
 
     fn replace_archives(&self, charts: &Path, new: &BTreeMap<String, Vec<u8>>, wanted: &[Dependency]) -> Result<()> {
-        new.iter().try_for_each(|(name, data)| save(&charts.join(name), data))?;
+        new.iter().try_for_each(|(name, data)| save(&charts.join(name), data, Destination::Derived))?;
         let is_vendored = |name: &str| wanted.iter().any(|wanted| wanted.repository.is_empty() && wanted.name == name);
         for entry in fs::read_dir(charts).into_iter().flatten() {
             let entry = entry?;

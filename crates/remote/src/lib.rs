@@ -10,16 +10,17 @@ mod http;
 mod lock;
 mod oci;
 mod repository;
+mod save;
 mod tls;
 
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-pub use cache::save;
 use chartroom_chart::{IndexEntry, SizeLimits};
 use chartroom_value::HelmVersion;
 pub use config::{Access, Paths};
 pub use dependencies::Versions;
+pub use save::{Destination, save};
 pub use tls::Tls;
 
 use crate::http::{Get, Http};

@@ -6,10 +6,33 @@ use std::time::SystemTime;
 use anyhow::{Error, Result};
 use chartroom_chart::Dependency;
 use chartroom_value::json::{Style, to_json};
-use chartroom_value::{List, Map, Value, yaml};
+use chartroom_value::yaml::{self, typed};
+use chartroom_value::{List, Map, Value};
+use serde::Deserialize;
 
-use crate::cache::{Digest, save};
-use crate::config::{maps, read_yaml, text};
+use crate::cache::Digest;
+use crate::config::read_yaml;
+use crate::save::{Destination, save};
+
+/// What is read from the file.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct LockFile {
+    #[serde(deserialize_with = "typed::text")]
+    digest: String,
+    dependencies: Vec<LockEntry>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct LockEntry {
+    #[serde(deserialize_with = "typed::text")]
+    name: String,
+    #[serde(deserialize_with = "typed::text")]
+    repository: String,
+    #[serde(deserialize_with = "typed::text")]
+    version: String,
+}
 
 pub(crate) struct Lock {
     pub digest: String,
@@ -22,10 +45,12 @@ impl Lock {
     }
 
     pub fn read(path: &Path) -> Result<Option<Self>> {
-        let pin = |fields: &Map| pin(&text(fields, "name"), &text(fields, "repository"), &text(fields, "version"));
-        let lock =
-            |lock| Self { digest: text(&lock, "digest"), pins: maps(&lock, "dependencies").iter().map(pin).collect() };
-        Ok(read_yaml(path)?.map(lock))
+        let Some(file) = read_yaml::<LockFile>(path)?.filter(|it| !it.digest.is_empty() || !it.dependencies.is_empty())
+        else {
+            return Ok(None);
+        };
+        let pins = file.dependencies.iter().map(|entry| pin(&entry.name, &entry.repository, &entry.version));
+        Ok(Some(Self { pins: pins.collect(), digest: file.digest }))
     }
 
     pub fn belongs_to(&self, wanted: &[Dependency]) -> Result<bool> {
@@ -40,7 +65,7 @@ impl Lock {
             ("digest", self.digest.as_str().into()),
             ("generated", now.to_string().into()),
         ]);
-        save(path, &[yaml::to_yaml(&lock).map_err(Error::msg)?.trim_ascii_end(), b"\n"].concat())
+        save(path, &[yaml::to_yaml(&lock).map_err(Error::msg)?.trim_ascii_end(), b"\n"].concat(), Destination::Derived)
     }
 }
 

@@ -1,9 +1,9 @@
 //! Reads what `kubectl get` and `helm get` print.
 
 use bstr::ByteSlice;
-use chartroom_chart::split_documents;
-use chartroom_value::{HelmVersion, Origin, SyntaxError, yaml};
-use serde_json::{Value, json};
+use chartroom_value::SyntaxError;
+use chartroom_value::yaml::{Document, MAX_JSON_BYTES, Stream};
+use serde_json::Value;
 
 use crate::object::text;
 
@@ -43,26 +43,31 @@ pub fn objects(file: &[u8]) -> Result<Vec<Value>, Error> {
     if file.len() > MAX_INPUT_BYTES {
         return Err(Error::TooLarge);
     }
-    let (file, mut objects) = (file.strip_prefix(BOM).unwrap_or(file), Vec::new());
-    let (mut line, mut counted) = (1, 0);
-    for range in split_documents(file, HelmVersion::default()) {
-        line += file[counted..range.start].find_iter("\n").count();
-        counted = range.start;
-        let start = file[..range.start].rfind_byte(b'\n').map_or(0, |newline| newline + 1);
-        let is_indented = file[start..range.start].iter().all(|byte| *byte == b' ');
-        for document in parse(&file[if is_indented { start } else { range.start }..range.end], line)? {
-            flatten(document, &mut objects).ok_or(Error::NotAnObject(line))?;
+    let syntax = |error: SyntaxError| Error::Syntax { line: error.line as usize, cause: error.message };
+    let stream = Stream::new(file);
+    let mut room = MAX_JSON_BYTES;
+    let mut objects = Vec::new();
+    for document in stream.documents() {
+        let values = document.to_json(&mut room).map_err(syntax)?;
+        check_separated(document, values.len())?;
+        for value in values {
+            flatten(value, &mut objects).ok_or(Error::NotAnObject(document.line as usize))?;
         }
     }
     Ok(objects)
 }
 
-/// Several runs of `kubectl get -o json` leave nothing between their objects.
-fn parse(document: &[u8], first_line: usize) -> Result<Vec<Value>, Error> {
-    let as_json = serde_json::Deserializer::from_slice(document).into_iter().collect::<Result<_, _>>();
-    let syntax =
-        |error: SyntaxError| Error::Syntax { line: first_line + error.line as usize - 1, cause: error.message };
-    as_json.or_else(|_| Ok(vec![json!(yaml::parse_loose(&[document, b"\n"].concat(), Origin::NONE).map_err(syntax)?)]))
+/// Appending one run of `kubectl get -o yaml` to another makes one map, in which only the last object survives. A
+/// manifest may be like that, since Helm stores whatever a template wrote.
+fn check_separated(document: Document<'_>, values: usize) -> Result<(), Error> {
+    let lines = (document.line as usize..).zip(document.text.lines());
+    let mut starts = lines.filter(|(_, line)| line.starts_with(b"apiVersion:"));
+    match starts.nth(values) {
+        Some((line, _)) if !document.text.starts_with(b"# Source: ") => {
+            Err(Error::Syntax { line, cause: "another object starts here; put a line of --- before it".into() })
+        }
+        _ => Ok(()),
+    }
 }
 
 fn flatten(mut value: Value, objects: &mut Vec<Value>) -> Option<()> {
@@ -88,20 +93,21 @@ fn flatten(mut value: Value, objects: &mut Vec<Value>) -> Option<()> {
     Some(())
 }
 
-/// A values file without the title that `helm get values` prints. The lines keep their numbers.
+/// A values file without the title that `helm get values` prints. The lines keep their numbers. A file with no title
+/// is left as it is, for Helm's own rules to read.
 pub fn values(file: &[u8]) -> Result<Vec<u8>, Error> {
-    let file = file.strip_prefix(BOM).unwrap_or(file);
-    let mut is_first = true;
-    let mut kept = Vec::with_capacity(file.len());
-    for line in file.lines_with_terminator() {
+    let stream = Stream::new(file);
+    let text = stream.text();
+    let mut start = 0;
+    for line in text.lines_with_terminator() {
         match line.trim_ascii() {
-            USER_TITLE if is_first => kept.push(b'\n'),
-            COMPUTED_TITLE if is_first => return Err(Error::ComputedValues),
-            _ => kept.extend(line),
+            USER_TITLE => return Ok([&text[..start], b"\n", &text[start + line.len()..]].concat()),
+            COMPUTED_TITLE => return Err(Error::ComputedValues),
+            [] | [b'#', ..] | [b'-', b'-', b'-', ..] => start += line.len(),
+            _ => break,
         }
-        is_first &= line.trim_ascii().is_empty() || line.starts_with(b"#") || line.starts_with(b"---");
     }
-    Ok(kept)
+    Ok(file.strip_prefix(BOM).unwrap_or(file).to_vec())
 }
 
 /// The name and namespace of the release that `objects` belong to, if that is just one.

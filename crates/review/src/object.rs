@@ -4,11 +4,11 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use bstr::ByteSlice;
-use chartroom_chart::{Document, split_documents};
+use chartroom_chart::Document;
 use chartroom_kube_model::Catalog;
 use chartroom_model::ObjectRef;
-use chartroom_value::yaml::{self, Head};
-use chartroom_value::{HelmVersion, Origin, SyntaxError};
+use chartroom_value::yaml::{self, Head, Stream};
+use chartroom_value::{Origin, SyntaxError};
 use serde_json::{Value, json};
 
 use crate::Failure;
@@ -45,9 +45,11 @@ impl Object {
 
     /// The objects in a stored manifest, or in a file that is called `name`.
     pub fn stored(name: &str, text: &[u8]) -> Result<Vec<Self>, Failure> {
-        let (text, mut objects) = (text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text), Vec::new());
-        for range in split_documents(text, HelmVersion::default()) {
-            let mut document = &text[range];
+        let stream = Stream::new(text);
+        let mut objects = Vec::new();
+        for document in stream.documents() {
+            // Helm adds this line break when it stores a document.
+            let mut document = document.text.strip_suffix(b"\n").unwrap_or(document.text);
             let mut template = name.to_owned();
             if let Some(rest) = document.strip_prefix(b"# Source: ") {
                 let (source, body) = rest.split_once_str("\n").unwrap_or((rest, b""));

@@ -7,6 +7,11 @@ use super::stories::CHARTS;
 use super::{objects, paths, print, review, run};
 use crate::tools::{Folder, Tool};
 
+/// As `>` writes a file in Windows PowerShell.
+fn utf16(text: &str) -> Vec<u8> {
+    format!("\u{feff}{}", text.replace('\n', "\r\n")).encode_utf16().flat_map(u16::to_le_bytes).collect()
+}
+
 #[test]
 fn every_form_of_live_objects_gives_one_review() {
     let folder = Folder::of(CHARTS);
@@ -19,11 +24,14 @@ fn every_form_of_live_objects_gives_one_review() {
         format!("{config:#}\n{pod:#}\n"),
         format!("\u{feff}---\n# saved\n{config}\n\n---\n{pod}\n---\n").replace('\n', "\r\n"),
         format!("apiVersion: v1\nitems:\n- {config}\n- {pod}\nkind: List\n"),
+        format!("# saved\r{pod}\r---\r# saved\r{config}\r"),
     ];
+    let forms = forms.map(String::into_bytes).into_iter().chain([utf16(&format!("{pod}\n---\n{config}\n"))]);
     let reviews = forms.map(|form| {
-        folder.write("live", form.as_bytes());
+        folder.write("live", &form);
         review(&folder, "old old --live live --server-side=false")
     });
+    let reviews: Vec<_> = reviews.collect();
     assert_eq!(objects(&reviews[0], RevertedDrift), ["ConfigMap/site"]);
     assert!(reviews[0].changed && reviews.iter().all(|review| *review == reviews[0]));
 }
@@ -39,6 +47,8 @@ fn the_installed_side_takes_the_values_files_but_never_a_setting() {
     assert_eq!(piped.status, Some(0), "{}", piped.stdout);
 
     folder.write("saved", b"USER-SUPPLIED VALUES:\r\nhosts:\r\n- shop.example.com\r\n");
+    folder.write("wide", &utf16("USER-SUPPLIED VALUES:\nhosts:\n- shop.example.com\n"));
+    assert_eq!(changes("old old --old-values wide -f mine.yaml"), json!([]));
     folder.write("none", b"USER-SUPPLIED VALUES:\nnull\n");
     assert_eq!(changes("old old --old-values saved -f mine.yaml"), json!([]));
     assert_eq!(changes("old old --old-values none"), json!([]));
@@ -75,6 +85,7 @@ fn an_object_that_is_rendered_twice_is_reviewed_once() {
 fn bad_input_is_named() {
     let folder = Folder::of(CHARTS);
     folder.write("broken", b"apiVersion: v1\nkind: Pod\nmetadata: {name: a}\n---\nkind: a: b\n");
+    folder.write("joined", "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\n".repeat(2).as_bytes());
     folder.write("computed", b"COMPUTED VALUES:\nnote: plain\n");
     folder.write("manifest", b"---\n# Source: app/templates/all.yaml\n");
     folder.write(
@@ -85,6 +96,7 @@ fn bad_input_is_named() {
         ("old", "two or three arguments"),
         ("old new --live broken", "broken: line 5"),
         ("old new --live mine.yaml", "mine.yaml: line 1: expected a Kubernetes object"),
+        ("old new --live joined", "joined: line 4: another object starts here"),
         ("old new --live missing", "open missing"),
         ("old new --old-values computed", "computed: these are computed values"),
         ("old new --old-set hosts=7", "on the installed side"),

@@ -40,9 +40,14 @@ fn tool(variable: &str, default: &str) -> PathBuf {
 }
 
 impl Cluster {
+    /// Whether tests may start one. `CLUSTER_BIN` is `none` where Kubernetes has no server build.
+    pub fn is_available() -> bool {
+        env::var_os("CLUSTER_BIN").is_none_or(|folder| folder != "none")
+    }
+
     /// Starts one. Gives `None`, and says so, if `CLUSTER_BIN` is `none`, as where Kubernetes has no server build.
     pub fn start() -> Option<Self> {
-        if env::var_os("CLUSTER_BIN").is_some_and(|folder| folder == "none") {
+        if !Self::is_available() {
             eprintln!("skipped: this test needs kube-apiserver, and CLUSTER_BIN is none");
             return None;
         }

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use chartroom_agent::{History, Intent, Planned, Proposal};
 use chartroom_model::{InstalledSpec, RenderSpec, UpgradeFlags, UpgradeSpec};
 use chartroom_session::{Job, objects_file, records_file};
@@ -13,7 +13,7 @@ use clap::Args;
 use serde_json::Value;
 
 use crate::flags::{GlobalFlags, ProposalFlags, ReportFlags, ShareFlags, StrategyFlags};
-use crate::{host, local, report};
+use crate::{host, report};
 
 #[derive(Args)]
 #[command(mut_arg("arguments", |arg| arg.value_name("NAME CHART").help("The release's name, and then the chart")))]
@@ -50,8 +50,7 @@ impl Plan {
         let Planned { review, saved, live, capabilities } = cluster.plan(&proposal, &history, &discussion.comments)?;
         let status = self.report.print(&review)?;
         if let Some(path) = &self.out {
-            local::write_private(path, &saved.to_bytes()?)
-                .with_context(|| format!("cannot write {}", path.display()))?;
+            chartroom_remote::save(path, &saved.to_bytes()?, chartroom_remote::Destination::Private)?;
             let next = match (saved.refusals.is_empty(), saved.data_loss.is_empty()) {
                 (false, _) => "It cannot succeed as it is, so chartroom apply will refuse it.".into(),
                 (_, false) => {

@@ -4,7 +4,7 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use chartroom_chart::{SizeLimits, unpack};
-use chartroom_remote::save;
+use chartroom_remote::{Destination, save};
 use chartroom_session::load_chart;
 use chartroom_value::HelmVersion;
 use clap::Args;
@@ -44,7 +44,7 @@ impl Pull {
             if self.untar {
                 expand(&archive.data, &self.destination.join(&self.untardir), global.helm)?;
             } else {
-                save(&self.destination.join(archive.file_name), &archive.data)?;
+                save(&self.destination.join(archive.file_name), &archive.data, Destination::Derived)?;
             }
         }
         Ok(())
@@ -64,5 +64,5 @@ fn expand(archive: &[u8], parent: &Path, helm: HelmVersion) -> Result<()> {
     if folder.symlink_metadata().is_ok() {
         bail!("failed to untar: a file or directory with the name {} already exists", folder.display());
     }
-    files.iter().try_for_each(|file| save(&folder.join(&file.path), &file.data))
+    files.iter().try_for_each(|file| save(&folder.join(&file.path), &file.data, Destination::Derived))
 }

@@ -1,14 +1,14 @@
 //! `chartroom template`
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::fs;
-use std::io::Write;
 use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use bstr::ByteSlice;
 use chartroom_chart::{ErrorKind, Manifest, Output, Selection, split_documents, write_document};
+use chartroom_remote::{Destination, save};
 use chartroom_session::Job;
 use chartroom_value::{HelmVersion, go};
 use clap::Args;
@@ -117,28 +117,53 @@ fn write_files(manifest: &Manifest, selection: Selection, root: &str, release: O
         || root.to_owned(),
         |name| String::from_utf8_lossy(&go::path::join(&[root.as_bytes(), name.as_bytes()])).into_owned(),
     );
+    let mut files = OutputFiles::default();
     let mut begun = HashSet::new();
     // Helm leaves CRDs outside the release's folder.
     for crd in manifest.crds.iter().filter(|_| selection.include_crds) {
-        write_file(root, &crd.path, &crd.data, !begun.insert(&crd.path))?;
+        files.add(root, &crd.path, &crd.data, !begun.insert(&crd.path))?;
     }
     for resource in &manifest.resources {
-        write_file(&folder, &resource.template, resource.text(), !begun.insert(&resource.template))?;
+        files.add(&folder, &resource.template, resource.text(), !begun.insert(&resource.template))?;
     }
     // Helm adds hooks to whatever file is there, even one from an earlier run.
-    manifest.selected_hooks(selection).try_for_each(|hook| write_file(&folder, &hook.template, hook.text(), true))
+    for hook in manifest.selected_hooks(selection) {
+        files.add(&folder, &hook.template, hook.text(), true)?;
+    }
+    files.write()
 }
 
-fn write_file(folder: &str, source: &str, document: &[u8], append: bool) -> Result<()> {
-    if source.split(['/', '\\']).any(|part| part == "..") {
-        bail!("{source} would be written outside {folder}");
+/// The files of `--output-dir`, gathered so that each is written once.
+#[derive(Default)]
+struct OutputFiles {
+    texts: BTreeMap<PathBuf, Vec<u8>>,
+    /// What Helm prints: a line for each document.
+    log: String,
+}
+
+impl OutputFiles {
+    fn add(&mut self, folder: &str, source: &str, document: &[u8], append: bool) -> Result<()> {
+        if source.split(['/', '\\']).any(|part| part == "..") {
+            bail!("{source} would be written outside {folder}");
+        }
+        let path = PathBuf::from(format!("{folder}/{source}"));
+        self.log += &format!("wrote {}\n", path.display());
+        let mut text = match self.texts.remove(&path) {
+            Some(text) if append => text,
+            None if append && path.is_file() => fs::read(&path).with_context(|| format!("open {}", path.display()))?,
+            _ => Vec::new(),
+        };
+        write_document(&mut text, source, document);
+        self.texts.insert(path, text);
+        Ok(())
     }
-    let path = PathBuf::from(format!("{folder}/{source}"));
-    let mut text = Vec::new();
-    write_document(&mut text, source, document);
-    fs::create_dir_all(path.parent().unwrap_or(Path::new(folder)))
-        .and_then(|()| fs::File::options().create(true).write(true).append(append).truncate(!append).open(&path))
-        .and_then(|mut file| file.write_all(&text))
-        .with_context(|| format!("cannot write {}", path.display()))?;
-    report::output(format!("wrote {}\n", path.display()).as_bytes())
+
+    fn write(&self) -> Result<()> {
+        for (path, text) in &self.texts {
+            let folder = path.parent().unwrap_or(Path::new("."));
+            fs::create_dir_all(folder).with_context(|| format!("cannot write {}", path.display()))?;
+            save(path, text, Destination::Named)?;
+        }
+        report::output(self.log.as_bytes())
+    }
 }

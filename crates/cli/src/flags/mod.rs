@@ -77,6 +77,17 @@ impl GlobalFlags {
         }
     }
 
+    /// The same flags, with this kubeconfig and context where none was typed.
+    pub fn or_else(&self, kubeconfig: Option<String>, context: Option<String>) -> Self {
+        let is_typed = |it: &String| !it.is_empty() && env::var("HELM_KUBECONTEXT").as_ref() != Ok(it);
+        Self {
+            namespace: self.namespace.clone(),
+            kubeconfig: self.kubeconfig.clone().or(kubeconfig.map(PathBuf::from)),
+            kube_context: self.kube_context.clone().filter(is_typed).or(context).or(self.kube_context.clone()),
+            ..*self
+        }
+    }
+
     /// The name of the Kubernetes context.
     pub fn context(&self) -> Option<String> {
         let given = self.kube_context.clone().filter(|name| !name.is_empty());

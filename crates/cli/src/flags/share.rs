@@ -1,12 +1,12 @@
 //! The flags with which a review is passed on, and its comments come back.
 
-use std::fs;
 use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow};
 use chartroom_chart::Chart;
 use chartroom_model::{Discussion, Review, Sending, Shared, UpgradeSpec};
+use chartroom_remote::{Destination, save};
 use chartroom_session::{portable, send};
 use chartroom_share::{Document, digest};
 use clap::Args;
@@ -62,12 +62,12 @@ impl ShareFlags {
             let file = Document::new(&shared, &[])
                 .and_then(|document| document.to_file())
                 .map_err(|error| anyhow!("it {error}"));
-            file.and_then(|file| local::write_private(path, file.as_bytes())).with_context(failed)?;
+            save(path, file.with_context(failed)?.as_bytes(), Destination::Private)?;
             lines.push("It holds the secrets, so only its owner can read it.".into());
         } else {
             let parcel = send(&Sending { shared, ..Sending::default() }, Some(review));
             let parcel = parcel.with_context(failed)?;
-            fs::write(path, &parcel.file).with_context(failed)?;
+            save(path, parcel.file.as_bytes(), Destination::Named)?;
             let listed = parcel.suspects.iter().take(MAX_LISTED_SECRETS);
             lines.extend((listed.len() > 0).then(|| "Left out, unless --review-secrets is given:".into()));
             lines.extend(listed.map(|it| format!("  {}", [&it.place, "in", &it.source, &it.why].join(" ").trim())));

@@ -25,6 +25,37 @@ pub(super) fn all_documents(text: &[u8]) -> Result<Vec<Node>, Fault> {
     })
 }
 
+/// The most keys and values that [`in_parts`] holds at once. An object that a cluster can store has fewer.
+const MAX_HELD_NODES: usize = 1_000_000;
+
+/// What [`in_parts`] hands over.
+pub(super) enum Part {
+    /// An item of a document that is a list, or of its `items`.
+    Item(Node),
+    /// The document that those items were taken out of.
+    Rest(Node),
+}
+
+/// Reads every document, and hands the items of a list over one at a time, so that no large tree is ever held.
+pub(super) fn in_parts<T>(
+    text: &[u8],
+    start: impl Fn() -> T,
+    take: impl Fn(&mut T, Part) -> Result<(), Fault>,
+) -> Result<T, Fault> {
+    with_events(text, |events| {
+        let mut taken = start();
+        events.next()?;
+        loop {
+            let mut take_item = |item| take(&mut taken, Part::Item(item));
+            let root = Composer { take_item: Some(&mut take_item), ..Composer::new(events) }.document()?;
+            let Some(root) = root else { return Ok(taken) };
+            take(&mut taken, Part::Rest(root))?;
+        }
+    })
+}
+
+type TakeItem<'a> = &'a mut dyn FnMut(Node) -> Result<(), Fault>;
+
 struct Anchor {
     /// Where its node starts.
     offset: usize,
@@ -43,11 +74,26 @@ struct Composer<'a, 'text> {
     closed_at: usize,
     /// go-yaml reports a scalar that does not fit its tag only if the syntax is sound.
     mistagged: Option<Fault>,
+    /// Where the items of the outer list go, if they are not to stay in the tree.
+    take_item: Option<TakeItem<'a>>,
+    /// Whether the node under way is below the top map's key `items`.
+    is_in_items: bool,
+    /// How many nodes the tree holds.
+    held: usize,
 }
 
 impl<'a, 'text> Composer<'a, 'text> {
     fn new(events: &'a mut Events<'text>) -> Self {
-        Self { events, anchors: BTreeMap::new(), deepest: 0, closed_at: 0, mistagged: None }
+        Self {
+            events,
+            anchors: BTreeMap::new(),
+            deepest: 0,
+            closed_at: 0,
+            mistagged: None,
+            take_item: None,
+            is_in_items: false,
+            held: 0,
+        }
     }
 
     fn document(&mut self) -> Result<Option<Node>, Stop> {
@@ -63,6 +109,10 @@ impl<'a, 'text> Composer<'a, 'text> {
     fn node(&mut self, depth: usize) -> Result<Option<Node>, Stop> {
         let event = self.events.next()?;
         let (kind, mut range) = (event.kind, event.range.clone());
+        self.held += 1;
+        if self.held > MAX_HELD_NODES && self.take_item.is_some() {
+            return Err(Fault::new(range.start, "one object passed the limit of a million keys and values").into());
+        }
         let name = (!event.anchor.is_empty()).then(|| Str::from(event.anchor));
         let scalar = match kind {
             Kind::Scalar(style) => Some(scalar(&event, style, &mut self.mistagged)),
@@ -112,6 +162,9 @@ impl<'a, 'text> Composer<'a, 'text> {
         let kind = if let Kind::MapStart { flow } = start {
             let mut pairs = Vec::new();
             while let Some(key) = self.node(depth)? {
+                if depth == 1 {
+                    self.is_in_items = matches!(&key.kind, NodeKind::Scalar(key) if key.text == "items");
+                }
                 if let Some(value) = self.node(depth)? {
                     range.end = value.range.end;
                     pairs.push(Pair { key, value });
@@ -120,9 +173,17 @@ impl<'a, 'text> Composer<'a, 'text> {
             NodeKind::Map { pairs: pairs.into(), flow }
         } else {
             let mut items = Vec::new();
+            let is_outer = depth == 1 || depth == 2 && self.is_in_items;
+            let held = self.held;
             while let Some(item) = self.node(depth)? {
                 range.end = item.range.end;
-                items.push(item);
+                match &mut self.take_item {
+                    Some(take) if is_outer => {
+                        take(item)?;
+                        self.held = held;
+                    }
+                    _ => items.push(item),
+                }
             }
             NodeKind::List { items: items.into(), flow: bracketed }
         };

@@ -1,6 +1,7 @@
-//! Values files of several documents, which Helm 4 cuts up by lines before it reads any YAML.
+//! Cuts a file into documents by its lines. Helm 4 does that to a values file before it reads any YAML.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use bstr::ByteSlice;
 
@@ -35,25 +36,42 @@ pub fn split_documents(text: &[u8]) -> Result<Vec<Document<'_>>, SyntaxError> {
 
 fn documents(text: &[u8]) -> impl Iterator<Item = Result<Document<'_>, SyntaxError>> {
     let text = without_lost_line(text);
+    // Helm keeps a separator that would leave a document empty, as that document's first line.
+    let pieces = cut(text, |before, rest| !before.is_empty() || !is_blank(rest));
+    pieces.map(move |(range, rest)| match rest.filter(|rest| !is_blank(rest)) {
+        Some(rest) => {
+            let fault =
+                Fault::new(range.end, format!("invalid Yaml document separator: {}", rest.to_str_lossy().trim()));
+            Err(fault.wrap("error reading yaml document: ").locate(text))
+        }
+        None => Ok((range.start, normalize(&text[range]))),
+    })
+}
+
+/// Cuts `text` at the lines that start with `---`, where `is_separator` agrees. That is given the piece so far and the
+/// rest of the line. Each piece comes with the rest of the line that ended it.
+pub(super) fn cut(
+    text: &[u8],
+    is_separator: fn(&[u8], &[u8]) -> bool,
+) -> impl Iterator<Item = (Range<usize>, Option<&[u8]>)> {
     let mut lines = text.lines_with_terminator();
     let mut offset = 0;
     std::iter::from_fn(move || {
         let start = offset;
         for line in lines.by_ref() {
-            let line_start = offset;
+            let before = start..offset;
             offset += line.len();
-            let Some(rest) = line.strip_prefix(b"---") else { continue };
-            let rest = rest.to_str_lossy();
-            if !rest.trim().is_empty() && !rest.trim().starts_with('#') {
-                let fault = Fault::new(line_start, format!("invalid Yaml document separator: {}", rest.trim()));
-                return Some(Err(fault.wrap("error reading yaml document: ").locate(text)));
-            }
-            if line_start > start {
-                return Some(Ok((start, normalize(&text[start..line_start]))));
+            if let Some(rest) = line.strip_prefix(b"---").filter(|rest| is_separator(&text[before.clone()], rest)) {
+                return Some((before, Some(rest)));
             }
         }
-        (start < text.len()).then(|| Ok((start, normalize(&text[start..]))))
+        (start < text.len()).then_some((start..text.len(), None))
     })
+}
+
+/// Whether the rest of a line holds at most a comment.
+pub(super) fn is_blank(rest: &[u8]) -> bool {
+    matches!(rest.trim_start_with(char::is_whitespace), [] | [b'#', ..])
 }
 
 /// Helm loses a last line that has no line break and exactly fills its buffer, once or several times.

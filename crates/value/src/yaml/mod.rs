@@ -15,12 +15,15 @@ mod node;
 mod quoting;
 mod resolve;
 mod skim;
+mod stream;
+pub mod typed;
 
 pub use documents::{parse_values, split_documents};
 pub use emit::{to_yaml, to_yaml_pretty};
 pub use head::{Head, head};
 pub use node::{Node, NodeKind, Pair, Scalar, ScalarStyle};
 pub use resolve::as_text;
+pub use stream::{Document, MAX_JSON_BYTES, Stream};
 
 use crate::syntax_error::Fault;
 use crate::{List, Map, Origin, SyntaxError, Value, json};

@@ -5,6 +5,7 @@ mod head;
 mod json;
 mod outline;
 mod skim;
+mod stream;
 mod values;
 
 use chartroom_value::json::{Style, to_json};

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, anyhow};
 use chartroom_model::NamedFile;
-use chartroom_skaffold::Release;
+use chartroom_sources::skaffold::Release;
 use clap::{CommandFactory, FromArgMatches, Parser};
 
 use crate::flags::{GlobalFlags, ProposalFlags, StrategyFlags, like_helm};

@@ -6,25 +6,29 @@ mod step;
 use std::collections::HashMap;
 use std::env;
 use std::path::PathBuf;
+use std::process::Command;
 
-use anyhow::{Context, Result, bail};
-use chartroom_skaffold::{Images, Surroundings};
+use anyhow::{Context, Error, Result, bail};
+use chartroom_model::Finding;
+use chartroom_sources::skaffold::{self, Images, Invocation};
 use clap::Args;
 
 use self::step::{Rule, Step};
 use crate::flags::GlobalFlags;
-use crate::{host, local, report};
+use crate::local::{self, WorkingFolder};
+use crate::{host, report};
 
 const RULE_VARIABLE: &str = "CHARTROOM_UPGRADE_ON_CHANGE";
 
 #[derive(Args)]
-#[command(after_help = "CHARTROOM_UPGRADE_ON_CHANGE=true, false or auto overrides every release's upgradeOnChange.")]
+#[command(after_help = "SKAFFOLD_* variables and skaffold.env mean what they mean to Skaffold.\n\
+    CHARTROOM_UPGRADE_ON_CHANGE=true, false or auto overrides every release's upgradeOnChange.")]
 pub struct Sync {
-    /// Skaffold's file
-    #[arg(short, long, value_name = "FILE", default_value = "skaffold.yaml")]
-    filename: PathBuf,
+    /// Skaffold's file [default: skaffold.yaml]
+    #[arg(short, long, value_name = "FILE")]
+    filename: Option<PathBuf>,
     /// Profiles to turn on, or with a - before the name to turn off
-    #[arg(short, long, value_name = "PROFILE", value_delimiter = ',', env = "SKAFFOLD_PROFILE")]
+    #[arg(short, long, value_name = "PROFILE", value_delimiter = ',')]
     profile: Vec<String>,
     /// The built images, as skaffold build --file-output lists them
     #[arg(short = 'a', long, value_name = "FILE")]
@@ -39,16 +43,21 @@ pub struct Sync {
 
 impl Sync {
     pub fn run(&self, global: &GlobalFlags) -> Result<()> {
-        let (overruling, around) = (rule_of_environment()?, self.surroundings(global)?);
-        let project = chartroom_skaffold::read(&self.filename, &around)?;
-        report::warnings(&project.warnings);
+        load_env_file()?;
+        let global = &global.or_else(variable("SKAFFOLD_KUBECONFIG"), variable("SKAFFOLD_KUBE_CONTEXT"));
+        let overruling = rule_of_environment()?;
+        let invocation = self.invocation(global)?;
+        let file = self.filename.clone().or_else(|| variable("SKAFFOLD_FILENAME").map(PathBuf::from));
+        let project = skaffold::read(&WorkingFolder, &file.unwrap_or("skaffold.yaml".into()), &invocation);
+        let project = project.map_err(|finding| error(&finding))?;
+        report::warnings(&project.warnings.iter().map(placed).collect::<Vec<_>>());
 
         // Whatever can fail without a change to the cluster does so before the first one.
         let commands = project.releases.iter().map(|release| helm::Commands::of(release, &self.flags, global));
         let (mut steps, mut places) = (Vec::new(), HashMap::new());
         for (release, commands) in project.releases.iter().zip(commands.collect::<Result<Vec<_>>>()?) {
             let rule = overruling.unwrap_or(Rule { upgrades: release.upgrade_on_change, source: "upgradeOnChange" });
-            let step = Step::prepare(release, commands, rule, &around.images).context(release.place.clone())?;
+            let step = Step::prepare(release, commands, rule, &invocation.images).context(release.place.to_string())?;
             if let Some(first) = places.insert(step.identity()?, &release.place) {
                 bail!("{}: release {:?} is already described at {first}", release.place, release.name);
             }
@@ -63,18 +72,56 @@ impl Sync {
         Ok(())
     }
 
-    fn surroundings(&self, global: &GlobalFlags) -> Result<Surroundings> {
-        let images = self.build_artifacts.as_deref().map(|name| Images::parse(name, &local::input(name)?));
+    fn invocation(&self, global: &GlobalFlags) -> Result<Invocation> {
+        let mut images = match self.build_artifacts.clone().or_else(|| variable("SKAFFOLD_BUILD_ARTIFACTS")) {
+            Some(name) => Images::parse(&name, &local::input(&name)?).map_err(|finding| error(&finding))?,
+            None => Images::default(),
+        };
+        images.add_listed(&variable("SKAFFOLD_IMAGES").unwrap_or_default());
         let variables = env::vars_os().map(|(name, value)| (name.display().to_string(), value.display().to_string()));
-        Ok(Surroundings {
+        Ok(Invocation {
             profiles: self.profile.iter().filter(|name| !name.is_empty()).cloned().collect(),
             environment: variables.collect(),
             kube_context: global.context().unwrap_or_default(),
             is_context_named: global.typed().iter().any(|flag| flag.starts_with("--kube-context=")),
-            images: images.transpose()?.unwrap_or_default(),
+            images,
+            home: env::home_dir(),
             host: chartroom_explain::seeded_host(&host::env()?),
         })
     }
+}
+
+fn variable(name: &str) -> Option<String> {
+    env::var_os(name).filter(|value| !value.is_empty()).map(|value| value.display().to_string())
+}
+
+/// Skaffold loads `skaffold.env` into its own environment, so the file may also set `KUBECONFIG` or Helm's variables.
+/// A Rust program cannot safely change its environment, so this starts it again with the missing variables.
+fn load_env_file() -> Result<()> {
+    let mut missing = skaffold::env_file(&WorkingFolder).map_err(|finding| error(&finding))?;
+    missing.retain(|name, _| env::var_os(name).is_none());
+    if missing.is_empty() {
+        return Ok(());
+    }
+    let mut again = Command::new(env::current_exe()?);
+    again.args(env::args_os().skip(1)).envs(missing);
+    #[cfg(unix)]
+    let failure = std::os::unix::process::CommandExt::exec(&mut again);
+    #[cfg(not(unix))]
+    let failure = match again.status() {
+        Ok(status) => std::process::exit(status.code().unwrap_or(1)),
+        Err(failure) => failure,
+    };
+    Err(failure).context("cannot set the variables of skaffold.env")
+}
+
+/// A finding's message, after the places that led to it.
+fn placed(finding: &Finding) -> String {
+    finding.at.iter().rev().map(|at| format!("{at}: ")).collect::<String>() + &finding.message
+}
+
+fn error(finding: &Finding) -> Error {
+    Error::msg(placed(finding))
 }
 
 fn rule_of_environment() -> Result<Option<Rule>> {

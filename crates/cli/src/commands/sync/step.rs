@@ -6,7 +6,7 @@ use anyhow::Result;
 use chartroom_agent::{Cluster, Decision, DryRun, Intent, Proposal};
 use chartroom_model::{FindingKind, Severity, Strategy};
 use chartroom_session::Job;
-use chartroom_skaffold::{Images, Release};
+use chartroom_sources::skaffold::{Images, Release};
 
 use super::helm::{Commands, HelmCommand};
 use crate::report;

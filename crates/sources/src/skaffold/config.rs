@@ -1,17 +1,18 @@
 //! Files, their documents, and the files that those require.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use chartroom_model::Finding;
 
+use super::invocation::Invocation;
+use super::profile::{self, Active};
+use super::release::{HelmFlags, Reader, Release};
+use super::template::Templates;
 use crate::field::Field;
-use crate::profile::{self, Active};
-use crate::release::{HelmFlags, Reader};
-use crate::template::Templates;
-use crate::tree::{self, Node};
-use crate::{Project, Surroundings};
+use crate::files::FileTree;
+use crate::node::{self, Node};
+use crate::place::{Result, error};
 
 const KEYS: &str = "apiVersion kind metadata requires profiles build test manifests deploy portForward \
     resourceSelector verify customActions";
@@ -21,52 +22,94 @@ const MANIFEST_KEYS: &str = "helm rawYaml remoteManifests kustomize kpt validate
 /// What Skaffold deploys besides Helm's releases.
 const OTHER_TOOLS: [&str; 7] = ["kubectl", "kustomize", "kpt", "docker", "cloudrun", "rawYaml", "remoteManifests"];
 
+/// The longest chain of `requires`. Each link uses the call stack.
+const MAX_DEPTH: usize = 100;
+
+/// What a file, and those that it requires, ask for.
+pub struct Project {
+    /// In the order in which to deploy them.
+    pub releases: Vec<Release>,
+    /// What the user should know before that.
+    pub warnings: Vec<Finding>,
+}
+
 /// Reads the file at `path`, and the files that it requires.
-pub fn read(path: &Path, around: &Surroundings) -> Result<Project> {
-    let mut loader = Loader { around, project: Project::default(), profiles: BTreeSet::new(), seen: BTreeMap::new() };
-    loader.file(&Wanted { path, configs: &[], profiles: &around.profiles, is_required: false })?;
-    if let Some(name) = around.profiles.iter().find(|name| !loader.profiles.contains(name.trim_start_matches('-'))) {
+pub fn read(files: &dyn FileTree, path: &Path, invocation: &Invocation) -> Result<Project> {
+    let project = Project { releases: Vec::new(), warnings: invocation.unsupported_variables() };
+    let mut loader = Loader {
+        files,
+        invocation,
+        project,
+        profiles: BTreeSet::new(),
+        configs: BTreeSet::new(),
+        seen: BTreeMap::new(),
+    };
+    let profiles = invocation.named_profiles();
+    let modules = invocation.modules();
+    let is_selected = modules.is_empty();
+    loader.file(&Wanted { path, configs: &[], profiles: &profiles, is_required: false, is_selected, depth: 0 })?;
+    let file = path.display();
+    if let Some(name) = profiles.iter().find(|name| !loader.profiles.contains(name.trim_start_matches('-'))) {
         let known = Vec::from_iter(loader.profiles).join(", ");
-        bail!("{} has no profile {name:?}; it has {}", path.display(), if known.is_empty() { "none" } else { &known });
+        let known = if known.is_empty() { "none" } else { &known };
+        return Err(error(format!("{file} has no profile {name:?}; it has {known}")));
     }
-    ensure!(!loader.project.releases.is_empty(), "{} has no Helm releases with these profiles", path.display());
+    if let Some(name) = modules.iter().find(|name| !loader.configs.contains(*name)) {
+        return Err(error(format!("{file} has no config named {name:?}, which SKAFFOLD_MODULE asks for")));
+    }
+    if loader.project.releases.is_empty() {
+        return Err(error(format!("{file} has no Helm releases with these profiles")));
+    }
     Ok(loader.project)
 }
 
+/// A file to read, and how.
+#[derive(Clone, Copy)]
 struct Wanted<'a> {
     path: &'a Path,
     /// The names of the documents to read, or none for all.
     configs: &'a [String],
     profiles: &'a [String],
     is_required: bool,
+    /// Whether its releases count. With `SKAFFOLD_MODULE`, only those of the named configs and what they require do.
+    is_selected: bool,
+    /// How many `requires` led here.
+    depth: usize,
 }
 
 struct Loader<'a> {
-    around: &'a Surroundings,
+    files: &'a dyn FileTree,
+    invocation: &'a Invocation,
     project: Project,
     /// Every profile that some document has.
     profiles: BTreeSet<String>,
-    /// The profiles that each document was read with, by its file and line.
-    seen: BTreeMap<(PathBuf, usize), BTreeSet<String>>,
+    /// The name of every document that was read.
+    configs: BTreeSet<String>,
+    /// The profiles that each document was read with, by its file, its position there and whether it was selected.
+    seen: BTreeMap<(PathBuf, usize, bool), BTreeSet<String>>,
 }
 
 impl Loader<'_> {
     fn file(&mut self, wanted: &Wanted) -> Result<()> {
         let name = wanted.path.display().to_string();
-        let text = fs::read(wanted.path).with_context(|| format!("open {name}"))?;
+        let unreadable = |cause| error(format!("open {name}: {cause}"));
+        let text = self.files.read(wanted.path).map_err(unreadable)?;
+        let canonical = self.files.find(wanted.path).map_err(unreadable)?.canonical;
         let mut missing: BTreeSet<_> = wanted.configs.iter().map(String::as_str).collect();
-        for document in &tree::documents(&name, &text)? {
+        for (index, document) in node::documents(&name, &text)?.iter().enumerate() {
             let root = Field::root(&name, document);
             let config = root.get("metadata").get("name").text()?;
-            missing.retain(|name| *name != config);
+            missing.remove(config);
             if wanted.configs.is_empty() || wanted.configs.iter().any(|name| name == config) {
-                self.document(&name, document, wanted)?;
+                self.configs.insert(config.into());
+                let is_selected = wanted.is_selected || self.invocation.modules().iter().any(|name| name == config);
+                self.document(&name, document, (&canonical, index), &Wanted { is_selected, ..*wanted })?;
             }
         }
-        missing.first().map_or(Ok(()), |config| bail!("{name} has no config named {config:?}"))
+        missing.first().map_or(Ok(()), |config| Err(error(format!("{name} has no config named {config:?}"))))
     }
 
-    fn document(&mut self, file: &str, written: &Node, wanted: &Wanted) -> Result<()> {
+    fn document(&mut self, file: &str, written: &Node, (path, index): (&Path, usize), wanted: &Wanted) -> Result<()> {
         let root = Field::root(file, written);
         let api_version = root.get("apiVersion").required_text()?;
         if !api_version.starts_with("skaffold/") {
@@ -76,9 +119,9 @@ impl Loader<'_> {
         for profile in root.get("profiles").items()? {
             self.profiles.insert(profile.get("name").text()?.into());
         }
-        let active = profile::active(&root, wanted.profiles, self.around)?;
+        let active = profile::active(&root, wanted.profiles, self.invocation)?;
         let names: BTreeSet<_> = active.iter().map(|profile| profile.name.to_owned()).collect();
-        match self.seen.insert((wanted.path.canonicalize()?, written.line), names.clone()) {
+        match self.seen.insert((path.into(), index, wanted.is_selected), names.clone()) {
             Some(earlier) if earlier == names => return Ok(()),
             Some(_) => return Err(root.fault("this config is required twice, with different profiles")),
             None => {}
@@ -88,13 +131,16 @@ impl Loader<'_> {
         profile::flatten_settings(&mut document);
         let root = Field::root(file, &document);
         for required in root.get("requires").items()? {
-            self.required(&required, &names, wanted).with_context(|| required.place())?;
+            self.required(&required, &names, wanted).map_err(|error| error.at([required.place().at]))?;
         }
-        self.releases(&root, &active, wanted)
+        if wanted.is_selected { self.releases(&root, &active, wanted) } else { Ok(()) }
     }
 
     fn required(&mut self, field: &Field, active: &BTreeSet<String>, by: &Wanted) -> Result<()> {
         field.check_keys("path configs activeProfiles", "git googleCloudStorage googleCloudBuildRepoV2")?;
+        if by.depth == MAX_DEPTH {
+            return Err(field.fault(format!("a chain of requires passed the limit of {MAX_DEPTH} configs")));
+        }
         let mut profiles = Vec::new();
         for profile in field.get("activeProfiles").items()? {
             profile.check_keys("name activatedBy", "")?;
@@ -103,18 +149,29 @@ impl Loader<'_> {
                 profiles.push(profile.get("name").required_text()?.to_owned());
             }
         }
-        profiles.extend(self.around.profiles.iter().cloned());
+        if self.invocation.propagates_profiles() {
+            profiles.extend(self.invocation.named_profiles());
+        }
         let written = field.get("path").text()?;
         let mut path = if written.is_empty() { by.path.into() } else { folder_of(by.path).join(written) };
-        if path.is_dir() {
+        if self.files.find(&path).is_ok_and(|found| found.is_folder) {
             path.push("skaffold.yaml");
         }
-        let (configs, is_required) = (field.get("configs").texts()?, by.is_required || !written.is_empty());
-        self.file(&Wanted { path: &path, configs: &configs, profiles: &profiles, is_required })
+        let configs = field.get("configs").texts()?;
+        let is_required = by.is_required || !written.is_empty();
+        self.file(&Wanted {
+            path: &path,
+            configs: &configs,
+            profiles: &profiles,
+            is_required,
+            depth: by.depth + 1,
+            ..*by
+        })
     }
 
     fn releases(&mut self, root: &Field, active: &[Active], wanted: &Wanted) -> Result<()> {
-        let (deploy, manifests) = (root.get("deploy"), root.get("manifests"));
+        let deploy = root.get("deploy");
+        let manifests = root.get("manifests");
         let others = [&deploy, &manifests].into_iter().flat_map(|section| OTHER_TOOLS.map(|key| section.get(key)));
         for other in others.filter(Field::is_set) {
             self.warn(&other, "this is not a Helm release, so it is not deployed");
@@ -128,7 +185,7 @@ impl Loader<'_> {
             return manifests.check_keys(&format!("{MANIFEST_KEYS} transform hooks"), "");
         }
         manifests.check_keys(MANIFEST_KEYS, "transform hooks")?;
-        if !self.around.images.is_empty() {
+        if !self.invocation.images.is_empty() {
             root.get("resourceSelector").check_keys("", "allow deny")?;
         } else if root.get("build").get("artifacts").is_set() {
             self.warn(
@@ -137,11 +194,12 @@ impl Loader<'_> {
             );
         }
         let mut reader = Reader {
-            templates: Templates::new(self.around),
-            images: &self.around.images,
+            templates: Templates::new(self.invocation),
+            invocation: self.invocation,
+            files: self.files,
             folder: folder_of(wanted.path),
             is_required: wanted.is_required,
-            kube_context: kube_context(&deploy.get("kubeContext"), active, self.around)?,
+            kube_context: kube_context(&deploy.get("kubeContext"), active, self.invocation)?,
             flags: HelmFlags::read(&helm.get("flags"))?,
             warnings: &mut self.project.warnings,
         };
@@ -169,7 +227,7 @@ impl Loader<'_> {
     }
 
     fn warn(&mut self, field: &Field, warning: &str) {
-        self.project.warnings.push(field.fault(warning).to_string());
+        self.project.warnings.push(field.warning(warning));
     }
 }
 
@@ -181,11 +239,12 @@ fn name_of<'a>(release: &Field<'a>) -> &'a str {
     release.get("name").text().unwrap_or_default()
 }
 
-fn kube_context<'a>(field: &Field<'a>, active: &[Active], around: &Surroundings) -> Result<&'a str> {
-    let context = if around.is_context_named { "" } else { field.text()? };
+fn kube_context<'a>(field: &Field<'a>, active: &[Active], invocation: &Invocation) -> Result<&'a str> {
+    let context = if invocation.is_context_named { "" } else { field.text()? };
     match active.iter().find(|profile| profile.needs_context) {
-        Some(Active { name, .. }) if !context.is_empty() && context != around.kube_context => {
-            Err(field.fault(format!("profile {name:?} is on because of another context, {:?}", around.kube_context)))
+        Some(Active { name, .. }) if !context.is_empty() && context != invocation.kube_context => {
+            Err(field
+                .fault(format!("profile {name:?} is on because of another context, {:?}", invocation.kube_context)))
         }
         _ => Ok(context),
     }
@@ -193,9 +252,11 @@ fn kube_context<'a>(field: &Field<'a>, active: &[Active], around: &Surroundings)
 
 /// As written, except that each release comes after those that it depends on.
 fn in_order(mut waiting: Vec<Field>) -> Result<Vec<Field>> {
-    let (mut ordered, mut done) = (Vec::new(), BTreeSet::new());
+    let mut ordered = Vec::new();
+    let mut done = BTreeSet::new();
     while !waiting.is_empty() {
-        let (mut ready, mut blocked) = (Vec::new(), Vec::new());
+        let mut ready = Vec::new();
+        let mut blocked = Vec::new();
         for release in waiting {
             let is_ready = release.get("dependsOn").texts()?.iter().all(|name| done.contains(name.as_str()));
             if is_ready { &mut ready } else { &mut blocked }.push(release);

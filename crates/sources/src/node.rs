@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Result, anyhow, bail, ensure};
-use chartroom_value::yaml::{self, NodeKind, Pair};
+use chartroom_value::yaml::{self, NodeKind, Pair, Stream};
 use chartroom_value::{List, MAX_DEPTH, Map, Value, go};
+
+use crate::place::{Place, Result};
 
 /// What aliases may expand a file to, in bytes of keys and text.
 const MAX_SIZE: usize = 16 << 20;
@@ -13,7 +14,7 @@ const NODE_SIZE: usize = 64;
 #[derive(Clone, Default)]
 pub(crate) struct Node {
     /// That of its key, if it has one.
-    pub line: usize,
+    pub line: u32,
     pub kind: Kind,
 }
 
@@ -76,27 +77,43 @@ impl Node {
 
 /// The documents that are not empty.
 pub(crate) fn documents(file: &str, text: &[u8]) -> Result<Vec<Node>> {
-    let outline = yaml::outline(text).map_err(|error| anyhow!("{file}:{}: {}", error.line, error.message))?;
-    let mut reader = Reader { file, line_ends: memchr::memchr_iter(b'\n', text).collect(), size: 0 };
-    let documents = outline.iter().map(|document| reader.node(document, 0)).collect::<Result<Vec<_>>>()?;
-    Ok(documents.into_iter().filter(|document| !matches!(document.kind, Kind::Null)).collect())
+    let mut reader = Reader { file, first_line: 1, line_ends: Vec::new(), size: 0 };
+    let mut roots = Vec::new();
+    for document in Stream::new(text).documents() {
+        reader.first_line = document.line;
+        reader.line_ends = memchr::memchr_iter(b'\n', document.text).collect();
+        for root in document.outline().map_err(|error| Place::line(file, error.line).error(error.message))? {
+            roots.push(reader.node(&root, 0)?);
+        }
+    }
+    roots.retain(|root| !matches!(root.kind, Kind::Null));
+    Ok(roots)
 }
 
 struct Reader<'a> {
     file: &'a str,
+    /// The line that the present document starts on.
+    first_line: u32,
+    /// The offsets of that document's line feeds.
     line_ends: Vec<usize>,
     size: usize,
 }
 
 impl Reader<'_> {
-    fn line(&self, node: &yaml::Node) -> usize {
-        self.line_ends.partition_point(|&end| end < node.range.start) + 1
+    fn line(&self, node: &yaml::Node) -> u32 {
+        self.first_line + self.line_ends.partition_point(|&end| end < node.range.start) as u32
+    }
+
+    fn refuse<T>(&self, line: u32, cause: &str) -> Result<T> {
+        Err(Place::line(self.file, line).error(cause))
     }
 
     fn node(&mut self, node: &yaml::Node, depth: usize) -> Result<Node> {
-        let (file, line) = (self.file, self.line(node));
+        let line = self.line(node);
         self.size += NODE_SIZE;
-        ensure!(self.size <= MAX_SIZE && depth <= MAX_DEPTH, "{file}:{line}: too large or too deep, with its aliases");
+        if self.size > MAX_SIZE || depth > MAX_DEPTH {
+            return self.refuse(line, "too large or too deep, with its aliases");
+        }
         let kind = match &node.followed().kind {
             NodeKind::Scalar(scalar) => {
                 self.size += scalar.text.len();
@@ -106,29 +123,32 @@ impl Reader<'_> {
                 Kind::List(items.iter().map(|item| self.node(item, depth + 1)).collect::<Result<_>>()?)
             }
             NodeKind::Map { pairs, .. } => Kind::Map(self.entries(pairs, depth + 1)?),
-            NodeKind::Alias { name, .. } => bail!("{file}:{line}: the anchor {name} contains itself"),
+            NodeKind::Alias { name, .. } => return self.refuse(line, &format!("the anchor {name} contains itself")),
         };
         Ok(Node { line, kind })
     }
 
     fn entries(&mut self, pairs: &[Pair], depth: usize) -> Result<BTreeMap<String, Node>> {
-        let (file, mut entries, mut merged) = (self.file, BTreeMap::new(), Vec::new());
+        let mut entries = BTreeMap::new();
+        let mut merged = Vec::new();
         for pair in pairs {
-            let (line, node) = (self.line(&pair.key), self.node(&pair.value, depth)?);
+            let line = self.line(&pair.key);
+            let node = self.node(&pair.value, depth)?;
             match (&pair.key.followed().kind, node.kind) {
                 (_, Kind::List(sources)) if pair.is_merge() => merged.extend(sources),
                 (_, kind) if pair.is_merge() => merged.push(Node { line, kind }),
                 (NodeKind::Scalar(key), kind) => {
                     self.size += key.text.len();
                     if let Some(first) = entries.insert(key.text.to_string(), Node { line, kind }) {
-                        bail!("{file}:{line}: {}: the key is repeated from line {}", key.text, first.line);
+                        return self
+                            .refuse(line, &format!("{}: the key is repeated from line {}", key.text, first.line));
                     }
                 }
-                _ => bail!("{file}:{line}: a key must be text; a value that starts with {{{{ needs quotes"),
+                _ => return self.refuse(line, "a key must be text; a value that starts with {{ needs quotes"),
             }
         }
         for Node { line, kind } in merged {
-            let Kind::Map(source) = kind else { bail!("{file}:{line}: <<: expected a map") };
+            let Kind::Map(source) = kind else { return self.refuse(line, "<<: expected a map") };
             source.into_iter().for_each(|(key, node)| _ = entries.entry(key).or_insert(node));
         }
         Ok(entries)

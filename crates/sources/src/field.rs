@@ -2,10 +2,11 @@
 
 use std::fmt::Display;
 
-use anyhow::{Error, Result, anyhow};
+use chartroom_model::{Finding, Severity};
 use chartroom_value::{Origin, Value, yaml};
 
-use crate::tree::{Kind, Node};
+use crate::node::{Kind, Node};
+use crate::place::{Place, Result};
 
 #[derive(Clone)]
 pub(crate) struct Field<'a> {
@@ -13,7 +14,7 @@ pub(crate) struct Field<'a> {
     /// Such as `deploy.helm.releases[0].name`.
     key: String,
     /// For a key that is missing, that of the map around it.
-    line: usize,
+    line: u32,
     pub node: Option<&'a Node>,
 }
 
@@ -36,13 +37,16 @@ impl<'a> Field<'a> {
         self.node.map(|node| &node.kind)
     }
 
-    pub fn place(&self) -> String {
-        let Self { file, line, key, .. } = self;
-        if key.is_empty() { format!("{file}:{line}") } else { format!("{file}:{line}: {key}") }
+    pub fn place(&self) -> Place {
+        Place { key: self.key.clone(), ..Place::line(self.file, self.line) }
     }
 
-    pub fn fault(&self, cause: impl Display) -> Error {
-        anyhow!("{}: {cause}", self.place())
+    pub fn fault(&self, cause: impl Display) -> Box<Finding> {
+        self.place().error(cause)
+    }
+
+    pub fn warning(&self, cause: impl Display) -> Finding {
+        self.place().finding(Severity::Warning, cause)
     }
 
     pub fn is_set(&self) -> bool {

@@ -1,38 +1,38 @@
 //! What each kind of `skaffold.yaml` means. The expected flags follow Skaffold's documentation and its Helm deployer.
 
-use std::fs;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
-use chartroom_skaffold::{Images, Project, Release, Surroundings, read};
+use chartroom_model::Finding;
+use chartroom_sources::skaffold::{Images, Invocation, Project, Release, env_file, read};
 use chartroom_template::{SeededHost, Timestamp};
 
 const BUILDS: &str = r#"{"builds": [
     {"imageName": "my-app", "tag": "reg.test:5000/team/my-app:v1@sha256:abc"},
     {"imageName": "reg.test/job", "tag": "reg.test/job:123"}]}"#;
 
-/// Reads `text` as `skaffold.yaml`, beside `other/skaffold.yaml`. Paths come back without the scratch folder.
-fn project(text: &str, other: &str, profiles: &[&str]) -> Result<Project, String> {
-    let folder = tempfile::tempdir().unwrap();
-    fs::create_dir(folder.path().join("other")).unwrap();
-    for (name, text) in [("skaffold.yaml", text), ("other/skaffold.yaml", other), ("a.yaml", ""), ("other/b.yaml", "")]
-    {
-        fs::write(folder.path().join(name), text).unwrap();
-    }
-    let around = Surroundings {
-        profiles: profiles.iter().map(|name| name.to_string()).collect(),
-        environment: [("STAGE".into(), "prod-eu".into())].into(),
+fn tree(files: &[(&str, &str)]) -> BTreeMap<PathBuf, Vec<u8>> {
+    files.iter().map(|&(path, text)| (path.into(), text.into())).collect()
+}
+
+fn printed(finding: &Finding) -> String {
+    finding.at.iter().rev().map(|at| format!("{at}: ")).collect::<String>() + &finding.message
+}
+
+/// Reads `text` as `skaffold.yaml`, beside `other/skaffold.yaml`. Each of `words` is a profile or `VARIABLE=value`.
+fn project(text: &str, other: &str, words: &[&str]) -> Result<Project, String> {
+    let files = tree(&[("skaffold.yaml", text), ("other/skaffold.yaml", other), ("a.yaml", ""), ("other/b.yaml", "")]);
+    let variables = words.iter().chain(&["STAGE=prod-eu"]).filter_map(|word| word.split_once('='));
+    let invocation = Invocation {
+        profiles: words.iter().filter(|word| !word.contains('=')).map(|name| name.to_string()).collect(),
+        environment: variables.map(|(name, value)| (name.into(), value.into())).collect(),
+        home: None,
         kube_context: "kind-dev".into(),
         is_context_named: false,
         images: Images::parse("builds.json", BUILDS.as_bytes()).unwrap(),
         host: SeededHost::new([0; 32], Timestamp::default()),
     };
-    let short = |text: &str| text.replace(&format!("{}/", folder.path().display()), "");
-    let mut project =
-        read(&folder.path().join("skaffold.yaml"), &around).map_err(|error| short(&format!("{error:#}")))?;
-    for release in &mut project.releases {
-        let settings = release.settings.iter_mut().map(|setting| &mut setting.text);
-        settings.chain(&mut release.values_files).chain([&mut release.chart]).for_each(|text| *text = short(text));
-    }
-    Ok(project)
+    read(&files, Path::new("skaffold.yaml"), &invocation).map_err(|error| printed(&error))
 }
 
 /// A file of schema `version` whose one release starts on line 6.
@@ -82,7 +82,7 @@ fn values_reach_helm_in_skaffolds_order_and_spelling() {
     let overrides = String::from_utf8(found.overrides.unwrap()).unwrap();
     assert!(overrides.contains("\"on\": \"yes\"") && overrides.contains("\"n\": 7"), "{overrides}");
     let warnings = project(&with_release("v3", text), "", &[]).unwrap().warnings;
-    assert!(matches!(&warnings[..], [only] if only.contains("setValues.tag: Skaffold reads this as a number")));
+    assert!(matches!(&warnings[..], [only] if only.message.contains("setValues.tag: Skaffold reads this as a number")));
 }
 
 #[test]
@@ -149,6 +149,59 @@ fn documents_and_required_files_come_in_order_and_once() {
     let expected = "second c; far other/chart --set-file f=other/b.yaml; first c";
     assert_eq!(summary(main, other, &[]), expected);
     assert_eq!(summary(&format!("\u{feff}\r\n{}", main.replace('\n', "\r\n")), other, &[]), expected);
+    assert_eq!(summary(&main.replace('\n', "\r"), other, &[]), expected);
+    let broken = project(&main.replace('\n', "\r"), "apiVersion: skaffold/v3\rdeplyo: {}", &[]).err().unwrap();
+    assert!(broken.starts_with("skaffold.yaml:2: other/skaffold.yaml:2: deplyo: unknown key"), "{broken}");
+}
+
+#[test]
+fn variables_stand_for_skaffolds_flags() {
+    let plain = "a c 1 --set image.tag=x";
+    assert_eq!(summary(PROFILES, "", &["SKAFFOLD_PROFILE_AUTO_ACTIVATION=false"]), plain);
+    assert_eq!(summary(PROFILES, "", &["SKAFFOLD_PROFILE=-auto"]), plain);
+    assert_eq!(summary(PROFILES, "", &["SKAFFOLD_PROFILE=whole", "-auto"]), "b d");
+
+    let config = |name: &str, rest: &str| {
+        let deploy = format!("deploy: {{helm: {{releases: [{{name: {name}, namespace: own, remoteChart: c}}]}}}}");
+        format!("---\napiVersion: skaffold/v3\nmetadata: {{name: {name}}}\n{deploy}\n{rest}\n")
+    };
+    let main = config("top", "requires: [{path: other}]\nprofiles: [{name: new}]");
+    let profile = "profiles: [{name: new, patches: [{op: add, path: /deploy/helm/releases/0/version, value: '2'}]}]";
+    let other = config("db", profile) + &config("web", "requires: [{configs: [db]}]") + &config("job", "");
+    assert_eq!(summary(&main, &other, &["SKAFFOLD_MODULE=web"]), "db c; web c");
+    assert_eq!(summary(&main, &other, &["SKAFFOLD_MODULE=db", "new"]), "db c 2");
+    assert_eq!(summary(&main, &other, &["SKAFFOLD_MODULE=db", "new", "SKAFFOLD_PROPAGATE_PROFILES=0"]), "db c");
+    assert!(project(&main, &other, &["SKAFFOLD_MODULE=ui"]).err().unwrap().contains("no config named \"ui\""));
+
+    let namespace = |variable| project(&main, &other, &[variable]).unwrap().releases.remove(0).namespace;
+    let variables = ["SKAFFOLD_NAMESPACE=", "SKAFFOLD_NAMESPACE=shop", "SKAFFOLD_DEPLOY_NAMESPACE=old"];
+    assert_eq!(variables.map(namespace), ["own", "shop", "old"]);
+    let warnings = |variable| project(&main, &other, &[variable]).unwrap().warnings.len();
+    let variables =
+        ["SKAFFOLD_TAG=v2", "SKAFFOLD_DEFAULT_REPO=far.test", "SKAFFOLD_DEFAULT_REPO=reg.test", "SKAFFOLD_FORCE=false"];
+    assert_eq!(variables.map(warnings), [1, 1, 0, 0]);
+
+    let mut images = Images::parse("builds.json", BUILDS.as_bytes()).unwrap();
+    images.add_listed("my-app=other:v9,web=reg.test/web:v2,reg.test/db:v3");
+    let tags: Vec<_> = images.by_repository().into_values().collect();
+    assert_eq!(
+        tags,
+        ["reg.test:5000/team/my-app:v1@sha256:abc", "reg.test/db:v3", "reg.test/job:123", "reg.test/web:v2"]
+    );
+}
+
+#[test]
+fn the_env_file_is_read_as_godotenv_reads_it() {
+    let read = |text: &str| env_file(&tree(&[("skaffold.env", text)])).map_err(|error| printed(&error));
+    let text =
+        "# ours\nexport A=two words # why\nB: ${A}/$NONE/\\$A\n\nC='$A\\n' # kept\nD=\"$A\\n\\\"b\nc\"\nE=\nF=a#b\\c";
+    let expected = ["two words", "two words//$A", "$A\\n", "two words\n\"b\nc", "", "a#b\\c"];
+    for text in [text, &format!("\u{feff}{}", text.replace('\n', "\r\n"))] {
+        assert_eq!(read(text).unwrap().into_values().collect::<Vec<_>>(), expected);
+    }
+    assert!(env_file(&tree(&[])).unwrap().is_empty());
+    assert!(read("A=1\nB=\"open\n").unwrap_err().starts_with("skaffold.env:2: expected NAME=VALUE"));
+    assert!(read(&format!("A=a\n{}", "A=$A$A\n".repeat(40))).unwrap_err().contains("limit of 2 MiB"));
 }
 
 #[test]

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::Result;
 use regex_lite::Regex;
 
+use super::invocation::Invocation;
+use super::patch;
 use crate::field::Field;
-use crate::tree::{Kind, Node};
-use crate::{Surroundings, patch};
+use crate::node::{Kind, Node};
+use crate::place::Result;
 
 /// The Skaffold command that `sync` stands in for.
 const COMMAND: &str = "deploy";
@@ -23,17 +24,18 @@ pub(crate) struct Active<'a> {
 }
 
 /// Those that turn themselves on, and then the `named` ones.
-pub(crate) fn active<'a>(root: &Field<'a>, named: &[String], around: &Surroundings) -> Result<Vec<Active<'a>>> {
-    let (mut active, mut all) = (Vec::new(), BTreeMap::new());
+pub(crate) fn active<'a>(root: &Field<'a>, named: &[String], invocation: &Invocation) -> Result<Vec<Active<'a>>> {
+    let mut active = Vec::new();
+    let mut all = BTreeMap::new();
     for field in root.get("profiles").items()? {
         let name = field.get("name").required_text()?;
         let conditions = field.get("activation").items()?;
         let mut met = Vec::new();
         for condition in &conditions {
-            met.extend(is_met(condition, around)?.then(|| condition.get("kubeContext").is_set()));
+            met.extend(is_met(condition, invocation)?.then(|| condition.get("kubeContext").is_set()));
         }
         let needs_all = field.get("requiresAllActivations").is_on()?;
-        if !met.is_empty() && (!needs_all || met.len() == conditions.len()) {
+        if invocation.activates_profiles() && !met.is_empty() && (!needs_all || met.len() == conditions.len()) {
             let needs_context = if needs_all { met.contains(&true) } else { met[0] };
             active.push(Active { name, field: field.clone(), needs_context });
         }
@@ -51,10 +53,10 @@ pub(crate) fn active<'a>(root: &Field<'a>, named: &[String], around: &Surroundin
     Ok(active)
 }
 
-fn is_met(condition: &Field, around: &Surroundings) -> Result<bool> {
+fn is_met(condition: &Field, invocation: &Invocation) -> Result<bool> {
     condition.check_keys("env kubeContext command", "")?;
     let env = condition.get("env");
-    let variable = |name| around.environment.get(name).map_or("", String::as_str);
+    let variable = |name| invocation.environment.get(name).map_or("", String::as_str);
     let fits_env = match env.text()?.split_once('=') {
         Some((name, "")) => variable(name).is_empty(),
         Some((name, pattern)) => fits(pattern, variable(name)),
@@ -63,7 +65,7 @@ fn is_met(condition: &Field, around: &Surroundings) -> Result<bool> {
     };
     Ok(fits_env
         && fits(condition.get("command").text()?, COMMAND)
-        && fits(condition.get("kubeContext").text()?, &around.kube_context))
+        && fits(condition.get("kubeContext").text()?, &invocation.kube_context))
 }
 
 /// Whether `text` is the pattern or holds a match for it. A `!` before the pattern turns that round.

@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Context, Result};
 use chartroom_chart::ImageReference;
+use chartroom_value::yaml::Stream;
 use serde::Deserialize;
+
+use crate::place::{Place, Result};
 
 /// What was built.
 #[derive(Default, Deserialize)]
@@ -23,8 +25,24 @@ struct Build {
 impl Images {
     /// Reads the JSON in the file called `name`.
     pub fn parse(name: &str, json: &[u8]) -> Result<Self> {
-        serde_json::from_slice(json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json))
-            .with_context(|| format!("{name} is not what 'skaffold build --file-output' writes"))
+        serde_json::from_slice(Stream::new(json).text()).map_err(|cause| {
+            let place = Place::line(name, cause.line().max(1) as u32);
+            place.error(format!("this is not what 'skaffold build --file-output' writes: {cause}"))
+        })
+    }
+
+    /// Adds those of `SKAFFOLD_IMAGES`, each a tagged image or `NAME=IMAGE`. As in Skaffold, the file's come first.
+    pub fn add_listed(&mut self, list: &str) {
+        for item in list.split(',').filter(|item| !item.is_empty()) {
+            let (name, tag) = item.split_once('=').unwrap_or_else(|| (ImageReference::parse(item).repository, item));
+            if self.named(name).is_none() {
+                self.builds.push(Build { image_name: name.into(), tag: tag.into() });
+            }
+        }
+    }
+
+    pub(super) fn are_all_in(&self, repository: &str) -> bool {
+        self.builds.iter().all(|build| build.tag.starts_with(repository))
     }
 
     /// Whether there are none.

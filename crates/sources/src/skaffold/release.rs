@@ -2,14 +2,15 @@
 
 use std::path::Path;
 
-use anyhow::Result;
-use chartroom_model::{SetKind, Setting};
+use chartroom_model::{Finding, SetKind, Setting};
 use chartroom_value::{go, yaml};
 
-use crate::Images;
+use super::invocation::Invocation;
+use super::template::Templates;
 use crate::field::Field;
-use crate::template::Templates;
-use crate::tree::Kind;
+use crate::files::FileTree;
+use crate::node::Kind;
+use crate::place::{Place, Result};
 
 const KEYS: &str = "name chartPath remote remoteChart repo version namespace createNamespace wait upgradeOnChange \
     valuesFiles valuesFilePath overrides setValues setValueTemplates setFiles artifactOverrides values imageStrategy \
@@ -19,7 +20,7 @@ const UNSUPPORTED: &str = "packaged recreatePods useHelmSecrets";
 /// A release, with its templates filled in. Empty text stands for a key that is missing.
 pub struct Release {
     /// The file, line and key that describe it.
-    pub place: String,
+    pub place: Place,
     /// Its name.
     pub name: String,
     /// Its namespace.
@@ -54,7 +55,7 @@ pub struct Release {
 #[derive(Clone)]
 pub struct HelmFlags {
     /// The file, line and key.
-    pub place: String,
+    pub place: Place,
     /// For `helm install`.
     pub install: Vec<String>,
     /// For `helm upgrade`.
@@ -69,7 +70,7 @@ impl HelmFlags {
         if let Some(flag) = for_dependencies.find(|flag| !flag.text().is_ok_and(|it| it == "--skip-refresh")) {
             return Err(flag.fault("chartroom sync does not support this flag"));
         }
-        let with = |key| anyhow::Ok([field.get("global").texts()?, field.get(key).texts()?].concat());
+        let with = |key| Result::Ok([field.get("global").texts()?, field.get(key).texts()?].concat());
         Ok(Self { place: field.place(), install: with("install")?, upgrade: with("upgrade")? })
     }
 }
@@ -77,14 +78,15 @@ impl HelmFlags {
 /// What the releases of one document share.
 pub(crate) struct Reader<'a> {
     pub templates: Templates<'a>,
-    pub images: &'a Images,
+    pub invocation: &'a Invocation,
+    pub files: &'a dyn FileTree,
     /// The folder of the document's file.
     pub folder: &'a Path,
     /// Whether another file requires this one.
     pub is_required: bool,
     pub kube_context: &'a str,
     pub flags: HelmFlags,
-    pub warnings: &'a mut Vec<String>,
+    pub warnings: &'a mut Vec<Finding>,
 }
 
 impl Reader<'_> {
@@ -92,8 +94,10 @@ impl Reader<'_> {
         field.check_keys(KEYS, UNSUPPORTED)?;
         field.get("name").required_text()?;
         let expanded = |key| self.templates.field(&field.get(key));
-        let (chart_path, remote_chart) = (expanded("chartPath")?, expanded("remoteChart")?);
-        let (repo, is_marked_remote) = (expanded("repo")?, field.get("remote").is_on()?);
+        let chart_path = expanded("chartPath")?;
+        let remote_chart = expanded("remoteChart")?;
+        let repo = expanded("repo")?;
+        let is_marked_remote = field.get("remote").is_on()?;
         let (chart, is_remote) = match (chart_path.is_empty(), remote_chart.is_empty()) {
             (false, true) if is_marked_remote || !repo.is_empty() || chart_path.contains("://") => (chart_path, true),
             (false, true) => (self.path(&chart_path), false),
@@ -105,7 +109,7 @@ impl Reader<'_> {
         Ok(Release {
             place: field.place(),
             name: expanded("name")?,
-            namespace: expanded("namespace")?,
+            namespace: self.invocation.namespace().map_or_else(|| expanded("namespace"), |name| Ok(name.into()))?,
             kube_context: self.kube_context.into(),
             chart,
             repo,
@@ -125,9 +129,10 @@ impl Reader<'_> {
     /// A path that leads nowhere from the working folder can only be meant from the file's.
     fn path(&self, path: &str) -> String {
         let beside = self.folder.join(path);
-        let found = match (path.strip_prefix("~/"), std::env::home_dir()) {
+        let exists = |path: &Path| self.files.find(path).is_ok();
+        let found = match (path.strip_prefix("~/"), &self.invocation.home) {
             (Some(rest), Some(home)) => home.join(rest),
-            _ if self.is_required || !Path::new(path).exists() && beside.exists() => beside,
+            _ if self.is_required || !exists(path.as_ref()) && exists(&beside) => beside,
             _ => path.into(),
         };
         found.display().to_string()
@@ -140,7 +145,7 @@ impl Reader<'_> {
             Some((scheme, _)) => Err(field.fault(format!("chartroom sync does not support {scheme}://"))),
             None => {
                 let path = self.path(&name);
-                std::fs::metadata(&path).map_err(|error| field.fault(format!("open {path}: {error}")))?;
+                self.files.find(path.as_ref()).map_err(|error| field.fault(format!("open {path}: {error}")))?;
                 Ok(path)
             }
         }
@@ -177,20 +182,19 @@ impl Reader<'_> {
         };
         let printed = go::display(value).to_string();
         if !printed.eq_ignore_ascii_case(written) {
-            let place = field.place();
-            self.warnings
-                .push(format!("{place}: Skaffold reads this as a number and rewrites it; quote it to keep it"));
+            self.warnings.push(field.warning("Skaffold reads this as a number and rewrites it; quote it to keep it"));
         }
         Ok(printed)
     }
 
     /// The values that stand for a built image, by what follows their key.
     fn image_parts(&self, field: &Field, strategy: &Field) -> Result<Vec<(&'static str, String)>> {
-        let (name, helm) = (field.required_text()?, strategy.get("helm"));
+        let name = field.required_text()?;
+        let helm = strategy.get("helm");
         strategy.check_keys("fqn helm", "")?;
         helm.check_keys("explicitRegistry", "")?;
         let unbuilt = || field.fault(format!("no build of {name}; pass --build-artifacts with a file that lists it"));
-        let image = self.images.named(name).ok_or_else(unbuilt)?;
+        let image = self.invocation.images.named(name).ok_or_else(unbuilt)?;
         let tag = if image.digest.is_empty() { image.tag.into() } else { format!("{}@{}", image.tag, image.digest) };
         Ok(match (helm.node, helm.get("explicitRegistry").is_on()?) {
             (None, _) => vec![("", image.whole.into())],

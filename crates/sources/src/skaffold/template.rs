@@ -1,11 +1,11 @@
 //! Go templates over the environment and the built images.
 
-use anyhow::Result;
 use chartroom_template::{Context, Engine, Extras, Limits, SeededHost, Syntax, Template};
 use chartroom_value::{HelmVersion, Map};
 
-use crate::Surroundings;
+use super::invocation::Invocation;
 use crate::field::Field;
+use crate::place::Result;
 
 /// The engine erases `<no value>` from a file's output, as Helm does, so this marks it first.
 const MARKING: &str = r#"{{ include "value" . | replace "<no value>" "\x00" }}"#;
@@ -16,12 +16,12 @@ pub(crate) struct Templates<'a> {
 }
 
 impl<'a> Templates<'a> {
-    pub fn new(around: &'a Surroundings) -> Self {
+    pub fn new(invocation: &'a Invocation) -> Self {
         let variables = Map::new();
-        for (name, value) in around.environment.iter().chain(&around.images.variables()) {
+        for (name, value) in invocation.environment.iter().chain(&invocation.images.variables()) {
             variables.insert(name.as_str(), value.as_str());
         }
-        Self { variables, host: &around.host }
+        Self { variables, host: &invocation.host }
     }
 
     pub fn field(&self, field: &Field) -> Result<String> {

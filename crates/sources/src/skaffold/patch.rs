@@ -1,17 +1,16 @@
 //! A profile's patches. They are JSON Patch, except that `name=web` may stand for a list's index, and that the
 //! patched values must keep their lines.
 
-use anyhow::Result;
-
 use crate::field::Field;
-use crate::tree::{Kind, Node};
+use crate::node::{Kind, Node};
+use crate::place::Result;
 
 /// Patches to the rest cannot affect a release.
 const SECTIONS: [&str; 4] = ["deploy", "manifests", "requires", "resourceSelector"];
 
 pub(crate) fn apply(document: &mut Node, patch: &Field) -> Result<()> {
     patch.check_keys("op path from value", "")?;
-    let (op, path, from) = (patch.get("op"), patch.get("path"), patch.get("from"));
+    let [op, path, from] = ["op", "path", "from"].map(|key| patch.get(key));
     let target = steps(&path)?;
     if !SECTIONS.contains(&target[0].as_str()) {
         return Ok(());

@@ -26,7 +26,7 @@ pub use paths::{entry_at, leaves, path_of, remove_at};
 pub use renderer::{Lookup, Renderer, seeded_host, unstructured};
 pub use secrets::{Secrets, looks_secret};
 pub use usage::Unused;
-pub use values::{EditError, remove_value, set_value};
+pub use values::{Edit, EditError, NewValue, ValuesEditor, apply_edits};
 
 /// Answers questions about one render.
 pub struct Explainer<'a> {

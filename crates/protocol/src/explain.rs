@@ -83,6 +83,8 @@ pub struct Story {
     pub comment: Option<String>,
     /// The whole value, to edit. A map with keys has none, since they have rows of their own.
     pub yaml: Option<String>,
+    /// The same as plain text, where a string belongs.
+    pub text: Option<String>,
     /// Strongest first.
     pub layers: Vec<ValueLayer>,
     /// The lines of the manifest that it bears on, in order.
@@ -101,10 +103,14 @@ pub struct Hover {
 /// A change to one value in the text of a values file.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ValueEdit {
+    /// The file's name.
+    pub name: String,
     /// The file.
     pub text: Arc<String>,
     /// The keys that lead to the value.
     pub keys: Vec<String>,
-    /// YAML, or none to take the key out.
+    /// What was typed, or none to take the key out.
     pub value: Option<String>,
+    /// Whether that is a string as it stands, and not YAML.
+    pub is_text: bool,
 }

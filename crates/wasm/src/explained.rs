@@ -8,7 +8,7 @@ use chartroom_chart::{Chart, Document, Render, ValuePath};
 use chartroom_explain::{Explainer, entry_at};
 use chartroom_model::{Effect, Layer, LineExplanation, ValueRow};
 use chartroom_protocol::{FullReply, Hover, LayerFate, Object, Question, Row, Source, Story, ValueLayer};
-use chartroom_value::yaml;
+use chartroom_value::{Value, yaml};
 use rustc_hash::FxHashMap;
 
 use crate::assist::{scope, shortened};
@@ -110,7 +110,19 @@ impl Explained {
         let sides = self.render.computed_values.iter().chain([&self.render.user_values]);
         let entry = sides.filter_map(|values| entry_at(values, &steps.0)).next().unwrap_or_default();
         let yaml = (!has_keys).then(|| yaml::to_yaml(&entry.value).ok()).flatten();
+        // A string belongs where the chart has one, even if the user's `2.10` was read as a number.
+        let has_string_default =
+            value.beat.last().is_some_and(|layer| layer.value.as_ref().is_some_and(|it| it.is_string()));
+        let text = match &entry.value {
+            // A text field would turn a carriage return into a line feed.
+            Value::Str(text) => text.to_str().ok().filter(|text| !text.contains('\r')).map(String::from),
+            Value::Bool(_) | Value::Int(..) | Value::Float(_) if has_string_default => {
+                yaml.as_ref().map(|text| text.trim_ascii_end().to_str_lossy().into())
+            }
+            _ => None,
+        };
         Some(Story {
+            text,
             path: value.path.clone(),
             keys: value.keys.clone(),
             comment: value.comment.clone(),

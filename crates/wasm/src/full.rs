@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use chartroom_chart::{IndexEntry, index_charts, index_entries};
-use chartroom_explain::{remove_value, set_value};
+use chartroom_chart::{IndexEntry, ValuePath, index_charts, index_entries};
+use chartroom_explain::{EditError, NewValue, ValuesEditor, apply_edits};
 use chartroom_model::{Comment, Finding, InstalledSpec, Problem, RenderEnv, RenderSpec, Setting, UpgradeSpec};
 use chartroom_protocol::{Aspect, FullReply, FullRequest, Listed, Proposal, Reply, Request, ValueEdit};
 use chartroom_review::report::{self, Format};
@@ -72,13 +72,7 @@ impl FullWorker {
             FullRequest::Index(index, chart) => {
                 FullReply::Listed(listed(index.bytes(), &chart, helm).map_err(Problem::new)?)
             }
-            FullRequest::EditValue(ValueEdit { text, keys, value }) => {
-                let edited = match value {
-                    Some(value) => set_value(&text, &keys, &value, helm),
-                    None => remove_value(&text, &keys, helm),
-                };
-                FullReply::Text(edited.map_err(Problem::new)?)
-            }
+            FullRequest::EditValue(edit) => FullReply::Text(edited(edit, helm).map_err(Problem::new)?),
         })
     }
 
@@ -119,6 +113,16 @@ impl FullWorker {
             Aspect::Fingerprints => FullReply::Fingerprints(self.fixed_reviewer.fingerprints(chart, spec)?),
         })
     }
+}
+
+fn edited(ValueEdit { name, text, keys, value, is_text }: ValueEdit, helm: HelmVersion) -> Result<String, EditError> {
+    let editor = ValuesEditor::new(&name, &text, helm)?;
+    let path = ValuePath::default().join(keys).0;
+    let edits = match &value {
+        Some(value) => editor.set(&path, if is_text { NewValue::Text(value) } else { NewValue::guess(value) }),
+        None => editor.remove(&path),
+    };
+    Ok(apply_edits(&text, &edits?))
 }
 
 /// The versions of `chart`, or with no name the charts.

@@ -6,5 +6,6 @@ mod errors;
 mod lines;
 mod misreadings;
 mod origins;
+mod random_edits;
 mod support;
 mod unused;

@@ -30,7 +30,13 @@ async fn edit(store: &Store, story: &Story, value: Option<String>) -> Result<(),
     let name = &store.work.shown_values;
     let Some(position) = store.work.values_position(name) else { return Ok(()) };
     let (text, is_reset) = (store.work.inputs.values[position].text.clone(), value.is_none());
-    let request = FullRequest::EditValue(ValueEdit { text: text.clone(), keys: story.keys.clone(), value });
+    let request = FullRequest::EditValue(ValueEdit {
+        name: name.clone(),
+        text: text.clone(),
+        keys: story.keys.clone(),
+        value,
+        is_text: story.text.is_some(),
+    });
     let edited: Arc<String> = store.explainer.ask(request.into()).await.map_err(|problem| problem.message)?;
     if is_reset && edited == text {
         return Err(format!("{name} does not set it"));
@@ -58,7 +64,7 @@ pub fn Form(FormProps { story, is_supplied, editing, on_focused, on_leave }: &Fo
     let field = use_node_ref();
     let refusal = use_state_eq(|| None::<String>);
     let (filled, forget) = (field.clone(), refusal.setter());
-    use_effect_with((story.path.clone(), story.yaml.clone()), move |(_, yaml)| {
+    use_effect_with((story.path.clone(), story.text.clone().or(story.yaml.clone())), move |(_, yaml)| {
         forget.set(None);
         filled.cast::<HtmlTextAreaElement>().zip(yaml.as_ref()).inspect(|(field, yaml)| field.set_value(yaml));
     });

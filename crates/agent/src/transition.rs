@@ -5,7 +5,7 @@ use chartroom_release::Release;
 use serde_json::Value;
 
 use crate::error::Context;
-use crate::object::{Object, RESOURCE_POLICY, text};
+use crate::object::{Object, RESOURCE_POLICY, entries_mut, text};
 use crate::record::merge_of;
 use crate::write::{Writer, owned};
 use crate::{Cascade, Cluster, Error, Progress, Result};
@@ -163,8 +163,7 @@ impl<'a> Transition<'a> {
             self.writer().take_over(object, live)?;
         }
         let stored = self.writer().update(&upgrade, old.map(|old| &old.json), object, live)?;
-        let is_same = stored["metadata"]["resourceVersion"] == live["metadata"]["resourceVersion"];
-        Ok(if is_same { Progress::Unchanged } else { Progress::Updated })
+        Ok(if contents(stored) == contents(live.clone()) { Progress::Unchanged } else { Progress::Updated })
     }
 
     fn remove(&self, object: &Object) -> Result<Option<Progress>> {
@@ -219,6 +218,14 @@ impl Cluster {
         let writer = self.writer(Merge::ClientSide);
         self.each(objects, "; ", |object| Ok(writer.delete(object, cascade)?.then_some(Progress::Deleted)))
     }
+}
+
+/// What a review compares. A write that only changes who manages a field leaves this as it was.
+fn contents(mut object: Value) -> Value {
+    entries_mut(&mut object).remove("status");
+    let bookkeeping = ["generation", "managedFields", "resourceVersion"];
+    entries_mut(&mut object["metadata"]).retain(|name, _| !bookkeeping.contains(&name.as_str()));
+    object
 }
 
 fn ownership_faults(upgrade: &Upgrade, live: &Value) -> Vec<String> {

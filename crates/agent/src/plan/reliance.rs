@@ -18,6 +18,8 @@ use crate::{Error, Result, Revision};
 
 /// Stands for the object itself among its fields.
 const EXISTENCE: &str = "";
+/// Comes before the path of a field that may not be written. Saved plans hold it, so it cannot change.
+const MANAGER_OF: &str = "who may write ";
 const MAX_NAMED_FIELDS: usize = 3;
 
 /// A digest of each field by its path. A plan need not hold another release's Secret to notice a change in it.
@@ -66,7 +68,14 @@ impl Precondition {
         };
         let what = if self.on == Basis::Object { what } else { format!("{what}, which a template looks up,") };
         let paths = self.fields.keys().chain(now.keys().filter(|path| !self.fields.contains_key(*path)));
-        let paths: Vec<_> = paths.filter(|path| self.fields.get(*path) != now.get(*path)).map(String::as_str).collect();
+        let changed: Vec<_> = paths.filter(|path| self.fields.get(*path) != now.get(*path)).collect();
+        // An edit of a field also makes its author the field's manager, which is not worth saying twice.
+        let name = |path: &&String| match path.strip_prefix(MANAGER_OF) {
+            Some(field) if changed.iter().any(|other| *other == field) => None,
+            Some(field) => Some(format!("the manager of {field}")),
+            None => Some(path.to_string()),
+        };
+        let paths: Vec<_> = changed.iter().filter_map(name).collect();
         Some(match paths.len() {
             0 => return None,
             _ if now.is_empty() => format!("{what} was deleted"),
@@ -120,7 +129,7 @@ pub(super) fn of_objects(transition: &Transition, snapshot: &Snapshot) -> Result
             fields.insert(change.path.to_string(), digest(&json!([change.live, change.result])));
         }
         for refusal in &prediction.refusals {
-            fields.insert(format!("who may write {}", refusal.path), String::new());
+            fields.insert(format!("{MANAGER_OF}{}", refusal.path), String::new());
         }
         Ok(Precondition::new(Basis::Object, object.query(), fields))
     };

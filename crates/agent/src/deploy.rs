@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use chartroom_chart::File;
 use chartroom_kube_model::{Catalog, Flags, Merge, Operation};
 use chartroom_release::Status;
+use chartroom_review::write_nulls;
 use chartroom_session::merge_flags;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -15,7 +16,7 @@ use crate::error::Context;
 use crate::object::parse;
 use crate::readiness::Goal;
 use crate::record::lossy;
-use crate::rollout::Rollout;
+use crate::rollout::{Phase, Rollout};
 use crate::transition::Transition;
 use crate::write::Writer;
 use crate::{ApplyOptions, Cluster, DryRun, Error, History, Progress, Proposal, Removal, Result, Revision, Rollback};
@@ -47,6 +48,8 @@ pub(crate) struct Deployment<'a> {
     pub history: &'a History,
     /// The revision that an upgrade starts from.
     pub base: Option<&'a Revision>,
+    /// The nulls that Helm writes into the user values of `base`.
+    pub base_nulls: &'a [Vec<String>],
     pub revision: &'a Revision,
     /// What `--server-side` said, which holds for a rollback on failure too.
     pub asked_merge: Option<Merge>,
@@ -56,11 +59,12 @@ pub(crate) struct Deployment<'a> {
 }
 
 impl<'a> Deployment<'a> {
-    pub fn of(draft: &Draft<'a>, revision: &'a Revision) -> Self {
+    pub fn of(draft: &'a Draft<'a>, revision: &'a Revision) -> Self {
         let Proposal { flags, conduct, .. } = draft.proposal;
         Self {
             history: draft.history,
             base: draft.base,
+            base_nulls: &draft.base_nulls,
             revision,
             asked_merge: draft.asked_merge,
             flags: merge_flags(*flags),
@@ -96,13 +100,20 @@ impl<'a> Deployment<'a> {
             uninstalled.release.info.description = "superseded by new release".into();
             rollout.supersede(&uninstalled);
         }
+        let mut base = base.cloned();
+        base.iter_mut().for_each(|base| write_nulls(&mut base.release.config, self.base_nulls));
         if let Err(setback) = rollout.run(&mut revision) {
+            // Helm stores the installed record again when a write or the wait fails, but not when a hook does.
+            let is_changed = !self.base_nulls.is_empty() && setback.phase != Phase::Hooks;
+            if let Some(Err(error)) = base.as_ref().filter(|_| is_changed).map(|base| cluster.steadfast().save(base)) {
+                cluster.warn(error);
+            }
             let error = rollout.fail(&mut revision, *setback)?;
             return Err(if conduct.rollback_on_failure { self.undo(&cluster.steadfast(), error) } else { error });
         }
-        let complete = base.map_or("Install complete", |_| "Upgrade complete");
+        let complete = self.base.map_or("Install complete", |_| "Upgrade complete");
         revision.release.info.description = conduct.description.clone().unwrap_or(complete.into());
-        rollout.succeed(&mut revision, base)?;
+        rollout.succeed(&mut revision, &base)?;
         Ok(revision)
     }
 

@@ -4,6 +4,7 @@ use chartroom_chart::{File, Manifest, Render};
 use chartroom_explain::{Lookup, Renderer};
 use chartroom_kube_model::Merge;
 use chartroom_release::Status;
+use chartroom_review::{Record, nulls_written_back};
 use chartroom_session::{Job, asked_merge};
 use chartroom_template::Capabilities;
 
@@ -33,6 +34,8 @@ pub(crate) struct Draft<'a> {
     /// What `--server-side` said.
     pub asked_merge: Option<Merge>,
     pub merge: Merge,
+    /// The nulls that Helm writes into the user values of `base`.
+    pub base_nulls: Vec<Vec<String>>,
 }
 
 impl<'a> Draft<'a> {
@@ -46,6 +49,7 @@ impl<'a> Draft<'a> {
         let Proposal { job, flags, .. } = *proposal;
         let helm = job.chart.helm();
         let merge = job.merge(flags, base.and(history.latest()).map(|latest| &latest.release))?;
+        let installed = base.map(|base| Record::from(&base.release).values.user).unwrap_or_default();
         Ok(Self {
             proposal,
             history,
@@ -56,6 +60,7 @@ impl<'a> Draft<'a> {
             ),
             asked_merge: asked_merge(flags, helm)?,
             merge: merge.unwrap_or(Merge::default_for(helm)),
+            base_nulls: nulls_written_back(flags.strategy, &installed, &job.user.values, helm),
         })
     }
 

@@ -6,11 +6,12 @@ use std::rc::Rc;
 use chartroom_chart::{Chart, Options, Render, UserValues, ValuePath};
 use chartroom_explain::leaves;
 use chartroom_model::{ComparedValue, Comparison, FindingKind, Outcome, Provenance, Revision, Strategy};
-use chartroom_value::Map;
+use chartroom_value::{Map, Value};
 
 use crate::cluster::Cluster;
 use crate::installed::Old;
 use crate::mask::{Mask, Secrets};
+use crate::superseded::{nulls_written_back, write_nulls};
 use crate::values::{differences, value_at};
 use crate::{Failure, Installed, Plan, Record, Request, Settings, plan};
 
@@ -28,6 +29,26 @@ struct Entry {
     revision: Revision,
     /// The index of the entry whose defaults it took over, by `--reuse-values` or a rollback.
     base: Option<usize>,
+}
+
+impl Entry {
+    /// Stores the nulls that the upgrade to revision `writer` leaves among this revision's user values.
+    fn take_nulls(&mut self, nulls: &[Vec<String>], writer: u32) {
+        // A rollback shares its values with the revision that it copied.
+        let user = self.record.values.user.deep_copy();
+        for keys in nulls {
+            let Some((key, above)) = keys.split_last() else { continue };
+            let holder = above.iter().try_fold(user.clone(), |map, key| map.get(key)?.as_map().cloned());
+            holder.inspect(|holder| holder.insert(&**key, Value::Nil));
+            let path = ValuePath::default().join(keys).to_string();
+            self.revision.provenance.retain(|known| known.path != path);
+            self.revision.provenance.push(Provenance { path, revision: writer, supplied: true });
+        }
+        self.record.values.user = user;
+        if let Some(shown) = self.revision.user_values.as_object_mut() {
+            write_nulls(shown, nulls);
+        }
+    }
 }
 
 impl Timeline {
@@ -63,6 +84,11 @@ impl Timeline {
     /// Oldest first.
     pub fn revisions(&self) -> impl Iterator<Item = &Revision> {
         self.entries.iter().map(|entry| &entry.revision)
+    }
+
+    /// What Helm has stored of each revision, oldest first.
+    pub fn records(&self) -> impl Iterator<Item = &Record> {
+        self.entries.iter().map(|entry| &entry.record)
     }
 
     /// What Helm has stored of the deployed revision.
@@ -101,6 +127,10 @@ impl Timeline {
             computed_values: plan.review.computed_values.clone(),
             provenance: self.provenance(&chart, &plan, &given),
         };
+        if let Some(installed) = self.entries.last_mut() {
+            let nulls = nulls_written_back(strategy, &installed.record.values.user, &given, chart.helm());
+            installed.take_nulls(&nulls, revision.number);
+        }
         let base = self.entries.len().checked_sub(1).filter(|_| strategy == Strategy::ReuseValues);
         self.entries.push(Entry { record: plan.record(&chart), chart: Some(chart), revision, base });
         Ok(plan)

@@ -1,5 +1,6 @@
 //! `chartroom diff` predicts each upgrade first. Then real Helm makes it, on a real API server.
 
+mod history;
 mod objects;
 mod random;
 mod release;
@@ -8,6 +9,7 @@ mod values;
 use std::thread;
 
 use chartroom_test_support::Cluster;
+use chartroom_value::HelmVersion;
 
 use crate::tools::Folder;
 
@@ -43,4 +45,17 @@ fn reviews_foretell_what_helm_does() {
             });
         }
     });
+}
+
+/// `HISTORY_SEEDS=10..50` plays those sequences in place of the usual few.
+#[test]
+fn simulated_and_stored_histories_equal_helms() {
+    let Some(cluster) = Cluster::start() else { return };
+    let stage = &Stage { cluster, charts: Folder::of(CHARTS) };
+    let seeds = std::env::var("HISTORY_SEEDS").unwrap_or("0..4".into());
+    let (from, to) = seeds.split_once("..").expect("a range of seeds");
+    history::a_null_outlasts_a_rollback(stage, HelmVersion::V4);
+    history::a_null_outlasts_a_rollback(stage, HelmVersion::V3);
+    history::a_failed_upgrade_writes_its_null(stage);
+    (from.parse().unwrap()..to.parse().unwrap()).for_each(|seed| history::play(stage, seed));
 }

@@ -40,6 +40,9 @@ pub struct SavedPlan {
     take_ownership: bool,
     no_hooks: bool,
     labels: BTreeMap<String, String>,
+    /// The nulls that Helm writes into the user values of the revision that is superseded.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    base_nulls: Vec<Vec<String>>,
     relies_on: Vec<Precondition>,
     crds: Vec<CrdFile>,
     /// The revision to store, with the manifests to send.
@@ -90,6 +93,7 @@ impl SavedPlan {
             take_ownership,
             no_hooks: deployment.no_hooks,
             labels,
+            base_nulls: deployment.base_nulls.into(),
             relies_on,
             crds,
             release,
@@ -186,6 +190,7 @@ impl Cluster {
         let deployment = Deployment {
             history: &history,
             base,
+            base_nulls: &plan.base_nulls,
             revision: &revision,
             asked_merge,
             flags,

@@ -29,6 +29,7 @@ fn heading(kind: FindingKind) -> &'static str {
         FindingKind::RetypedValue | FindingKind::DuplicateKey => "YAML that is not read as it was typed",
         FindingKind::HelmVersion => "Values on which Helm 3 and 4 differ",
         FindingKind::Refused => "Writes that the cluster refuses",
+        FindingKind::ProjectFile => "Project files",
         FindingKind::RenderError | FindingKind::InvalidManifest | FindingKind::Schema => "Errors",
     }
 }

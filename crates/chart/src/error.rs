@@ -1,9 +1,9 @@
 //! What went wrong, as data. `Display` gives Helm's wording.
 
 use chartroom_template::Limit;
-use chartroom_value::SyntaxError;
+use chartroom_value::{Origin, SyntaxError, Value, go};
 
-use crate::Violation;
+use crate::ValuePath;
 
 /// What this crate's functions return.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -93,4 +93,24 @@ impl From<Limit> for Error {
     fn from(limit: Limit) -> Self {
         Self::new(ErrorKind::Limit, limit)
     }
+}
+
+/// One way in which values break a schema.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Violation {
+    /// The value at fault, from the top chart's values.
+    pub path: ValuePath,
+    /// Where its key was written, or else the nearest key above it.
+    pub origin: Origin,
+    /// What is wrong, in Helm's words.
+    pub message: String,
+    /// The path of the schema among the chart's files.
+    pub schema: String,
+    /// Why each branch of an `anyOf` or the like failed.
+    pub causes: Vec<Violation>,
+}
+
+/// Go's `%v`.
+pub(crate) fn show(value: &Value) -> String {
+    go::display(value).to_string()
 }

@@ -12,7 +12,7 @@ mod render;
 mod schema;
 mod values;
 
-pub use error::{Error, ErrorKind, Place, Result};
+pub use error::{Error, ErrorKind, Place, Result, Violation};
 pub use files::{File, Ignore, SizeLimits, flatten, from_folder, pack, unpack};
 pub use index::{IndexEntry, choose_version, index_charts, index_entries};
 pub use load::{Chart, Dependency, Maintainer, Metadata};
@@ -20,7 +20,7 @@ pub use render::{
     Document, Execution, Hook, HookEvent, ImageReference, Manifest, Options, Output, Release, Render, Resolved,
     Selection, execute, render, resolve, split_documents, write_document,
 };
-pub use schema::{Validator, Violation, validate};
+pub use schema::{Validator, validate};
 pub use values::{
     Change, Event, History, Location, Reading, Source, SourceKind, Sources, Step, Switch, UserValues, ValuePath,
     ValuesFile, coalesce, coalesce_stored, coalesce_tables, is_json_object,

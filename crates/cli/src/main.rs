@@ -10,23 +10,12 @@ mod serve;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, FromArgMatches, Parser};
+use clap::{CommandFactory, FromArgMatches};
 
-use crate::commands::Command;
-use crate::flags::GlobalFlags;
+use crate::commands::Arguments;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
-/// Renders and explains Helm charts, exactly as Helm would
-#[derive(Parser)]
-#[command(name = "chartroom", version)]
-struct Arguments {
-    #[command(subcommand)]
-    command: Command,
-    #[command(flatten)]
-    global: GlobalFlags,
-}
 
 fn main() -> ExitCode {
     let matches = flags::like_helm(Arguments::command()).try_get_matches();

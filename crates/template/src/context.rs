@@ -1,40 +1,16 @@
 //! What functions can reach besides their arguments.
 
-use std::fmt;
+use std::any::Any;
 use std::rc::Rc;
 
+use chartroom_keys::{KeyKind, Pair, Request};
 use chartroom_value::HelmVersion;
 
 use crate::cycles::CycleBreaker;
-use crate::engine::Jinja;
-use crate::functions::Keys;
-use crate::regex::{UnicodeClasses, unicode_class};
-use crate::time::{ZoneRules, load_rules};
-use crate::{Budget, Host, Limits};
-
-/// A heavy part that few charts need.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Extra {
-    /// Key and certificate generation.
-    Keys,
-    /// The time zone database.
-    TimeZones,
-    /// Jinja templates.
-    Jinja,
-    /// The tables behind `\p{Greek}` and the like in a pattern.
-    UnicodeClasses,
-}
-
-impl fmt::Display for Extra {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Keys => "keys and certificates",
-            Self::TimeZones => "time zones",
-            Self::Jinja => "Jinja templates",
-            Self::UnicodeClasses => "Unicode classes in patterns",
-        })
-    }
-}
+use crate::failure::{Extra, Result};
+use crate::regex::UnicodeClasses;
+use crate::time::{Zone, ZoneRules};
+use crate::{Budget, Failure, Host, Limits};
 
 /// The heavy parts, each reached only through a field here, so that the linker leaves them out of a program that
 /// never names [`Extras::ALL`]. A render that needs a missing one fails with [`crate::Failure::Needs`].
@@ -42,7 +18,8 @@ impl fmt::Display for Extra {
 pub struct Extras {
     pub(crate) keys: Option<Keys>,
     pub(crate) time_zones: Option<LoadZone>,
-    pub(crate) jinja: Option<Jinja>,
+    /// The engine's own entry points. Their type is erased, since it names the engine, which holds this.
+    pub(crate) jinja: Option<&'static (dyn Any + Sync)>,
     pub(crate) unicode_classes: UnicodeClasses,
 }
 
@@ -51,14 +28,6 @@ type LoadZone = fn(&str) -> Option<Rc<dyn ZoneRules>>;
 impl Extras {
     /// For a small download.
     pub const NONE: Self = Self { keys: None, time_zones: None, jinja: None, unicode_classes: None };
-
-    /// Everything.
-    pub const ALL: Self = Self {
-        keys: Some(Keys::LINKED),
-        time_zones: Some(load_rules),
-        jinja: Some(Jinja::LINKED),
-        unicode_classes: Some(unicode_class),
-    };
 }
 
 /// The state of one render.
@@ -78,5 +47,42 @@ impl<'a> Context<'a> {
     /// The start of a render.
     pub fn new(helm: HelmVersion, host: &'a mut dyn Host, limits: Limits, extras: Extras) -> Self {
         Self { helm, host, budget: Budget::new(limits), extras, cycles: CycleBreaker::default() }
+    }
+}
+
+/// The entry points of the key code.
+#[derive(Clone, Copy)]
+pub(crate) struct Keys {
+    pub(crate) generate: fn(KeyKind, [u8; 32]) -> String,
+    pub(crate) issue: fn(&Request<'_>) -> Result<Pair, String>,
+    pub(crate) check: fn(&Pair) -> Result<(), String>,
+}
+
+impl Keys {
+    pub const LINKED: Self =
+        Self { generate: chartroom_keys::generate, issue: chartroom_keys::issue, check: chartroom_keys::check };
+}
+
+/// Reading a zone's rules takes some microseconds.
+const STEPS_PER_LOAD: u64 = 200;
+
+impl Zone {
+    pub(crate) fn local(context: &mut Context<'_>) -> Result<Self> {
+        let name = context.host.time_zone().to_owned();
+        Ok(Self::from_database(context, &name)?.renamed("Local"))
+    }
+
+    /// The zone of this name, or UTC if there is none.
+    pub(crate) fn named(context: &mut Context<'_>, name: &str) -> Result<Self> {
+        if name == "Local" { Self::local(context) } else { Self::from_database(context, name) }
+    }
+
+    fn from_database(context: &mut Context<'_>, name: &str) -> Result<Self> {
+        if matches!(name, "" | "UTC" | "Etc/UTC") {
+            return Ok(Self::utc());
+        }
+        let load = context.extras.time_zones.ok_or(Failure::Needs(Extra::TimeZones))?;
+        context.budget.spend_steps(STEPS_PER_LOAD)?;
+        Ok(load(name).map_or_else(Self::utc, |rules| Self::new(name, rules)))
     }
 }

@@ -1,6 +1,8 @@
 //! What went wrong in a function. The evaluator adds where.
 
-use crate::{Extra, Limit};
+use std::fmt;
+
+use crate::Limit;
 
 /// Why a function gave no value.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -28,3 +30,27 @@ impl Failure {
 
 /// What a function returns.
 pub(crate) type Result<T, E = Failure> = std::result::Result<T, E>;
+
+/// A heavy part that few charts need.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extra {
+    /// Key and certificate generation.
+    Keys,
+    /// The time zone database.
+    TimeZones,
+    /// Jinja templates.
+    Jinja,
+    /// The tables behind `\p{Greek}` and the like in a pattern.
+    UnicodeClasses,
+}
+
+impl fmt::Display for Extra {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Keys => "keys and certificates",
+            Self::TimeZones => "time zones",
+            Self::Jinja => "Jinja templates",
+            Self::UnicodeClasses => "Unicode classes in patterns",
+        })
+    }
+}

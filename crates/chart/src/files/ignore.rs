@@ -3,7 +3,8 @@
 use bstr::ByteSlice;
 use chartroom_value::go;
 
-use super::{BOM, base_name};
+use super::base_name;
+use super::file::BOM;
 use crate::{Error, ErrorKind, Result};
 
 const BUILT_IN_RULE: &[u8] = b"templates/.?*";

@@ -1,6 +1,7 @@
 //! A chart parsed once, to be rendered many times.
 
 mod fields;
+pub(crate) mod heads;
 mod lock;
 mod metadata;
 mod package;
@@ -13,8 +14,8 @@ pub use metadata::{Dependency, Maintainer, Metadata};
 pub(crate) use package::{LazyTemplate, Package};
 use package::{Loader, Parses};
 
+use self::heads::Heads;
 use crate::files::Flat;
-use crate::render::Heads;
 use crate::{Error, ErrorKind, File, Result, SizeLimits, Sources};
 
 /// A chart with its subcharts, as one version of Helm reads it. Rendering never changes it.

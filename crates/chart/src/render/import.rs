@@ -2,7 +2,8 @@
 
 use chartroom_value::{Map, MapType, Value};
 
-use crate::values::{show, table_at};
+use crate::error::show;
+use crate::values::table_at;
 use crate::{Change, History, ValuePath};
 
 /// An entry of `import-values`, as two dotted paths.

@@ -1,21 +1,16 @@
 //! Rendered text as documents, in the order that Helm installs and prints them.
 
-use std::hash::{Hash, Hasher};
-use std::ops::Range;
 use std::rc::Rc;
 
 use bstr::ByteSlice;
-use chartroom_value::yaml::{self, Head};
+use chartroom_value::yaml::Head;
 use chartroom_value::{HelmVersion, SyntaxError};
-use rustc_hash::FxHashMap;
 
 use super::hook::Role;
 use super::split_documents;
+use crate::load::heads::{Excerpt, Heads};
 use crate::values::line_and_column;
 use crate::{Chart, Error, ErrorKind, File, Hook, HookEvent, Output, Resolved, Result};
-
-/// A smaller document is parsed again sooner than it is worth remembering.
-const MIN_REMEMBERED_BYTES: usize = 1024;
 
 const INSTALL_ORDER: &str = "PriorityClass Namespace NetworkPolicy ResourceQuota LimitRange PodSecurityPolicy \
     PodDisruptionBudget ServiceAccount Secret SecretList ConfigMap StorageClass PersistentVolume PersistentVolumeClaim \
@@ -63,49 +58,6 @@ impl Document {
     pub(super) fn rewrite(&mut self, text: &[u8]) {
         let whole = [&self.excerpt.whole[..self.offset()], text].concat();
         self.excerpt = Excerpt { range: self.offset()..whole.len(), whole: whole.into() };
-    }
-}
-
-/// Part of an output, compared by its bytes.
-#[derive(Clone, Debug)]
-struct Excerpt {
-    whole: Rc<Vec<u8>>,
-    range: Range<usize>,
-}
-
-impl Excerpt {
-    fn bytes(&self) -> &[u8] {
-        &self.whole[self.range.clone()]
-    }
-}
-
-impl PartialEq for Excerpt {
-    fn eq(&self, other: &Self) -> bool {
-        self.bytes() == other.bytes()
-    }
-}
-
-impl Eq for Excerpt {}
-
-impl Hash for Excerpt {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.bytes().hash(state);
-    }
-}
-
-/// The heads of the large documents of the last good render.
-#[derive(Default)]
-pub(crate) struct Heads(FxHashMap<Excerpt, Rc<Head>>);
-
-impl Heads {
-    fn read(&mut self, excerpt: &Excerpt, previous: &Self) -> Result<Rc<Head>, SyntaxError> {
-        let parse = || yaml::head(excerpt.bytes()).map(Rc::new);
-        if excerpt.range.len() < MIN_REMEMBERED_BYTES {
-            return parse();
-        }
-        let head = previous.0.get(excerpt).cloned().map_or_else(parse, Ok)?;
-        self.0.insert(excerpt.clone(), head.clone());
-        Ok(head)
     }
 }
 

@@ -12,52 +12,11 @@ use rustc_hash::FxHashSet;
 
 use super::import::Import;
 use super::options::satisfies;
+use super::resolved::Resolved;
 use super::switches;
 use crate::load::Package;
 use crate::values::{Coalescer, Layer, Nulls};
-use crate::{Chart, Dependency, Error, ErrorKind, History, Metadata, Options, Result, ValuePath};
-
-/// An enabled chart under the name that it goes by, with its enabled subcharts.
-#[derive(Clone)]
-pub struct Resolved {
-    /// Its alias, or else its name.
-    pub name: String,
-    /// What its templates' names start with, such as `shop/charts/cache`.
-    pub full_path: String,
-    /// Its enabled dependencies, named by their aliases.
-    pub dependencies: Option<Vec<Dependency>>,
-    /// Its enabled subcharts.
-    pub subcharts: Vec<Resolved>,
-    pub(crate) defaults: Map,
-    pub(crate) helm: HelmVersion,
-    pub(crate) package: Rc<Package>,
-}
-
-impl Resolved {
-    /// Its `Chart.yaml` as written.
-    pub fn metadata(&self) -> &Metadata {
-        &self.package.metadata
-    }
-
-    /// What the paths of its files start with, among [`Chart::files`].
-    pub fn folder(&self) -> &str {
-        &self.package.folder
-    }
-
-    /// A copy of its defaults as a release stores them: with those of declared subcharts, and with imports.
-    pub fn defaults(&self) -> Map {
-        self.defaults.deep_copy()
-    }
-
-    /// The path among [`Chart::files`] of the template with this name.
-    pub fn file_of(&self, template: &str) -> Option<String> {
-        let name = template.strip_prefix(&self.full_path).and_then(|rest| rest.strip_prefix('/'));
-        match name.filter(|&name| self.package.templates.iter().any(|(own, _)| own == name)) {
-            Some(name) => Some(format!("{}{name}", self.package.folder)),
-            None => self.subcharts.iter().rev().find_map(|subchart| subchart.file_of(template)),
-        }
-    }
-}
+use crate::{Chart, Dependency, Error, ErrorKind, History, Options, Result, ValuePath};
 
 /// Works out which charts `user`'s values enable.
 pub fn resolve(chart: &Chart, user: &Map, options: &Options, history: &mut History) -> Result<Resolved> {

@@ -19,7 +19,7 @@ pub(super) fn check(root: &Json) -> Result<(), String> {
     let mut survey = Survey::default();
     let mut referring = Vec::new();
     let mut pending = vec![(root, root)];
-    survey.named.insert(file_name(super::URL), root);
+    survey.named.insert(file_name(URL), root);
     while let Some((node, mut resource)) = pending.pop() {
         for keyword in NAMES {
             let Some(name) = node.get(keyword).and_then(Json::as_str) else { continue };
@@ -107,3 +107,5 @@ impl<'a> Survey<'a> {
         Ok(size)
     }
 }
+
+pub(super) const URL: &str = "file:///values.schema.json";

@@ -7,7 +7,7 @@ use chartroom_value::Value;
 use serde_json::{Number, Value as Json};
 
 use super::patterns::Patterns;
-use crate::values::show;
+use crate::error::show;
 use crate::{Step, Violation};
 
 /// Writes Helm's nested list, with each path as a JSON pointer that leaves out the first `skipped` steps.

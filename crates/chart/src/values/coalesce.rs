@@ -3,8 +3,9 @@
 //! Which maps end up shared matters as much as what they hold: globals are copied only one map deep, so whatever
 //! is merged or `set` below that shows in the parent and in every sibling.
 
-use chartroom_value::{Entry, HelmVersion, MAX_DEPTH, Map, Str, Value, go};
+use chartroom_value::{Entry, HelmVersion, MAX_DEPTH, Map, Str, Value};
 
+use crate::error::show;
 use crate::{Change, Error, ErrorKind, History, Resolved, Result, Step, ValuePath};
 
 const GLOBAL: &str = "global";
@@ -224,9 +225,4 @@ impl Coalescer<'_> {
 
 fn empty_map() -> Entry {
     Entry { value: Map::new().into(), ..Entry::default() }
-}
-
-/// Go's `%v`.
-pub(crate) fn show(value: &Value) -> String {
-    go::display(value).to_string()
 }

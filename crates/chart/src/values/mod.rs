@@ -7,7 +7,7 @@ mod set;
 mod sources;
 mod user;
 
-pub(crate) use coalesce::{Coalescer, Layer, Nulls, show};
+pub(crate) use coalesce::{Coalescer, Layer, Nulls};
 pub use coalesce::{coalesce, coalesce_stored, coalesce_tables};
 pub use history::{Change, Event, History, Reading, Switch};
 pub(crate) use path::table_at;

@@ -1,10 +1,10 @@
 //! `chartroom completion`
 
 use anyhow::Result;
-use clap::{Arg, Args, Command, CommandFactory};
+use clap::{Arg, Args, Command};
 use clap_complete::Shell;
 
-use crate::{Arguments, report};
+use crate::report;
 
 #[derive(Args)]
 #[command(after_help = "\
@@ -19,8 +19,7 @@ pub struct Completion {
 }
 
 impl Completion {
-    pub fn run(&self) -> Result<()> {
-        let mut command = Arguments::command();
+    pub fn run(&self, mut command: Command) -> Result<()> {
         command.build();
         // The generator panics if it cannot write, as when a pipe is closed.
         let mut script = Vec::new();

@@ -22,7 +22,7 @@ mod values;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::Subcommand;
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::flags::{Deferred, GlobalFlags};
 
@@ -89,11 +89,21 @@ impl Command {
             Self::Get(command) => command.run(global)?,
             Self::History(Deferred(command)) => command.run(global)?,
             Self::List(Deferred(command)) => command.run(global)?,
-            Self::Completion(Deferred(command)) => command.run()?,
+            Self::Completion(Deferred(command)) => command.run(Arguments::command())?,
             Self::Plan(Deferred(command)) => return command.run(global),
             Self::Check(Deferred(command)) => return command.run(global),
             Self::Diff(Deferred(command)) => return command.run(global),
         }
         Ok(ExitCode::SUCCESS)
     }
+}
+
+/// Renders and explains Helm charts, exactly as Helm would
+#[derive(Parser)]
+#[command(name = "chartroom", version)]
+pub(crate) struct Arguments {
+    #[command(subcommand)]
+    pub(crate) command: Command,
+    #[command(flatten)]
+    pub(crate) global: GlobalFlags,
 }

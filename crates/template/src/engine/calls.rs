@@ -2,10 +2,12 @@
 
 use chartroom_value::{Flow, List, ListType, Map, MapType, Str, Value, go};
 
-use super::machine::{Entered, Progress};
+use super::Engine;
+use super::machine::Progress;
 use super::report::Fault;
-use super::{Engine, Operand};
+use super::state::Entered;
 use crate::functions::{Param, Role};
+use crate::operand::Operand;
 use crate::syntax::{Call, Site};
 use crate::{Failure, Function, Template};
 

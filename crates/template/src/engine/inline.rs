@@ -7,12 +7,13 @@ use chartroom_value::{Flow, Str, go};
 use memchr::memmem;
 use rustc_hash::FxHashMap;
 
-use super::machine::{Entered, Progress};
-use super::{Engine, Operand, Unit, Units};
+use super::Engine;
+use super::machine::Progress;
+use super::report::INLINE_NAME;
+use super::state::Entered;
+use crate::operand::Operand;
+use crate::units::{Unit, Units};
 use crate::{Failure, Position, Syntax, Template};
-
-/// The name that Helm gives the text.
-pub(super) const INLINE_NAME: &str = "gotpl";
 
 /// How much text the cache of parses may hold before it starts afresh.
 const CACHED_BYTES: usize = 4 << 20;
@@ -69,7 +70,7 @@ impl Engine<'_> {
                 defined.define(Unit { name: name.clone(), template: unit.template.clone(), file: None, body: *body });
             }
         }
-        let defines = !defined.0.is_empty();
+        let defines = !defined.is_empty();
         if defines {
             // Each lookup searches these in turn.
             self.context.budget.spend_steps(self.inline_units.len() as u64 * 16)?;

@@ -3,60 +3,21 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use chartroom_value::{Entry, Flow, IntType, List, ListType, MapType, Str, Value, go};
+use chartroom_value::{Entry, Flow, IntType, ListType, MapType, Value, go};
 use memchr::memmem;
 
+use super::Engine;
 use super::report::Fault;
-use super::{Engine, Operand, Unit};
+use super::state::{Entered, Frame, Items, Turns};
 use crate::capabilities::printed_kube_version;
+use crate::operand::Operand;
 use crate::syntax::{Instruction, Loop, Op, Site, Slot};
 use crate::trace::{Moment, Place, Skipped};
+use crate::units::Unit;
 use crate::{Error, Failure, Limit, Syntax, Template};
 
 /// What Go prints for nil. Helm erases it from files and from the results of `tpl`, even where it is literal text.
 const NO_VALUE: &[u8] = b"<no value>";
-
-/// How a template came to run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Entered {
-    File,
-    Template,
-    Include,
-    /// By `tpl`, with the flow of its text.
-    Inline {
-        source: Flow,
-        defines: bool,
-    },
-}
-
-/// A template that is running.
-#[derive(Clone)]
-pub(super) struct Frame {
-    pub unit: Rc<Unit>,
-    pub entered: Entered,
-    /// The next instruction, while another frame runs.
-    pub resume: u32,
-    /// Where its locals and its output start.
-    pub locals: usize,
-    output: usize,
-    /// The nearest call that is written in a file.
-    caller: Place,
-    /// The flow of the name that it was called by.
-    pub name: Flow,
-}
-
-/// What is left of a `range`.
-pub(super) struct Turns {
-    items: Items,
-    flow: Flow,
-}
-
-enum Items {
-    List(List, Range<usize>),
-    Bytes(Str, Range<usize>),
-    Map(std::vec::IntoIter<(Str, Entry)>, MapType),
-    Count(Range<i64>, IntType),
-}
 
 impl Turns {
     fn over(collection: Operand, slots: Loop) -> Result<Option<Self>, Failure> {

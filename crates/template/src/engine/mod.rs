@@ -6,79 +6,20 @@ mod inline;
 mod jinja;
 mod machine;
 mod report;
+mod state;
 
 use std::rc::Rc;
 
-use chartroom_value::{Flow, Map, Str, Value};
-use rustc_hash::FxHashMap;
-
-pub(crate) use fields::field;
+use chartroom_value::{Flow, Map};
 pub(crate) use jinja::Jinja;
-use machine::{Entered, Frame, Turns};
+use rustc_hash::FxHashMap;
+pub use state::Engine;
 
-use crate::syntax::Body;
+use self::state::{Entered, Files};
+use crate::operand::Operand;
 use crate::trace::Recorder;
+use crate::units::{Unit, Units};
 use crate::{Context, Error, Syntax, Template, Trace};
-
-/// A value on the stack or in a variable.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Operand {
-    pub value: Value,
-    pub flow: Flow,
-    /// Whether Go would hold it as an `interface {}`. A boxed nil has no fields and fits no typed parameter.
-    pub boxed: bool,
-}
-
-impl Operand {
-    pub fn new(value: Value, flow: Flow) -> Self {
-        Self { value, flow, boxed: false }
-    }
-}
-
-/// Something that can be run by name: a file or a `define`.
-#[derive(Clone, Debug)]
-pub(crate) struct Unit {
-    pub name: Str,
-    pub template: Rc<Template>,
-    /// The index of its file. The text given to `tpl` has none.
-    pub file: Option<u32>,
-    pub body: Body,
-}
-
-/// Units by name.
-#[derive(Debug, Default)]
-pub(crate) struct Units(FxHashMap<Str, Rc<Unit>>);
-
-impl Units {
-    pub fn get(&self, name: &[u8]) -> Option<&Rc<Unit>> {
-        self.0.get(name)
-    }
-
-    fn define(&mut self, unit: Unit) {
-        if !unit.body.blank || !self.0.contains_key(&unit.name) {
-            self.0.insert(unit.name.clone(), Rc::new(unit));
-        }
-    }
-}
-
-/// One render of a set of template files, which share their `define`s and whatever they change in their values.
-pub struct Engine<'a> {
-    pub(crate) context: Context<'a>,
-    files: Vec<(String, Rc<Template>)>,
-    units: Units,
-    /// What the `tpl` calls under way define, outermost first.
-    inline_units: Vec<Units>,
-    /// How many `include`s of each name are under way.
-    inclusions: FxHashMap<Str, u32>,
-    frames: Vec<Frame>,
-    stack: Vec<Operand>,
-    locals: Vec<Operand>,
-    loops: Vec<Turns>,
-    arguments: Vec<Value>,
-    output: Vec<u8>,
-    recorder: Option<Box<Recorder>>,
-    jinja: jinja::Files,
-}
 
 impl<'a> Engine<'a> {
     /// An engine with no files.
@@ -96,7 +37,7 @@ impl<'a> Engine<'a> {
             arguments: Vec::new(),
             output: Vec::new(),
             recorder: None,
-            jinja: jinja::Files::default(),
+            jinja: Files::default(),
         }
     }
 

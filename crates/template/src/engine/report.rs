@@ -4,9 +4,9 @@ use std::fmt::Write;
 
 use chartroom_value::{Flow, HelmVersion, go};
 
-use super::inline::INLINE_NAME;
-use super::machine::Entered;
-use super::{Engine, Operand};
+use super::Engine;
+use super::state::Entered;
+use crate::operand::Operand;
 use crate::syntax::{Op, ParseError, Site};
 use crate::{Error, Failure, Frame, Position, Template};
 
@@ -132,3 +132,6 @@ fn wording(failure: &Failure, layers: &[Layer], plain_chain: bool, helm: HelmVer
     }
     text.trim_end().to_owned()
 }
+
+/// The name that Helm gives the text.
+pub(super) const INLINE_NAME: &str = "gotpl";

@@ -8,23 +8,11 @@ use chartroom_value::{Field, Object, Str, Value, go};
 use super::adapter::Argument;
 use super::encoding::decode_base64;
 use super::{Library, Named, Param};
+use crate::context::Keys;
 use crate::failure::Result;
 use crate::time::duration::HOUR;
 use crate::time::{Time, Zone};
 use crate::{Context, Extra, Failure};
-
-/// The entry points of the key code.
-#[derive(Clone, Copy)]
-pub(crate) struct Keys {
-    generate: fn(KeyKind, [u8; 32]) -> String,
-    issue: fn(&Request<'_>) -> Result<Pair, String>,
-    check: fn(&Pair) -> Result<(), String>,
-}
-
-impl Keys {
-    pub const LINKED: Self =
-        Self { generate: chartroom_keys::generate, issue: chartroom_keys::issue, check: chartroom_keys::check };
-}
 
 pub(super) fn register(library: &mut Library) {
     library.add("genPrivateKey TYPE", "A new `rsa`, `dsa`, `ecdsa` or `ed25519` key in PEM.", private_key).unstable();

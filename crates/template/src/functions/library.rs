@@ -1,7 +1,5 @@
 //! The table of functions and methods, which also documents them for the editor.
 
-use std::sync::LazyLock;
-
 use chartroom_value::Value;
 use rustc_hash::FxHashMap;
 
@@ -79,17 +77,14 @@ pub struct Library {
 }
 
 impl Library {
-    /// The one library.
-    pub fn get() -> &'static Self {
-        static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
-            let mut library = Library::default();
-            super::register(&mut library);
-            for (index, function) in library.functions.iter().enumerate() {
-                library.by_name.extend(function.names.iter().map(|name| (name.as_bytes(), index)));
-            }
-            library
-        });
-        &LIBRARY
+    /// The library that `register` fills.
+    pub(super) fn of(register: fn(&mut Self)) -> Self {
+        let mut library = Self::default();
+        register(&mut library);
+        for (index, function) in library.functions.iter().enumerate() {
+            library.by_name.extend(function.names.iter().map(|name| (name.as_bytes(), index)));
+        }
+        library
     }
 
     /// All the functions.

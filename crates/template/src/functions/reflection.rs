@@ -4,8 +4,8 @@ use chartroom_value::{Flow, IntType, Str, Value};
 
 use super::{Library, Rest, Role};
 use crate::Context;
-use crate::engine::{Operand, field};
 use crate::failure::{Failure, Result};
+use crate::operand::{Operand, field};
 
 pub(super) fn register(library: &mut Library) {
     library.add("typeOf VALUE", "The Go type of VALUE.", |value: Value| value.type_name()).role(Role::Inspect);

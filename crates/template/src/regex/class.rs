@@ -2,7 +2,8 @@
 
 use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, HirKind};
 
-use super::{SyntaxError, between, take_char, take_prefix};
+use super::SyntaxError;
+use super::reading::{between, take_char, take_prefix};
 
 const BAD_RANGE: &str = "invalid character class range";
 

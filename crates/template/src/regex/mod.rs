@@ -3,31 +3,15 @@
 mod class;
 mod parser;
 mod program;
+mod reading;
 mod replacement;
 
 pub(crate) use class::{UnicodeClasses, unicode_class};
 pub(crate) use program::Regex;
+pub use reading::SyntaxError;
 pub(crate) use replacement::Replacement;
 
 use crate::Budget;
-
-/// Why Go would refuse a pattern, in Go's words.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("error parsing regexp: {problem}: `{excerpt}`")]
-pub struct SyntaxError {
-    problem: &'static str,
-    excerpt: String,
-}
-
-impl SyntaxError {
-    fn new(problem: &'static str, excerpt: &str) -> Self {
-        Self { problem, excerpt: excerpt.into() }
-    }
-
-    fn too_large(pattern: &str) -> Self {
-        Self::new("expression too large", pattern)
-    }
-}
 
 /// A pattern for the regex crate that matches what `pattern` matches in Go. Groups keep their numbers but lose their
 /// names.
@@ -45,21 +29,6 @@ pub fn is_match(pattern: &str, text: &[u8], budget: &mut Budget) -> Option<bool>
         Ok(())
     };
     regex.for_each_match(text, 1, budget, note).ok().map(|()| found)
-}
-
-/// What was read between two positions, each given as the text that remained.
-fn between<'a>(earlier: &'a str, later: &str) -> &'a str {
-    &earlier[..earlier.len() - later.len()]
-}
-
-fn take_char(rest: &mut &str) -> Option<char> {
-    let first = rest.chars().next()?;
-    *rest = &rest[first.len_utf8()..];
-    Some(first)
-}
-
-fn take_prefix(rest: &mut &str, prefix: &str) -> bool {
-    rest.strip_prefix(prefix).map(|after| *rest = after).is_some()
 }
 
 #[cfg(test)]

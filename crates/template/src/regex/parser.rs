@@ -5,8 +5,9 @@ use std::mem::{replace, take};
 use chartroom_value::MAX_DEPTH;
 use regex_syntax::hir::{Capture, Class, ClassUnicode, Dot, Hir, HirKind, Look, Repetition};
 
+use super::SyntaxError;
 use super::class::{UnicodeClasses, span, take_bracketed, take_class_escape, take_escape};
-use super::{SyntaxError, between, take_char, take_prefix};
+use super::reading::{between, take_char, take_prefix};
 
 type Result<T> = std::result::Result<T, SyntaxError>;
 

@@ -172,3 +172,20 @@ impl Code {
         &self.arguments[call.first as usize..][..call.count as usize]
     }
 }
+
+/// Why a template cannot be read.
+#[derive(Clone, Debug)]
+pub(crate) struct ParseError {
+    pub offset: usize,
+    pub message: String,
+}
+
+impl ParseError {
+    pub(super) fn new(offset: u32, message: impl Into<String>) -> Self {
+        Self { offset: offset as usize, message: message.into() }
+    }
+
+    pub(super) fn undefined_function(site: Site, name: &str) -> Self {
+        Self::new(site.start, format!("function \"{name}\" not defined"))
+    }
+}

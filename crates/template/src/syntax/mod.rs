@@ -12,7 +12,7 @@ mod scanner;
 use std::rc::Rc;
 
 use chartroom_value::{HelmVersion, Str};
-
+pub(crate) use code::ParseError;
 pub(crate) use code::{Argument, Body, Call, Code, Instruction, Loop, Op, Site, Slot};
 
 /// The language that a template is written in.
@@ -22,13 +22,6 @@ pub enum Syntax {
     Go,
     /// Jinja, which Helm itself does not understand.
     Jinja,
-}
-
-/// Why a template cannot be read.
-#[derive(Clone, Debug)]
-pub(crate) struct ParseError {
-    pub offset: usize,
-    pub message: String,
 }
 
 /// A parsed template file. It depends on neither its name nor the Helm version, so one parse serves every render.
@@ -88,14 +81,4 @@ impl Template {
 fn only(op: Op, site: Site) -> Code {
     let top = Body { slots: Slot::DOT.0 + 1, ..Body::default() };
     Code { instructions: vec![Instruction { op, site }], top, ..Code::default() }
-}
-
-impl ParseError {
-    fn new(offset: u32, message: impl Into<String>) -> Self {
-        Self { offset: offset as usize, message: message.into() }
-    }
-
-    fn undefined_function(site: Site, name: &str) -> Self {
-        Self::new(site.start, format!("function \"{name}\" not defined"))
-    }
 }

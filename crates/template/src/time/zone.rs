@@ -8,11 +8,6 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 use super::calendar::SECONDS_PER_CYCLE;
-use crate::failure::Result;
-use crate::{Context, Extra, Failure};
-
-/// Reading a zone's rules takes some microseconds.
-const STEPS_PER_LOAD: u64 = 200;
 
 /// How a zone's clocks are set for a while.
 #[derive(Clone, Debug)]
@@ -89,23 +84,12 @@ impl Zone {
         Self { rules: Rc::new(Period { abbreviation: name.clone(), offset, is_summer: false }), name }
     }
 
-    pub fn local(context: &mut Context<'_>) -> Result<Self> {
-        let name = context.host.time_zone().to_owned();
-        Ok(Self { name: "Local".into(), ..Self::from_database(context, &name)? })
+    pub fn new(name: &str, rules: Rc<dyn ZoneRules>) -> Self {
+        Self { name: name.into(), rules }
     }
 
-    /// The zone of this name, or UTC if there is none.
-    pub fn named(context: &mut Context<'_>, name: &str) -> Result<Self> {
-        if name == "Local" { Self::local(context) } else { Self::from_database(context, name) }
-    }
-
-    fn from_database(context: &mut Context<'_>, name: &str) -> Result<Self> {
-        if matches!(name, "" | "UTC" | "Etc/UTC") {
-            return Ok(Self::utc());
-        }
-        let load = context.extras.time_zones.ok_or(Failure::Needs(Extra::TimeZones))?;
-        context.budget.spend_steps(STEPS_PER_LOAD)?;
-        Ok(load(name).map_or_else(Self::utc, |rules| Self { name: name.into(), rules }))
+    pub fn renamed(self, name: &str) -> Self {
+        Self { name: name.into(), ..self }
     }
 
     pub(super) fn period(&self, seconds: i64) -> Period {

@@ -4,8 +4,8 @@ use chartroom_value::{Flow, Value};
 
 use super::{Kind, Moment, Recorder, Skipped};
 use crate::Function;
-use crate::engine::Operand;
 use crate::functions::{Role, key_of};
+use crate::operand::Operand;
 
 fn flows(operands: &[Operand]) -> impl Iterator<Item = Flow> {
     operands.iter().map(|operand| operand.flow)

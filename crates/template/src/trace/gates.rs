@@ -11,8 +11,8 @@ use rustc_hash::FxHashMap;
 
 use super::{Place, Skipped, Trace};
 use crate::Template;
-use crate::engine::{Operand, field};
 use crate::functions::Role;
+use crate::operand::{Operand, field};
 use crate::syntax::{Op, Slot};
 
 /// How much walking one question may take, and how many includes deep it goes.

@@ -13,16 +13,16 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use chartroom_value::{Flow, Origin, Str};
-use rustc_hash::FxHashMap;
-
 pub use gates::Gate;
 pub use lines::{Line, Lines};
 pub use query::{FlowSet, Reach, Spot};
 pub(crate) use recorder::{Moment, Recorder};
+use rustc_hash::FxHashMap;
 
 use crate::Template;
 use crate::cycles::CycleBreaker;
-use crate::engine::{Operand, Units};
+use crate::operand::Operand;
+use crate::units::Units;
 
 /// A position in a template file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -8,7 +8,8 @@ use chartroom_value::{Flow, Map, Origin, Str, Value};
 use super::{Choice, Graph, Kind, Node, Passage, Piece, Place, Skipped, Step, Trace};
 use crate::Template;
 use crate::cycles::CycleBreaker;
-use crate::engine::{Operand, Units};
+use crate::operand::Operand;
+use crate::units::Units;
 
 /// Past this size the trace is given up, and the render goes on without it.
 const MAX_TRACE_BYTES: usize = 384 << 20;

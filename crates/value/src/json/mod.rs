@@ -4,6 +4,7 @@ mod interop;
 mod read;
 mod write;
 
+pub(crate) use read::to_valid_utf8;
 pub use write::{Style, to_json};
 pub(crate) use write::{check_finite, visible_fields};
 
@@ -53,14 +54,4 @@ pub(crate) fn wrong_type(found: &Value, expected: &str, target: &str) -> Fault {
     };
     let go_text = format!("json: cannot unmarshal {go_name} into Go {target}");
     Fault { go_text, ..Fault::new(0, format!("expected {expected}, found {name}")) }
-}
-
-/// What JSON makes of `bytes`: U+FFFD for each byte that is not UTF-8.
-pub(crate) fn to_valid_utf8(bytes: &[u8]) -> String {
-    let mut text = String::with_capacity(bytes.len());
-    for chunk in bytes.utf8_chunks() {
-        text.push_str(chunk.valid());
-        text.extend(chunk.invalid().iter().map(|_| char::REPLACEMENT_CHARACTER));
-    }
-    text
 }

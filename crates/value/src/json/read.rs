@@ -2,7 +2,6 @@
 
 use bstr::ByteSlice;
 
-use super::to_valid_utf8;
 use crate::syntax_error::Fault;
 use crate::{MAX_DEPTH, Map, Str, Value, go};
 
@@ -219,4 +218,14 @@ impl Reader<'_> {
             Ok(unit << 4 | digit as u16)
         })
     }
+}
+
+/// What JSON makes of `bytes`: U+FFFD for each byte that is not UTF-8.
+pub(crate) fn to_valid_utf8(bytes: &[u8]) -> String {
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        text.push_str(chunk.valid());
+        text.extend(chunk.invalid().iter().map(|_| char::REPLACEMENT_CHARACTER));
+    }
+    text
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::dialect::fault;
-use super::{Node, NodeKind, Pair};
+use super::{Node, NodeKind, Pair, compose};
 use crate::syntax_error::Fault;
 use crate::{Entry, IntType, Map, Origin, ReadLimit, Str, Value, go, json};
 
@@ -212,4 +212,13 @@ fn write_go_syntax(text: &mut String, value: &Value) {
         }
         _ => text.push_str(&go::display(value).lossy()),
     }
+}
+
+/// The first document's value, and where it starts.
+pub(super) fn read(text: &[u8], base: Origin, numbers: Numbers) -> Result<(Value, usize), Fault> {
+    let Some(root) = compose::first_document(text)? else { return Ok((Value::Nil, 0)) };
+    let mut decoder = Decoder::new(base, numbers);
+    let value = decoder.value(&root)?;
+    decoder.check_fits_json(&value)?;
+    Ok((value, root.range.start))
 }

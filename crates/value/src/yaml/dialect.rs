@@ -262,3 +262,8 @@ fn reread_quoted(source: &[u8]) -> Option<Vec<u8>> {
     parser.next().ok()?;
     Some(parser.next().ok()?.text.to_vec())
 }
+
+/// What sigs.k8s.io/yaml puts before an error in the YAML, and before a value that does not fit its target.
+pub(super) const CONVERTING: &str = "error converting YAML to JSON: ";
+
+pub(super) const UNMARSHALING: &str = "error unmarshaling JSON: while decoding JSON: ";

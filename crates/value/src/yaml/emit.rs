@@ -7,7 +7,7 @@ use base64::prelude::BASE64_STANDARD;
 use bstr::ByteSlice;
 
 use super::decode::Numbers;
-use super::quoting::{self, Page};
+use super::quoting::{self, Flavor, Page};
 use super::{ScalarStyle, key_order, resolve};
 use crate::{IntType, Object, Origin, Value, go, json};
 
@@ -15,16 +15,6 @@ use crate::{IntType, Object, Origin, Value, go, json};
 const MAX_SIMPLE_KEY: usize = 128;
 
 const BINARY_TAG: &str = "!!binary ";
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Flavor {
-    /// go-yaml 2, for a value that has yet to pass through JSON.
-    BeforeJson,
-    /// go-yaml 2, for one that has.
-    AfterJson,
-    /// go-yaml 3.
-    Pretty,
-}
 
 /// `toYaml`, with its final line break.
 ///

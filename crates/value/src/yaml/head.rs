@@ -3,7 +3,8 @@
 use bstr::ByteSlice;
 
 use super::decode::{Decoder, Numbers};
-use super::{CONVERTING, UNMARSHALING, as_text, compose, dialect, skim};
+use super::dialect::{self, CONVERTING, UNMARSHALING};
+use super::{as_text, compose, skim};
 use crate::syntax_error::Fault;
 use crate::{Entry, Map, Origin, SyntaxError, Value, json};
 

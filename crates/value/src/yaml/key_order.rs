@@ -1,6 +1,6 @@
 //! go-yaml's "natural" order of keys, in which `a9` comes before `a10`.
 
-use super::emit::Flavor;
+use super::quoting::Flavor;
 use crate::go;
 
 /// Sorts by merging. The order is not total (`a9 < a10 < a1b < a9`), and the standard sorts may panic on that.

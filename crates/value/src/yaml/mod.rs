@@ -25,13 +25,10 @@ pub use node::{Node, NodeKind, Pair, Scalar, ScalarStyle};
 pub use resolve::as_text;
 pub use stream::{Document, MAX_JSON_BYTES, Stream};
 
+use self::decode::{Numbers, read};
+use self::dialect::{CONVERTING, UNMARSHALING};
 use crate::syntax_error::Fault;
 use crate::{List, Map, Origin, SyntaxError, Value, json};
-use decode::{Decoder, Numbers};
-
-/// What sigs.k8s.io/yaml puts before an error in the YAML, and before a value that does not fit its target.
-const CONVERTING: &str = "error converting YAML to JSON: ";
-const UNMARSHALING: &str = "error unmarshaling JSON: while decoding JSON: ";
 
 /// The first document. Numbers are floats, and each key's origin is `base` plus its byte offset.
 pub fn parse(text: &[u8], base: Origin) -> Result<Value, SyntaxError> {
@@ -94,13 +91,4 @@ fn unmarshal<T>(
     }
     let (value, offset) = read(text, base, numbers).map_err(|fault| fault.wrap(CONVERTING))?;
     convert(value).map_err(|fault| Fault { offset, ..fault.wrap(UNMARSHALING) })
-}
-
-/// The first document's value, and where it starts.
-fn read(text: &[u8], base: Origin, numbers: Numbers) -> Result<(Value, usize), Fault> {
-    let Some(root) = compose::first_document(text)? else { return Ok((Value::Nil, 0)) };
-    let mut decoder = Decoder::new(base, numbers);
-    let value = decoder.value(&root)?;
-    decoder.check_fits_json(&value)?;
-    Ok((value, root.range.start))
 }

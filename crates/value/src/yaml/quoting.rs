@@ -2,7 +2,6 @@
 
 use bstr::ByteSlice;
 
-use super::emit::Flavor;
 use super::{ScalarStyle, resolve};
 
 /// A space past this column becomes a line break.
@@ -178,4 +177,14 @@ fn escape(text: &str) -> String {
         }
     }
     escaped
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Flavor {
+    /// go-yaml 2, for a value that has yet to pass through JSON.
+    BeforeJson,
+    /// go-yaml 2, for one that has.
+    AfterJson,
+    /// go-yaml 3.
+    Pretty,
 }

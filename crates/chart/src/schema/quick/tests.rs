@@ -4,7 +4,8 @@ use serde_json::{Value as Json, json};
 
 use super::Quick;
 use crate::ValuePath;
-use crate::schema::{Schema, Subject, Validator};
+use crate::schema::compiled::Subject;
+use crate::schema::{Schema, Validator};
 
 fn instance(random: &mut Rng, depth: u32) -> Json {
     match random.u32(..if depth == 0 { 1 } else { 3 }) {

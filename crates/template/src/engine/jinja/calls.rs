@@ -2,14 +2,14 @@
 
 use chartroom_value::{Flow, Value as Go};
 use memchr::memmem;
-use minijinja::{Error, ErrorKind, State, Value};
+use minijinja::{Error, State, Value};
 
 use super::run::{Run, with_run};
-use super::values::to_go;
-use crate::engine::Operand;
+use super::values::{operands, to_go, wrong_number};
 use crate::engine::calls::{convert, wrong_count};
 use crate::engine::report::Fault;
 use crate::functions::{Param, Role};
+use crate::operand::Operand;
 use crate::syntax::Site;
 use crate::trace::Place;
 use crate::{Failure, Function};
@@ -48,35 +48,6 @@ pub(super) fn function(
     })
 }
 
-/// `receiver.name(arguments)`, where `receiver` is the index of a held value.
-pub(super) fn method(
-    state: &State,
-    name: &str,
-    called: &'static Function,
-    receiver: usize,
-    arguments: &[Value],
-) -> Result<Value, Error> {
-    let mut operands = operands(name, arguments)?;
-    with_run(|run| {
-        if let Some(complaint) = wrong_count(called.params.len() - 1, called.variadic, operands.len(), false) {
-            return Err(wrong_number(name, &complaint));
-        }
-        operands.insert(0, run.held[receiver].clone());
-        run.call_for_jinja(state, name, called, operands)
-    })
-}
-
-fn operands(name: &str, arguments: &[Value]) -> Result<Vec<Operand>, Error> {
-    if arguments.iter().any(Value::is_kwargs) {
-        return Err(Error::new(ErrorKind::InvalidOperation, format!("{name} takes no keyword arguments")));
-    }
-    arguments.iter().map(|argument| to_go(argument, 0)).collect()
-}
-
-fn wrong_number(name: &str, complaint: &str) -> Fault {
-    Failure::new(format!("wrong number of args for {name}: {complaint}")).into()
-}
-
 /// Makes `operand` fit `param`. A number takes the parameter's type, as a literal does in Go.
 fn fit(operand: &mut Operand, param: Param) -> Result<(), String> {
     if param.accepts(&operand.value) {
@@ -95,7 +66,7 @@ fn has_entries(value: &Go) -> bool {
 }
 
 impl Run<'_, '_> {
-    fn call_for_jinja(
+    pub fn call_for_jinja(
         &mut self,
         state: &State,
         name: &str,

@@ -7,9 +7,11 @@ use minijinja::syntax::SyntaxConfig;
 use minijinja::value::{Rest, ValueKind, ValueOrKwargs};
 use minijinja::{AutoEscape, Environment, Error, Output, State, Value};
 
+use super::errors::{self, MAX_MACRO_CALLS};
 use super::nesting::{self, Checks};
 use super::run::with_run;
-use super::{Files, calls, chains, errors, values};
+use super::{calls, chains, values};
+use crate::engine::state::Files;
 use crate::syntax::ParseError;
 use crate::{Library, Template};
 
@@ -18,9 +20,6 @@ const JINJA_FILTERS: [&str; 16] = [
     "first", "int", "join", "last", "list", "lower", "max", "min", "replace", "reverse", "round", "slice", "split",
     "title", "trim", "upper",
 ];
-
-/// How deeply macros may nest. Loops and `{% include %}` take a share.
-pub(super) const MAX_MACRO_CALLS: u32 = 32;
 
 /// What minijinja counts for a macro call, and for the frame and `{% include %}` that start a run.
 const MACRO_DEPTH: usize = 6;

@@ -6,12 +6,12 @@ use std::rc::Rc;
 
 use minijinja::{Error, ErrorKind};
 
-use super::environment::MAX_MACRO_CALLS;
 use super::nesting::Checks;
-use crate::engine::machine::{Entered, Frame};
+use crate::engine::Engine;
 use crate::engine::report::Fault;
-use crate::engine::{Engine, Unit};
+use crate::engine::state::{Entered, Frame};
 use crate::syntax::Site;
+use crate::units::Unit;
 use crate::{Failure, Limit, Template};
 
 /// Each `{% include %}` wraps the error of the file that it ran.
@@ -81,3 +81,6 @@ impl Engine<'_> {
         Some(Unit { name: name.into(), body: template.code.top, template, file: Some(file as u32) })
     }
 }
+
+/// How deeply macros may nest. Loops and `{% include %}` take a share.
+pub(super) const MAX_MACRO_CALLS: u32 = 32;

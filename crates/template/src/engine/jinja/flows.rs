@@ -7,34 +7,13 @@ use std::ops::Range;
 
 use chartroom_value::{Flow, Value};
 use minijinja::{Environment, OutputSpan, OutputSpanKind};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::nesting::Checks;
-use super::run::Run;
+use super::run::{Print, Run};
 use crate::Limit;
-use crate::engine::Operand;
+use crate::operand::Operand;
 use crate::trace::{Moment, Place, Recorder};
-
-#[derive(Default)]
-pub(super) struct Reads {
-    /// The flows read since the last print.
-    recent: Vec<Flow>,
-    /// The held value that the last of them is, until it turns out to be only a step towards a member.
-    holder: Option<usize>,
-    /// The names that were looked for among the built-in variables since the last print.
-    built_ins: FxHashSet<String>,
-    /// Everything read before `recent[counted..]`.
-    so_far: Flow,
-    counted: usize,
-    prints: Vec<Print>,
-}
-
-/// Text that `{{ }}` wrote, to the output or into a macro's result.
-struct Print {
-    text: String,
-    reads: Flow,
-    built_ins: FxHashSet<String>,
-}
 
 /// A `{{ }}` in the source.
 struct Tag {

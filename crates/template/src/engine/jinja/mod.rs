@@ -6,6 +6,7 @@ mod environment;
 mod errors;
 mod flows;
 mod nesting;
+mod render;
 mod run;
 mod values;
 
@@ -13,6 +14,7 @@ use std::any::Any;
 
 use super::Engine;
 use super::report::{self, Fault};
+use super::state::Files;
 use crate::syntax::{ParseError, Site};
 use crate::{Error, Extra, Failure, Frame, Template};
 
@@ -24,21 +26,16 @@ pub(crate) struct Jinja {
 }
 
 impl Jinja {
-    pub const LINKED: Self = Self { add: environment::add, run: run::run };
-}
-
-/// The Jinja files of one render.
-#[derive(Default)]
-pub(super) struct Files {
-    /// A `minijinja::Environment`. Naming the type would link its destructor into every program.
-    environment: Option<Box<dyn Any>>,
-    /// How many are running, each on the call stack.
-    running: u32,
+    pub const LINKED: Self = Self { add: environment::add, run: render::run };
 }
 
 impl Engine<'_> {
+    fn linked_jinja(&self) -> Option<Jinja> {
+        <dyn Any>::downcast_ref(self.context.extras.jinja?).copied()
+    }
+
     pub(super) fn add_jinja(&mut self, name: &str, template: &Template) -> Result<(), Error> {
-        let Some(jinja) = self.context.extras.jinja else {
+        let Some(jinja) = self.linked_jinja() else {
             let failure = Failure::Needs(Extra::Jinja);
             let (frame, wording) = (Frame::new(Some(name), name, b"", 0..0), format!("{name}: {failure}"));
             return Err(Error::new(failure, vec![frame], wording));
@@ -49,6 +46,6 @@ impl Engine<'_> {
     /// Writes the output of the Jinja file in the top frame.
     pub(super) fn run_jinja(&mut self) -> Result<(), Fault> {
         let needs = || Fault::at(Site::default(), Failure::Needs(Extra::Jinja));
-        (self.context.extras.jinja.ok_or_else(needs)?.run)(self)
+        (self.linked_jinja().ok_or_else(needs)?.run)(self)
     }
 }

@@ -8,13 +8,13 @@ use chartroom_value::{Entry, Flow, MAX_DEPTH, Map, Origin, Str, Value as Go, go}
 use minijinja::value::{Enumerator, Object, ObjectRepr, ValueKind};
 use minijinja::{Error, ErrorKind, State, Value};
 
-use super::calls;
 use super::run::{Run, with_run};
 use crate::capabilities::printed_kube_version;
-use crate::engine::Operand;
-use crate::engine::fields::{field, method};
+use crate::engine::calls::wrong_count;
+use crate::engine::fields::method;
 use crate::engine::report::Fault;
-use crate::{Library, Limit};
+use crate::operand::{Operand, field};
+use crate::{Failure, Function, Library, Limit};
 
 /// Up to here a `float64` holds every whole number.
 const MAX_EXACT_FLOAT: f64 = (1u64 << 53) as f64;
@@ -80,7 +80,7 @@ impl Object for Handle {
     fn call_method(self: &Arc<Self>, state: &mut State, name: &str, arguments: &[Value]) -> Result<Value, Error> {
         let found = with_run(|run| Ok(method(&run.held[self.index].value, name.as_bytes())))?;
         let found = found.ok_or(ErrorKind::UnknownMethod)?;
-        calls::method(state, name, found, self.index, arguments)
+        call_method(state, name, found, self.index, arguments)
     }
 
     fn render(self: &Arc<Self>, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -245,4 +245,33 @@ fn entry(map: &Value, key: &Value, depth: usize) -> Result<(Str, Entry), Error> 
         run.assume_flow(&mut operand);
         Ok((name, Entry { value: operand.value, origin: Origin::NONE, flow: operand.flow }))
     })
+}
+
+/// `receiver.name(arguments)`, where `receiver` is the index of a held value.
+fn call_method(
+    state: &State,
+    name: &str,
+    called: &'static Function,
+    receiver: usize,
+    arguments: &[Value],
+) -> Result<Value, Error> {
+    let mut operands = operands(name, arguments)?;
+    with_run(|run| {
+        if let Some(complaint) = wrong_count(called.params.len() - 1, called.variadic, operands.len(), false) {
+            return Err(wrong_number(name, &complaint));
+        }
+        operands.insert(0, run.held[receiver].clone());
+        run.call_for_jinja(state, name, called, operands)
+    })
+}
+
+pub(super) fn operands(name: &str, arguments: &[Value]) -> Result<Vec<Operand>, Error> {
+    if arguments.iter().any(Value::is_kwargs) {
+        return Err(Error::new(ErrorKind::InvalidOperation, format!("{name} takes no keyword arguments")));
+    }
+    arguments.iter().map(|argument| to_go(argument, 0)).collect()
+}
+
+pub(super) fn wrong_number(name: &str, complaint: &str) -> Fault {
+    Failure::new(format!("wrong number of args for {name}: {complaint}")).into()
 }

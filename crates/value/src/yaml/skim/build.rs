@@ -2,7 +2,7 @@
 
 use bstr::ByteSlice;
 
-use super::{Collection, Sink, Token};
+use super::token::{Collection, Sink, Token, indentation};
 use crate::yaml::decode::Numbers;
 use crate::yaml::resolve;
 use crate::{Entry, Origin, Str, Value};
@@ -94,10 +94,10 @@ impl Sink for Builder {
 /// The text of a `|` scalar, from what follows that sign.
 fn literal(source: &[u8]) -> Vec<u8> {
     let (chomping, lines) = source.split_once_str("\n").unwrap_or_default();
-    let column = super::indentation(lines.trim_start_with(|first| first == '\n'));
+    let column = indentation(lines.trim_start_with(|first| first == '\n'));
     let mut text = Vec::with_capacity(lines.len());
     for line in lines.lines_with_terminator() {
-        text.extend_from_slice(&line[super::indentation(line).min(column)..]);
+        text.extend_from_slice(&line[indentation(line).min(column)..]);
     }
     let content = text.trim_end_with(|last| last == '\n').len();
     match chomping {

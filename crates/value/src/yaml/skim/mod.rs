@@ -5,10 +5,12 @@
 //! tags, CRs, and every error.
 
 mod build;
+mod token;
 
 use bstr::ByteSlice;
 
 use self::build::Builder;
+use self::token::{Collection, Sink, Token, indentation};
 use super::decode::Numbers;
 use super::resolve::fits_json;
 use crate::{MAX_DEPTH, Origin, Value};
@@ -41,34 +43,6 @@ pub(super) fn excerpt(text: &[u8], wanted: fn(&[u8]) -> bool) -> Option<Vec<u8>>
     Some(excerpt)
 }
 
-/// A scalar or a flow collection, as it is written.
-#[derive(Clone, Copy)]
-struct Token<'a> {
-    text: &'a [u8],
-    offset: usize,
-    parent_column: usize,
-}
-
-impl Token<'_> {
-    /// Has the parser read it, as the one item of a list.
-    fn parse(self, base: Origin, numbers: Numbers) -> Option<Value> {
-        let list = [" ".repeat(self.parent_column).as_bytes(), b"- ", self.text].concat();
-        let base = base.at(self.offset.saturating_sub(self.parent_column + 2));
-        super::read(&list, base, numbers).ok()?.0.as_list()?.get(0)
-    }
-}
-
-/// Hears of what is under the top map.
-trait Sink {
-    fn open(&mut self, _: Collection) {}
-    fn close(&mut self) {}
-    fn item(&mut self) {}
-    fn key(&mut self, _: Token<'_>) -> Option<()> {
-        Some(())
-    }
-    fn value(&mut self, token: Token<'_>) -> Option<()>;
-}
-
 struct Checker;
 
 impl Sink for Checker {
@@ -94,12 +68,6 @@ fn has_ordinary_characters(text: &[u8]) -> bool {
                 || string[string.floor_char_boundary(index * BLOCK)..].chars().take(BLOCK).all(is_ordinary)
         })
     })
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Collection {
-    Map,
-    List,
 }
 
 enum Line<'a> {
@@ -271,11 +239,6 @@ impl<'a, S: Sink> Skimmer<'a, S> {
             length = spaces + plain_length(&self.rest[spaces..]);
         }
     }
-}
-
-fn indentation(text: &[u8]) -> usize {
-    let whole_words = text.as_chunks().0.iter().take_while(|&word| word == b"        ").count() * 8;
-    whole_words + text[whole_words..].iter().take_while(|&&byte| byte == b' ').count()
 }
 
 fn next_line(text: &[u8]) -> &[u8] {

@@ -3,7 +3,7 @@
 use bstr::ByteSlice;
 use chartroom_chart::{Source, SourceKind, Step, ValuePath};
 use chartroom_model::{Finding, FindingKind, Severity};
-use chartroom_value::yaml::{self, Node, NodeKind, Pair, Scalar, ScalarStyle};
+use chartroom_value::yaml::{self, Node, NodeKind, Pair, Scalar, ScalarStyle, Stream};
 use chartroom_value::{Origin, Value, go};
 use rustc_hash::FxHashMap;
 
@@ -27,9 +27,30 @@ impl Explainer<'_> {
         let check = |source: &Source| {
             let mut reader = Reader { explainer: self, source, path: ValuePath::default(), findings: Vec::new() };
             yaml::outline(&source.text).unwrap_or_default().iter().for_each(|root| reader.node(root, Origin::NONE));
+            reader.findings.extend(self.hidden_documents(source));
             reader.findings
         };
         self.render.sources.all().iter().filter(is_checked).flat_map(check).collect()
+    }
+
+    /// Helm finds the `---` of a values file only in UTF-8 and after a line feed, and otherwise reads one document.
+    fn hidden_documents(&self, source: &Source) -> Option<Finding> {
+        let stream = Stream::new(&source.text);
+        if source.kind != SourceKind::File || stream.text() == &*source.text {
+            return None;
+        }
+        let filled = |text| -> Option<usize> {
+            Some(yaml::parse_values(text, Origin::NONE).ok()?.iter().filter(|map| !map.is_empty()).count())
+        };
+        if filled(&source.text)? >= filled(stream.text())? {
+            return None;
+        }
+        let message = format!(
+            "Helm ignores the later documents of {}, since it is UTF-16 or has bare carriage returns; save it as \
+             UTF-8 with line feeds",
+            source.name
+        );
+        Some(Finding::new(FindingKind::RetypedValue, Severity::Warning, message).at(self.at(source.base)))
     }
 }
 

@@ -13,6 +13,7 @@ use chartroom_model::{
 };
 use chartroom_release::{NextUpgrade, Release, records};
 use chartroom_review::{self as review, Record, Settings, Timeline, input};
+use chartroom_value::yaml::Stream;
 use serde_json::Value;
 
 use crate::failure::{Failure, on_installed_side};
@@ -245,7 +246,8 @@ pub(crate) fn named_records(file: &NamedFile, options: &RenderOptions) -> Result
 
 /// The text of what `helm get manifest` printed, and its objects.
 fn stored_manifest(file: &NamedFile) -> Result<(String, Vec<Value>), Problem> {
-    let text = str::from_utf8(file.content.bytes()).map_err(|_| Problem::new(format!("{} is not UTF-8", file.name)))?;
+    let stream = Stream::new(file.content.bytes());
+    let text = str::from_utf8(stream.text()).map_err(|_| Problem::new(format!("{} is not UTF-8", file.name)))?;
     match input::objects(text.as_bytes()) {
         Ok(objects) => Ok((text.into(), objects)),
         // Helm stores whatever a template wrote, so a real manifest may hold documents that are no objects.

@@ -58,7 +58,13 @@ fn the_installed_side_takes_the_values_files_but_never_a_setting() {
 fn a_stored_manifest_stands_in_for_the_old_chart() {
     let folder = Folder::of(CHARTS);
     folder.write("manifest", Tool::helm(4).run(&folder, "template old -f mine.yaml").stdout.as_bytes());
+    let text = std::fs::read_to_string(folder.path().join("manifest")).unwrap();
+    let forms = [utf16(&text), text.replace('\n', "\r").into_bytes()].map(|form| {
+        folder.write("other", &form);
+        review(&folder, "other new -f mine.yaml").objects
+    });
     let review = review(&folder, "manifest new -f mine.yaml");
+    assert!(forms.iter().all(|objects| *objects == review.objects));
     assert_eq!(review.old_chart.as_ref().unwrap().to_string(), "app 1.0.0");
     assert_eq!(paths(&review, DroppedValue), ["hosts"]);
     assert!(review.assumptions[0].why.contains("installed chart was not given"));

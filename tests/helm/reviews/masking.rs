@@ -90,6 +90,7 @@ fn secrets_are_hidden_wherever_they_go() {
 }
 
 #[test]
+#[ignore = "needs ../shared"]
 fn real_charts_keep_their_secrets() {
     for (chart, keys) in [
         ("bitnami-postgresql", "auth.postgresPassword"),
@@ -100,7 +101,7 @@ fn real_charts_keep_their_secrets() {
         ("stable-mysql-1.2.1", "mysqlRootPassword"),
         ("argo-cd-6.0.0", "configs.secret.githubSecret configs.repositories.mine.password"),
     ] {
-        let Some(chart) = corpus(chart) else { return };
+        let chart = corpus(chart);
         let settings = |side| keys.split(' ').map(|key| format!("{key}={SIGN}{side}{}", key.len())).collect::<Vec<_>>();
         let [old, new] = ["Old", "New"].map(|side| settings(side).join(","));
         assert_hidden(&Folder::of(""), &format!("{chart} {chart} --old-set {old} --set {new}"), &["json", "html"]);

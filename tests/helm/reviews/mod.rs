@@ -24,12 +24,12 @@ fn review(folder: &Folder, line: &str) -> Review {
     serde_json::from_str(&print(folder, &format!("{line} -o json"))).unwrap()
 }
 
-/// A path under `../shared`, if that is there.
-fn shared(path: &str) -> Option<String> {
-    repository().join("../shared").join(path).canonicalize().ok().map(|path| path.display().to_string())
+/// A path under `../shared`. A test that uses it is marked as ignored, and `.ci/run` runs it.
+fn shared(path: &str) -> String {
+    repository().join("../shared").join(path).canonicalize().expect("../shared").display().to_string()
 }
 
-fn corpus(chart: &str) -> Option<String> {
+fn corpus(chart: &str) -> String {
     shared(&format!("corpus/{chart}/chart.tgz"))
 }
 

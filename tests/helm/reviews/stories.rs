@@ -71,9 +71,10 @@ fn dropped_keys_come_first_and_the_rest_is_summarised() {
 }
 
 #[test]
+#[ignore = "needs ../shared"]
 fn argo_cd_6_stops_reading_the_host_and_the_policy() {
-    let files = [corpus("argo-cd-5.55.0"), corpus("argo-cd-6.0.0"), shared("examples/argo-cd-5-values.yaml")];
-    let [Some(old), Some(new), Some(values)] = files else { return };
+    let [old, new] = ["argo-cd-5.55.0", "argo-cd-6.0.0"].map(corpus);
+    let values = shared("examples/argo-cd-5-values.yaml");
     let review = review(&Folder::of(""), &format!("{old} {new} -f {values}"));
     let dropped =
         ["server.config.url", "server.ingress.hosts", "server.ingress.tls", r"server.rbacConfig.policy\.default"];
@@ -100,8 +101,9 @@ fn a_generated_password_is_no_change_but_restarts_pods() {
 }
 
 #[test]
+#[ignore = "needs ../shared"]
 fn redis_restarts_on_every_upgrade_and_mysql_does_not() {
-    let [Some(redis), Some(mysql)] = ["stable-redis-8.0.17", "stable-mysql-1.2.1"].map(corpus) else { return };
+    let [redis, mysql] = ["stable-redis-8.0.17", "stable-mysql-1.2.1"].map(corpus);
     let folder = Folder::of("-- open.yaml --\nusePassword: false\n");
     let churning = review(&folder, &format!("db {redis} {redis}"));
     assert_eq!((churning.changed, paths(&churning, UnstableField)), (false, vec!["password"]));
@@ -122,8 +124,13 @@ fn data_added_by_hand_stays_and_data_that_the_chart_drops_goes() {
     let own = review(&folder, &format!("{line} --show-secrets"));
     assert_eq!(object(&own, "Secret/secret").after.as_ref().unwrap()["data"], json!({"b": "eg==", "hand": "eQ=="}));
     assert_eq!([DataLoss, KeptDrift].map(|kind| objects(&own, kind)), [["Secret/secret"]; 2]);
+}
 
-    let Some(example) = shared("examples/two-secrets") else { return };
+#[test]
+#[ignore = "needs ../shared"]
+fn of_two_secrets_only_the_one_that_the_chart_filled_loses_data() {
+    let folder = Folder::of("");
+    let example = shared("examples/two-secrets");
     for side in ["client", "server"] {
         let review =
             review(&folder, &format!("{example}/before {example}/after --live {example}/live-{side}-side.yaml"));

@@ -8,6 +8,7 @@ use bstr::ByteSlice;
 use chartroom_chart::{Chart, unpack};
 use chartroom_model::{InstalledSpec, NamedFile, SetKind, Setting, UpgradeSpec, ValuesSpec};
 use chartroom_session::{Reviewer, load_chart};
+use chartroom_value::yaml::Stream;
 use clap::Args;
 
 use crate::flags::{
@@ -116,9 +117,10 @@ impl Diff {
         }
         let is_alone = installed.release.is_none() && installed.manifest.is_none();
         ensure!(is_alone, "with --old-release or --old-manifest, OLD_CHART must be a chart, and {argument} is not one");
-        let is_manifest = data.lines().any(|line| line.starts_with(b"# Source: "));
+        let stream = Stream::new(&data);
+        let is_manifest = stream.text().lines().any(|line| line.starts_with(b"# Source: "));
         ensure!(
-            is_manifest || data.contains_str(chartroom_release::SECRET_TYPE),
+            is_manifest || stream.text().contains_str(chartroom_release::SECRET_TYPE),
             "OLD_CHART must be a chart, a release Secret or what helm get manifest prints, and {argument} is none of them"
         );
         let slot = if is_manifest { &mut installed.manifest } else { &mut installed.release };

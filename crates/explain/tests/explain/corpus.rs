@@ -1,4 +1,4 @@
-//! Real charts, which are not part of the project: these tests pass quietly where `../shared` is missing.
+//! Real charts, which are not part of the project. `.ci/run` runs these tests where `../shared` is there.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -10,8 +10,8 @@ use chartroom_value::{HelmVersion, Map, Value};
 
 use crate::support::{Case, places, set};
 
-fn shared() -> Option<PathBuf> {
-    Some(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared")).filter(|folder| folder.is_dir())
+fn shared() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared")
 }
 
 fn load(folder: &Path) -> Chart {
@@ -24,8 +24,9 @@ fn values_file(path: &Path) -> ValuesFile {
 }
 
 #[test]
+#[ignore = "needs ../shared"]
 fn settings_that_helm_accepts_in_silence_are_explained() {
-    let Some(shared) = shared() else { return };
+    let shared = shared();
     for (chart, setting, reason) in [
         ("bitnami-redis", "replica.replicacount=5", "did you mean `replica.replicaCount`"),
         ("bitnami-redis", "usePassword=false", "nothing reads this key"),
@@ -57,8 +58,9 @@ fn settings_that_helm_accepts_in_silence_are_explained() {
 }
 
 #[test]
+#[ignore = "needs ../shared"]
 fn a_badly_indented_value_is_traced_to_its_line() {
-    let Some(shared) = shared() else { return };
+    let shared = shared();
     let file = values_file(&shared.join("examples/redis-bad-indent.yaml"));
     let finding = Case::of(load(&shared.join("corpus/bitnami-redis")), &[file], &[]).finding(InvalidManifest);
     assert_eq!(places(&finding)[..2], ["templates/master/application.yaml:182", "redis-bad-indent.yaml:5"]);
@@ -85,9 +87,9 @@ fn flip(values: &Map, path: &ValuePath) {
 /// Findings are confirmed together; this takes them one at a time, and also flips the booleans among them.
 /// `SAMPLE` is how many findings of each values file to try.
 #[test]
-#[ignore = "takes a minute; .ci/run runs it"]
+#[ignore = "needs ../shared"]
 fn a_value_that_changes_the_output_is_never_called_unused() {
-    let Some(shared) = shared() else { return };
+    let shared = shared();
     let sample = std::env::var("SAMPLE").map_or(2, |count| count.parse().unwrap());
     let (mut tried, mut wrong) = (0, Vec::new());
     for folder in

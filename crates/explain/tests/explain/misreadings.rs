@@ -75,3 +75,15 @@ fn a_null_default_is_reported_only_where_the_output_shows_it() {
     );
     assert_eq!(case.messages(HelmVersion), ["`shown.a` is null under Helm 3 but absent under Helm 4"]);
 }
+
+#[test]
+fn documents_that_helm_cannot_see_are_reported() {
+    let messages = |text: &str| {
+        let case = Case::new(&format!("-- templates/a.yaml --\na: b\n-- user/mine.yaml --\n{text}"));
+        case.messages(RetypedValue)
+    };
+    assert!(messages("a: b\r---\rc: d")[0].starts_with("Helm ignores the later documents of mine.yaml"));
+    for harmless in ["a: b\r\n---\r\nc: d", "a: b\r---\r"] {
+        assert_eq!(messages(harmless), [""; 0]);
+    }
+}

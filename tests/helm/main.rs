@@ -6,6 +6,7 @@ mod explanations;
 mod generated;
 mod limits;
 mod manual;
+mod migrating;
 mod registries;
 mod repositories;
 mod reviews;

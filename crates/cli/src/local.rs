@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
 use chartroom_chart::{File, Ignore, SizeLimits, unpack};
+use chartroom_model::NamedFile;
 use chartroom_remote::Client;
+use chartroom_remote::Destination;
 use chartroom_share::{Document, MAX_FILE_BYTES, is_review};
 use chartroom_sources::{FileTree, Found};
 
@@ -139,4 +141,37 @@ impl Walk {
         self.open.pop();
         Ok(())
     }
+}
+
+/// Fails unless each of `names` is a file that an edit can be saved to.
+pub fn check_editable<'a>(names: impl IntoIterator<Item = &'a String>) -> Result<()> {
+    for name in names {
+        let is_stream = name == "-" || Path::new(name).metadata().is_ok_and(|metadata| !metadata.is_file());
+        anyhow::ensure!(!is_stream, "cannot edit {name} in place: it is not a regular file");
+    }
+    Ok(())
+}
+
+/// Saves those of `edited` that differ from `originals`. If one cannot be saved, the others are put back.
+pub fn save_edited(originals: &[NamedFile], edited: &[NamedFile]) -> Result<()> {
+    let save =
+        |file: &NamedFile| chartroom_remote::save(Path::new(&file.name), file.content.bytes(), Destination::Named);
+    let changed: Vec<_> = originals.iter().zip(edited).filter(|(original, edited)| original != edited).collect();
+    for (original, _) in &changed {
+        let name = &original.name;
+        anyhow::ensure!(
+            input(name)? == original.content.bytes(),
+            "{name} has changed meanwhile, so nothing was written"
+        );
+    }
+    for (done, (_, edited)) in changed.iter().enumerate() {
+        if let Err(error) = save(edited) {
+            changed[..done]
+                .iter()
+                .try_for_each(|(original, _)| save(original))
+                .with_context(|| format!("{error:#}"))?;
+            return Err(error);
+        }
+    }
+    Ok(())
 }

@@ -21,12 +21,12 @@ use std::cell::{OnceCell, RefCell};
 use chartroom_chart::{Chart, Render};
 use chartroom_model::Finding;
 pub use errors::unreadable;
-pub use lines::AffectedDocument;
+pub use lines::{AffectedDocument, deciding, values_among};
 pub use paths::{entry_at, leaves, path_of, remove_at};
 pub use renderer::{Lookup, Renderer, seeded_host, unstructured};
 pub use secrets::{Secrets, looks_secret};
 pub use usage::Unused;
-pub use values::{Edit, EditError, NewValue, ValuesEditor, apply_edits};
+pub use values::{Edit, EditError, Move, NewValue, OldKey, ValuesEditor, Write, apply_edits};
 
 /// Answers questions about one render.
 pub struct Explainer<'a> {

@@ -154,7 +154,7 @@ impl<'a> Explainer<'a> {
 }
 
 /// What decided a test. A helper that prints `true` or nothing decides by its own conditions.
-pub(crate) fn deciding(trace: &Trace, tested: Flow) -> Vec<Flow> {
+pub fn deciding(trace: &Trace, tested: Flow) -> Vec<Flow> {
     let mut sources = trace.sources([tested], Reach::Data);
     let is_cause = |&flow: &Flow| matches!(trace.kind(flow), Kind::Value { .. } | Kind::Api { .. });
     if !sources.iter().any(is_cause) {
@@ -164,7 +164,7 @@ pub(crate) fn deciding(trace: &Trace, tested: Flow) -> Vec<Flow> {
 }
 
 /// The values among `sources` with their origins, less the maps that only hold others among them.
-pub(crate) fn values_among(trace: &Trace, sources: &[Flow]) -> Vec<(Flow, Origin)> {
+pub fn values_among(trace: &Trace, sources: &[Flow]) -> Vec<(Flow, Origin)> {
     let value = |&flow: &Flow| match trace.kind(flow) {
         Kind::Value { parent, origin, .. } if *parent != Flow::NONE => Some((flow, *parent, *origin)),
         _ => None,

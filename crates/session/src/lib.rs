@@ -6,6 +6,7 @@
 //! | Render it, or list its findings | [`Job::render`], [`Job::findings`] |
 //! | Review an upgrade offline | [`Reviewer::review`] |
 //! | Review one against a cluster | [`Job::plan`], which the former calls too |
+//! | Move values to a new chart version | [`migrate()`] |
 //! | Pass a review on | [`portable`], [`send`], [`receive`] |
 //! | Say what went wrong | [`Failure::explain`] |
 //!
@@ -15,14 +16,17 @@ mod charts;
 mod failure;
 mod installed;
 mod job;
+mod migrate;
 mod plan;
 mod reviewer;
 mod share;
 mod trial;
 
+pub use chartroom_migrate::{MigratedValue, Migration, Outcome, Progress};
 pub use charts::{editable, helm_version, load_chart, load_files, load_spec_files};
 pub use failure::Failure;
 pub use job::{Job, user_values};
+pub use migrate::migrate;
 pub use plan::{Against, ReviewOptions, asked_merge, merge_flags};
 pub use reviewer::Reviewer;
 pub use share::{objects_file, portable, receive, records_file, send};

@@ -64,16 +64,8 @@ struct InstalledFlags {
 
 impl Diff {
     pub fn run(mut self, global: &GlobalFlags) -> Result<ExitCode> {
-        let old_name = self.render.take_old_chart()?;
+        let (old_name, old_flags) = self.render.take_old_chart(self.old.old_version.clone())?;
         let discussion = self.share.discussion()?;
-        let mut old_flags = self.render.chart.clone();
-        old_flags.source.version.clone_from(&self.old.old_version);
-        // A name in a repository has no slash, so one side may come from --repo and the other from elsewhere.
-        let is_elsewhere = |name: &str| name.contains('/') || name == ".";
-        old_flags.source.repo.take_if(|_| is_elsewhere(&old_name));
-        let is_new_elsewhere = self.render.chart_argument().is_some_and(is_elsewhere);
-        self.render.chart.source.repo.take_if(|_| is_new_elsewhere);
-
         let (chart, render) = self.render.read(global)?;
         let mut reviewer = Reviewer::new(host::env()?);
         let mut installed = self.old.spec(&render.values)?;

@@ -9,6 +9,7 @@ mod get;
 mod history;
 mod install;
 mod list;
+mod migrate;
 mod plan;
 mod pull;
 mod rollback;
@@ -37,6 +38,8 @@ pub enum Command {
     Check(Deferred<check::Check>),
     /// Review an upgrade offline: what changes, what that does to the cluster, and why
     Diff(Deferred<diff::Diff>),
+    /// Rewrite values files for a new version of their chart, as renders of both prove
+    Migrate(Deferred<migrate::Migrate>),
     /// Bring the Helm releases of a skaffold.yaml up to date, upgrading those that changed
     Sync(Deferred<sync::Sync>),
     /// Open the playground on a chart, and follow its files as they are saved
@@ -92,6 +95,7 @@ impl Command {
             Self::Completion(Deferred(command)) => command.run(Arguments::command())?,
             Self::Plan(Deferred(command)) => return command.run(global),
             Self::Check(Deferred(command)) => return command.run(global),
+            Self::Migrate(Deferred(command)) => return command.run(global),
             Self::Diff(Deferred(command)) => return command.run(global),
         }
         Ok(ExitCode::SUCCESS)

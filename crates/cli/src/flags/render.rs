@@ -61,12 +61,20 @@ impl RenderFlags {
         }
     }
 
-    /// Takes the first chart out of `[NAME] OLD_CHART NEW_CHART`.
-    pub fn take_old_chart(&mut self) -> Result<String> {
-        match self.arguments.len() {
-            count @ (2 | 3) => Ok(self.arguments.remove(count - 2)),
+    /// Takes the first chart out of `[NAME] OLD_CHART NEW_CHART`, with the flags that find it at `version`.
+    pub fn take_old_chart(&mut self, version: Option<String>) -> Result<(String, ChartFlags)> {
+        let name = match self.arguments.len() {
+            count @ (2 | 3) => self.arguments.remove(count - 2),
             count => bail!("expected [NAME] OLD_CHART NEW_CHART, so two or three arguments, and got {count}"),
-        }
+        };
+        let mut flags = self.chart.clone();
+        flags.source.version = version;
+        // A name in a repository has no slash, so one side may come from --repo and the other from elsewhere.
+        let is_elsewhere = |name: &str| name.contains('/') || name == ".";
+        flags.source.repo.take_if(|_| is_elsewhere(&name));
+        let is_new_elsewhere = self.chart_argument().is_some_and(is_elsewhere);
+        self.chart.source.repo.take_if(|_| is_new_elsewhere);
+        Ok((name, flags))
     }
 
     pub fn chart_argument(&self) -> Option<&str> {

@@ -10,7 +10,7 @@ use chartroom_chart::{Change, Event, Step, ValuePath};
 use chartroom_model::ValueRow;
 use chartroom_value::{Entry, Map, Origin, Value};
 use comments::Comments;
-pub use edit::{Edit, EditError, NewValue, ValuesEditor, apply_edits};
+pub use edit::{Edit, EditError, Move, NewValue, OldKey, ValuesEditor, Write, apply_edits};
 
 use crate::Explainer;
 use crate::paths::keys;

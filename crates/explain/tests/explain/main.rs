@@ -5,6 +5,7 @@ mod editing;
 mod errors;
 mod lines;
 mod misreadings;
+mod moving;
 mod origins;
 mod random_edits;
 mod support;

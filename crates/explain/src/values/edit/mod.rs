@@ -3,7 +3,10 @@
 //! YAML has too many corners to foresee, so an edit is returned only once the edited text reads as intended.
 
 mod layout;
+mod moves;
+mod print;
 mod snippet;
+mod tree;
 mod writer;
 
 use std::fmt;
@@ -14,6 +17,7 @@ use chartroom_value::yaml::{self, Node, NodeKind, ScalarStyle};
 use chartroom_value::{HelmVersion, Map, SyntaxError, Value, json};
 
 use self::layout::Layout;
+pub use self::moves::{Move, OldKey, Write};
 use self::snippet::{Snippet, Typed};
 use self::writer::Writer;
 use crate::paths::entry_at;

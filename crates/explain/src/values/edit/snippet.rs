@@ -95,7 +95,7 @@ fn has_lines(file: &Layout) -> bool {
     text.contains('\n') || !text.contains(':')
 }
 
-fn spell_key(key: &str, file: &Layout) -> String {
+pub fn spell_key(key: &str, file: &Layout) -> String {
     let key = Value::from(key);
     let plain = Snippet::of(&key, file).text;
     if plain == "<<" || plain.contains(['\n', ',', '[', ']', '{', '}']) {

@@ -1,0 +1,174 @@
+//! Finds homes for the values that steer a chart and show up nowhere themselves.
+
+use std::rc::Rc;
+
+use chartroom_explain::{Write, remove_at};
+use chartroom_value::{Map, Value};
+
+use super::data::{CLOSE_KINSHIP, can_write};
+use super::{Change, Search, Setting, State};
+use crate::effect::Effect;
+use crate::keys::{Candidate, Hints, Reads};
+use crate::objects::Objects;
+use crate::paths::{sorted_set, value_at};
+
+/// How many renders one switch may take in the first pass, and in the second.
+const MAX_TRIALS: [usize; 2] = [6, 2];
+
+/// Effects that agree this much are the same, whatever the keys are called.
+const SAME_EFFECT: f32 = 0.7;
+
+/// Effects that agree this much are the same if the keys have like names. Two versions seldom render a feature alike.
+const SIMILAR_EFFECT: f32 = 0.3;
+
+/// A key with the value that gives the wanted effect, and the render with it.
+struct Trial {
+    agreement: f32,
+    change: Rc<Change>,
+    values: Map,
+    objects: Objects,
+}
+
+impl Search<'_> {
+    pub(super) fn move_switches(&mut self, is_first_pass: bool) {
+        let open = self.open(|setting| setting.places.is_empty() || setting.resists_markers);
+        let mut reads = None;
+        let mut lost = Vec::new();
+        for index in open {
+            if self.is_still_read(index, &mut reads) {
+                self.settle(index, State::Kept);
+                continue;
+            }
+            let effect = self.settings[index].effect.take().unwrap_or_else(|| self.old_effect(&self.settings[index]));
+            lost.extend((!effect.is_empty()).then_some((effect.objects.len(), effect.lines.len(), index)));
+            self.settings[index].effect = Some(effect);
+        }
+        // A switch within a feature does less than that of the feature, and shows only once that one is moved.
+        lost.sort_by_key(|(objects, lines, _)| std::cmp::Reverse((*objects, *lines)));
+        let mut hints = None;
+        for (_, _, index) in lost {
+            if self.is_still_read(index, &mut reads) {
+                self.settle(index, State::Kept);
+            } else if let Some(trial) = self.best_trial(
+                index,
+                MAX_TRIALS[usize::from(!is_first_pass)],
+                hints.get_or_insert_with(|| self.new.hints()),
+            ) {
+                self.commit(&[trial.change], trial.values, trial.objects);
+                reads = None;
+            }
+        }
+    }
+
+    /// Whether the new chart takes the value from its old key. `reads` holds what it reads, once that was needed.
+    fn is_still_read(&self, index: usize, reads: &mut Option<Reads>) -> bool {
+        let setting = &self.settings[index];
+        let path = &setting.path.0;
+        // An entry that the user has added to a map with defaults is a key of neither chart.
+        let known = self.new.keys.known_length(path);
+        let is_free_entry = self.old.keys.index(path).is_none() && known >= self.old.keys.known_length(path).max(1);
+        let is_expected = self.new.keys.expects(path, &setting.value) || is_free_entry && known < path.len();
+        let trace = || Reads::new(self.new.renders.traced(&self.new.values).as_ref());
+        is_expected
+            && self.new.has(setting)
+            && setting.places.is_empty()
+            && reads.get_or_insert_with(trace).has(&setting.path)
+    }
+
+    /// What the value does under the old chart: compared with its opposite if it has one, and else with the default.
+    fn old_effect(&self, setting: &Setting) -> Effect {
+        let is_default = self.old.keys.get(&setting.path.0).is_some_and(|key| key.default.same_data(&setting.value));
+        if !self.old.has(setting) || !self.old_reads.has(&setting.path) {
+            return Effect::default();
+        }
+        let values = self.old.values.deep_copy();
+        match setting.value {
+            Value::Bool(flag) => Write::new(setting.path.clone(), Value::Bool(!flag)).apply(&values),
+            _ if is_default => return Effect::default(),
+            _ => remove_at(&values, &setting.path.0),
+        }
+        // If the chart cannot do without the value, all that it renders depends on it.
+        let without = self.old.renders.marked(&values, &Default::default()).unwrap_or_default();
+        Effect::between(&without, &self.old.objects)
+    }
+
+    fn best_trial(&mut self, index: usize, most: usize, hints: &Hints) -> Option<Trial> {
+        let setting = &self.settings[index];
+        let effect = setting.effect.clone()?;
+        let fields =
+            effect.lines.iter().map(|(_, object, field, _)| (&**object, field.rsplit('.').next().unwrap_or_default()));
+        let places: Vec<_> =
+            effect.objects.iter().map(|(_, label)| (&**label, "apiVersion")).chain(sorted_set(fields)).collect();
+        let candidates = self.ranker.candidates(&setting.path, &setting.value, &places, hints);
+        let options =
+            candidates.iter().flat_map(|it| self.spellings(setting, it).into_iter().map(|write| (write, it.kinship)));
+        let options: Vec<_> =
+            options.filter(|(write, _)| can_write(&self.new.values, write, setting, true)).take(most).collect();
+        let mut best: Option<Trial> = None;
+        for (write, kinship) in options {
+            let least = if kinship >= CLOSE_KINSHIP { SIMILAR_EFFECT } else { SAME_EFFECT };
+            let trial = self.trial(index, &effect, write, kinship).filter(|trial| trial.agreement >= least);
+            best = [trial, best].into_iter().flatten().max_by(|one, other| one.agreement.total_cmp(&other.agreement));
+            if best.as_ref().is_some_and(|trial| trial.agreement >= SAME_EFFECT) {
+                break;
+            }
+        }
+        best
+    }
+
+    /// The values to try at a candidate key: the opposite of a switch's default, or each choice of a text.
+    fn spellings(&self, setting: &Setting, Candidate { write, .. }: &Candidate) -> Vec<Write> {
+        let key = self.new.keys.get(&write.path.0);
+        let with = |value: Value| Write { value, ..write.clone() };
+        let current =
+            value_at(&self.new.values, &write.path.0).or(key.map(|key| key.default.clone())).unwrap_or_default();
+        let choices = key.iter().flat_map(|key| &key.choices).map(|choice| Value::from(choice.as_str()));
+        let mut choices: Vec<_> = choices.filter(|choice| *choice != current).map(with).collect();
+        match (&current, &setting.value) {
+            (Value::Bool(flag), _) => vec![with(Value::Bool(!flag))],
+            (Value::Nil, Value::Bool(false)) if !write.appends => vec![write.clone(), with(Value::Bool(true))],
+            (Value::Str(_), Value::Bool(_)) if !choices.is_empty() => choices,
+            (_, Value::Str(_)) if !choices.is_empty() && choices.iter().all(|choice| choice.value != write.value) => {
+                choices.insert(0, write.clone());
+                choices
+            }
+            _ => vec![write.clone()],
+        }
+    }
+
+    fn trial(&mut self, index: usize, effect: &Effect, write: Write, kinship: f32) -> Option<Trial> {
+        let change = |write: Write| Rc::new(Change { settings: vec![index], writes: vec![write], ..Change::default() });
+        let forward = change(write.clone());
+        let values = self.values_after(std::slice::from_ref(&forward));
+        let renders = &mut self.new.renders;
+        let objects = renders
+            .objects(&values)
+            .or_else(|| (kinship >= CLOSE_KINSHIP).then(|| renders.supply_required(&values))?)?;
+        let observed = Effect::between(&self.new.objects, &objects);
+        let agreement = effect.agreement(&observed, false);
+        let reversed = effect.agreement(&observed, true);
+        if agreement > reversed {
+            return self.proofs.iter().all(|it| it.holds(&objects)).then_some(Trial {
+                agreement,
+                change: forward,
+                values,
+                objects,
+            });
+        }
+        // The other value has the wanted effect, so this is the right key and the user's choice is now its default.
+        let value = match write.value {
+            Value::Bool(flag) => Value::Bool(!flag),
+            _ => self.new.keys.get(&write.path.0)?.default.clone(),
+        };
+        let backward = change(Write { value, ..write });
+        let values = self.values_after(std::slice::from_ref(&backward));
+        let objects =
+            (reversed >= SIMILAR_EFFECT && reversed > agreement).then(|| self.new.renders.objects(&values))??;
+        self.proofs.iter().all(|it| it.holds(&objects)).then_some(Trial {
+            agreement: reversed,
+            change: backward,
+            values,
+            objects,
+        })
+    }
+}

@@ -28,7 +28,11 @@ fn check_prints_findings_as_json() {
     assert_eq!(outcome.status, Some(0));
     let finding = &findings[0];
     assert_eq!([&finding["kind"], &finding["severity"], &finding["path"]], ["unused-value", "warning", "replicaz"]);
-    assert_eq!(finding["at"], json!([{"file": "mine.yaml", "line": 2, "column": 1, "source": "values"}]));
+    let range = json!({"start": 12, "end": 20});
+    assert_eq!(
+        finding["at"],
+        json!([{"file": "mine.yaml", "line": 2, "column": 1, "source": "values", "range": range}])
+    );
     assert_eq!(run("check rel chart -o json").stdout, "[]\n");
 }
 

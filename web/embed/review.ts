@@ -27,11 +27,10 @@ function drawObject({ object, action, refused, why, hunks, fields }: ObjectRevie
 }
 
 export function drawReview(review: Review, templates: string[]): HTMLElement[] {
-  const touched = review.objects.filter(({ action, refused, fields }) => action !== "none" || refused || fields.length);
+  const touched = review.objects.filter(({ weight }) => weight !== "unchanged");
   const shown = touched.filter(({ template }) => isSelected(templates, template));
   const charts = [review.oldChart, review.newChart].map((chart) => `${chart?.name} ${chart?.version}`);
   const count = (number: number): string => `${number} ${number === 1 ? "object" : "objects"}`;
-  const outcome = touched.length > 0 ? `${count(touched.length)} affected` : "no object changes";
   const notes = [
     ...review.folded.map(({ summary }) => summary),
     ...review.crds.map(({ name, summary }) => `\`${name}\`: ${summary}`),
@@ -42,7 +41,7 @@ export function drawReview(review: Review, templates: string[]): HTMLElement[] {
     ...review.assumptions.map(({ why }) => why),
   ];
   return [
-    h("h3", `${[...new Set(charts)].join(" → ")}: ${outcome}`),
+    h("h3", `${[...new Set(charts)].join(" → ")}: ${review.summary.headline}`),
     ...shown.map(drawObject),
     ...notes.map((note) => h("p", ...sentence(note))),
   ];

@@ -100,6 +100,8 @@ export interface ObjectReview {
   /** The name of the template that writes it, or that wrote it. */
   template: string;
   action: "create" | "update" | "delete" | "keep" | "none";
+  /** How much the change matters: `unstable` would be there on any upgrade, and a fold stands for `folded`. */
+  weight: "real" | "unstable" | "folded" | "unchanged";
   why: string;
   /** Whether Helm or the API server will refuse. */
   refused: boolean;
@@ -114,6 +116,8 @@ export interface ObjectReview {
 export interface Review {
   /** Whether the chart, the user-supplied values or an object differs in more than unstable fields. */
   changed: boolean;
+  /** The answer in words, and how many objects the upgrade does what to. */
+  summary: { title: string; headline: string; verdict: string; counts: Record<string, number> };
   release: string;
   namespace: string;
   oldChart: ChartName | null;

@@ -1,7 +1,7 @@
 //! Creates, updates or deletes one object, with the requests that Helm would send.
 
 use chartroom_kube_model::Upgrade;
-use chartroom_model::MASK;
+use chartroom_secrets::{Mask, Secrets};
 use http::Method;
 use serde_json::{Value, json};
 
@@ -13,8 +13,6 @@ use crate::{Cascade, Cluster, Error, ErrorKind, Result};
 /// Helm's name in `managedFields`. Sharing it is what lets either tool take the next step.
 pub(crate) const MANAGER: &str = "helm";
 const TAKE_OVER_ATTEMPTS: usize = 5;
-/// A shorter value is as likely to be a word of the message.
-const SHORTEST_MASKED: usize = 4;
 
 /// How to write.
 #[derive(Clone, Copy)]
@@ -152,14 +150,8 @@ fn unite(into: &mut Value, other: &Value) {
 
 /// The server can quote a whole object that it refuses, and its words go to the terminal and into the record.
 fn without_secrets(mut error: Error, objects: &[&Value]) -> Error {
-    let secrets = objects.iter().filter(|object| object["kind"] == "Secret");
-    let sections = secrets.flat_map(|secret| [&secret["data"], &secret["stringData"]]).filter_map(Value::as_object);
-    let values = sections.flat_map(|section| section.values());
-    for value in values.map(|value| value.as_str().map_or_else(|| value.to_string(), str::to_owned)) {
-        let quoted = |text: &String| Some(json!(text).to_string()).map(|text| text[1..text.len() - 1].to_owned());
-        for form in std::iter::successors(Some(value), quoted).take(3).filter(|form| form.len() >= SHORTEST_MASKED) {
-            error.message = error.message.replace(&form, MASK);
-        }
-    }
+    let mut secrets = Secrets::default();
+    objects.iter().for_each(|object| secrets.add_object(object));
+    error.message = Mask::new(secrets).message(&error.message);
     error
 }

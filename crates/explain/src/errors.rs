@@ -1,16 +1,18 @@
 //! Errors at their cause: the template line, and the values line behind it.
 
+use std::ops::Range;
+
 use bstr::ByteSlice;
 use chartroom_chart::{Error, ErrorKind, Output, Step, ValuePath, Violation};
-use chartroom_model::{At, Excerpt, Finding, FindingKind, Severity, SourceKind};
-use chartroom_template::{Kind, Reach, Trace};
+use chartroom_model::{At, Excerpt, Finding, FindingKind, Privacy, Severity, SourceKind};
+use chartroom_secrets::{Mask, Secrets};
+use chartroom_template::{Frame, Kind, Reach, Trace};
 use chartroom_value::{Flow, Origin};
 
 use crate::Explainer;
-use crate::excerpt::excerpt;
 use crate::lines::values_among;
 use crate::paths::{entry_at, path_of};
-use crate::secrets::looks_secret;
+use crate::secrets::secret_lines;
 
 /// How many lines are shown on each side of a fault.
 const CONTEXT: u32 = 3;
@@ -19,28 +21,56 @@ const MAX_VALUES: usize = 3;
 /// How many schema violations are given an excerpt.
 const MAX_EXCERPTS: usize = 20;
 
-/// The finding for a chart or values that did not load. `text` is that of the file that the error names.
+/// The finding for a chart or values that did not load. `text` is that of the file that the error names, or else the
+/// settings, one to a line.
+///
+/// Its message is Helm's wording, with secrets masked unless `show_secrets`.
 pub fn unreadable(error: &Error, source: SourceKind, text: Option<&[u8]>, show_secrets: bool) -> Finding {
+    let mut secrets = Secrets::default();
+    secrets.add_text(&text.filter(|_| source != SourceKind::Chart).unwrap_or_default().to_str_lossy());
+    let mask = if show_secrets { Mask::none() } else { Mask::new(secrets) };
+    mask.finding(load_error(error, source, text))
+}
+
+fn load_error(error: &Error, source: SourceKind, text: Option<&[u8]>) -> Finding {
     let mut finding = Finding::new(FindingKind::RenderError, Severity::Error, error.to_string().trim_end());
     if let Some(place) = &error.place {
         let column = (place.column > 0).then_some(place.column as u32);
-        let at = At { column, ..At::line(source, place.file.clone(), place.line.max(1) as u32) };
-        finding.excerpts.extend(text.filter(|_| place.line > 0).and_then(|text| quote(&at, text, !show_secrets)));
+        let mut at = At { column, ..At::line(source, place.file.clone(), place.line.max(1) as u32) };
+        if let Some(text) = text.filter(|_| place.line > 0 && source != SourceKind::Set) {
+            at.range = line_range(text, at.line);
+            let privacy = if source == SourceKind::Chart { Privacy::Chart } else { Privacy::Unreadable };
+            finding.excerpts.extend(excerpt(&at, text, privacy));
+        }
         finding.at.push(at);
     }
     finding
 }
 
-/// A user's file may hold anything, so with `masks` it shows only the line itself, and no likely credential.
-fn quote(at: &At, text: &[u8], masks: bool) -> Option<Excerpt> {
-    let masks = masks && at.source != SourceKind::Chart;
-    let context = if masks { 0 } else { CONTEXT };
-    excerpt(at.file.clone(), text, (at.line, at.column), context, &|_, line| masks && looks_secret(line))
+/// The bytes of a line, without its line break.
+fn line_range(text: &[u8], number: u32) -> Option<Range<usize>> {
+    let start = text.lines_with_terminator().take(number as usize - 1).map(<[u8]>::len).sum();
+    Some(start..start + text[start..].lines().next()?.len())
+}
+
+/// The whole lines of `text` around `at`. Masking decides how much of them is shown.
+fn excerpt(at: &At, text: &[u8], privacy: Privacy) -> Option<Excerpt> {
+    let first_line = at.line.saturating_sub(CONTEXT).max(1);
+    let wanted = text.lines().take((at.line + CONTEXT) as usize).skip(first_line as usize - 1);
+    let lines: Vec<String> = wanted.map(|line| line.to_str_lossy().trim_start_matches('\u{feff}').into()).collect();
+    (!lines.is_empty()).then(|| Excerpt {
+        title: at.file.clone(),
+        first_line,
+        lines,
+        line: at.line,
+        column: at.column,
+        privacy,
+    })
 }
 
 impl Explainer<'_> {
-    /// What stopped the render, if anything did.
-    pub fn errors(&self) -> Vec<Finding> {
+    /// [`Explainer::errors`], for a caller that knows more secrets than this render does, and masks them itself.
+    pub fn unmasked_errors(&self) -> Vec<Finding> {
         let Err(error) = &self.render.manifest else { return Vec::new() };
         match &error.kind {
             ErrorKind::Template(fault) => vec![self.template_error(fault)],
@@ -53,18 +83,19 @@ impl Explainer<'_> {
             }
             _ => {
                 let file = error.place.as_ref().and_then(|at| self.chart.files().iter().find(|it| it.path == at.file));
-                vec![unreadable(error, SourceKind::Chart, file.map(|file| &*file.data), self.show_secrets)]
+                vec![load_error(error, SourceKind::Chart, file.map(|file| &*file.data))]
             }
         }
     }
 
     fn source_excerpt(&self, at: &At) -> Option<Excerpt> {
-        quote(at, self.text_at(at)?, !self.show_secrets)
+        excerpt(at, self.text_at(at)?, if at.source == SourceKind::Chart { Privacy::Chart } else { Privacy::Values })
     }
 
     fn template_error(&self, fault: &chartroom_template::Error) -> Finding {
         let in_files = fault.frames.iter().rev().filter(|frame| !frame.inline);
-        let chain: Vec<_> = in_files.map(|frame| self.in_template(&frame.file, frame.line, frame.column)).collect();
+        let place = |it: &Frame| At { range: Some(it.range.clone()), ..self.in_template(&it.file, it.line, it.column) };
+        let chain: Vec<_> = in_files.map(place).collect();
         let culprits = self.render.trace.as_ref().map(|trace| self.culprits(trace)).unwrap_or_default();
         let mut message = fault.failure.to_string().trim().to_owned();
         if let Some(frame) = fault.frames.last().filter(|frame| !frame.expression.is_empty() && !fault.is_raised()) {
@@ -135,12 +166,12 @@ impl Explainer<'_> {
         }
         let mut finding = Finding::new(FindingKind::InvalidManifest, Severity::Error, message);
         finding.path = values.first().map(|(path, _)| path.to_string());
-        let data = secret_lines(&output.text, line).filter(|_| !self.show_secrets);
-        let secret = |number, _: &str| data.is_some_and(|first| number > first);
-        let mark = (line as u32, (column > 0).then_some(column as u32));
-        finding.excerpts.extend(excerpt(format!("output of {}", output.file), &output.text, mark, CONTEXT, &secret));
+        let in_output = At::line(SourceKind::Chart, format!("output of {}", output.file), line as u32);
+        let in_output = At { column: (column > 0).then_some(column as u32), ..in_output };
+        let secret_lines = secret_lines(&output.text).into_iter().map(|index| index as u32 + 1).collect();
+        finding.excerpts.extend(excerpt(&in_output, &output.text, Privacy::Output { secret_lines }));
         finding.excerpts.extend(chain.first().and_then(|at| self.source_excerpt(at)));
-        let users = written.as_ref().or(keys.first()).filter(|at| at.source == SourceKind::Values && data.is_none());
+        let users = written.as_ref().or(keys.first()).filter(|at| at.source == SourceKind::Values);
         finding.excerpts.extend(users.and_then(|at| self.source_excerpt(at)));
         let whole_file = At::line(SourceKind::Chart, output.file.clone(), 1);
         let first = chain.first().cloned().unwrap_or(whole_file);
@@ -171,16 +202,8 @@ impl Explainer<'_> {
         let mut reasons = Vec::new();
         collect_reasons(violation, &mut reasons);
         let blamed = reasons.iter().find(|reason| self.is_users(reason.origin)).unwrap_or(&reasons[0]);
-        let describe = |reason: &&Violation| {
-            let hides = self.hides(&reason.path, reason.origin) && reason.message.starts_with('\'');
-            let message = reason.message.rsplit_once("' does not ").or_else(|| reason.message.rsplit_once("' is not "));
-            match message.filter(|_| hides) {
-                Some((_, rule)) => format!("it fails the rule: {rule}"),
-                None => reason.message.clone(),
-            }
-        };
         let same_value = reasons.iter().filter(|reason| reason.path == blamed.path);
-        let why = same_value.map(describe).collect::<Vec<_>>().join("; or ");
+        let why = same_value.map(|reason| &*reason.message).collect::<Vec<_>>().join("; or ");
         let subject =
             if blamed.path.0.is_empty() { "the values break".into() } else { format!("`{}` breaks", blamed.path) };
         let mut finding =
@@ -212,19 +235,4 @@ fn collect_reasons<'a>(violation: &'a Violation, reasons: &mut Vec<&'a Violation
         reasons.push(violation);
     }
     violation.causes.iter().for_each(|cause| collect_reasons(cause, reasons));
-}
-
-/// If the document around `line` is a Secret, the number of the line where its data starts. It does not parse, so
-/// this goes by its text.
-fn secret_lines(text: &[u8], line: usize) -> Option<u32> {
-    let lines: Vec<_> = text.lines().collect();
-    let is_divider = |text: &&[u8]| text.starts_with(b"---");
-    let fault = line.saturating_sub(1).min(lines.len());
-    let start = lines[..fault].iter().rposition(is_divider).map_or(0, |divider| divider + 1);
-    let document = &lines[start..lines[fault..].iter().position(is_divider).map_or(lines.len(), |end| fault + end)];
-    let is_secret = document.iter().any(|text| text.trim_ascii().starts_with(b"kind:") && text.contains_str("Secret"));
-    let data = document
-        .iter()
-        .position(|text| [&b"data:"[..], b"stringData:"].iter().any(|it| text.trim_ascii().starts_with(it)));
-    data.filter(|_| is_secret).map(|index| (start + index) as u32)
 }

@@ -5,7 +5,6 @@
 //! Without them the answers are shorter, but still true.
 
 mod errors;
-mod excerpt;
 mod lines;
 mod paths;
 mod places;
@@ -20,11 +19,12 @@ use std::cell::{OnceCell, RefCell};
 
 use chartroom_chart::{Chart, Render};
 use chartroom_model::Finding;
+use chartroom_secrets::Mask;
+use chartroom_value::Origin;
 pub use errors::unreadable;
 pub use lines::{AffectedDocument, deciding, values_among};
-pub use paths::{entry_at, leaves, path_of, remove_at};
+pub use paths::{entry_at, keys, leaves, path_of, remove_at};
 pub use renderer::{Lookup, Renderer, seeded_host, unstructured};
-pub use secrets::{Secrets, looks_secret};
 pub use usage::Unused;
 pub use values::{Edit, EditError, Move, NewValue, OldKey, ValuesEditor, Write, apply_edits};
 
@@ -34,13 +34,22 @@ pub struct Explainer<'a> {
     render: &'a Render,
     show_secrets: bool,
     line_starts: RefCell<places::LineStarts>,
-    secrets: OnceCell<Secrets>,
+    /// The sources from this origin on are those of the installed side.
+    first_installed: Option<Origin>,
+    mask: OnceCell<Mask>,
 }
 
 impl<'a> Explainer<'a> {
     /// For a `render` of `chart`.
     pub fn new(chart: &'a Chart, render: &'a Render) -> Self {
-        Self { chart, render, show_secrets: false, line_starts: RefCell::default(), secrets: OnceCell::new() }
+        Self {
+            chart,
+            render,
+            show_secrets: false,
+            line_starts: RefCell::default(),
+            first_installed: None,
+            mask: OnceCell::new(),
+        }
     }
 
     /// Whether findings may quote Secret data and the values that flow into it.
@@ -48,13 +57,27 @@ impl<'a> Explainer<'a> {
         Self { show_secrets, ..self }
     }
 
-    /// Everything that the user should know, worst first.
+    /// Says that the sources from `origin` on hold installed values, which an upgrade carries over.
+    pub fn with_installed_from(self, origin: Origin) -> Self {
+        Self { first_installed: Some(origin), ..self }
+    }
+
+    /// What stopped the render, if anything did, with secrets masked.
+    pub fn errors(&self) -> Vec<Finding> {
+        self.masked(self.unmasked_errors())
+    }
+
+    /// Everything that the user should know, worst first, with secrets masked.
     pub fn findings(&self, renderer: &Renderer) -> Vec<Finding> {
-        let mut findings = self.errors();
+        let mut findings = self.unmasked_errors();
         findings.extend(self.unused(renderer).iter().map(Unused::finding));
         findings.extend(self.misreadings());
         findings.extend(self.version_differences(renderer));
         findings.sort_by_key(|finding| finding.severity);
-        findings
+        self.masked(findings)
+    }
+
+    fn masked(&self, findings: Vec<Finding>) -> Vec<Finding> {
+        findings.into_iter().map(|finding| self.mask().finding(finding)).collect()
     }
 }

@@ -5,7 +5,7 @@ use chartroom_template::Trace;
 use chartroom_value::{Entry, Flow, Map, Value};
 
 /// The keys of `path`, down to its first list.
-pub(crate) fn keys(path: &ValuePath) -> impl Iterator<Item = &String> {
+pub fn keys(path: &ValuePath) -> impl Iterator<Item = &String> {
     path.0.iter().map_while(|step| if let Step::Key(key) = step { Some(key) } else { None })
 }
 

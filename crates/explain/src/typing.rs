@@ -2,13 +2,13 @@
 
 use bstr::ByteSlice;
 use chartroom_chart::{Source, SourceKind, Step, ValuePath};
-use chartroom_model::{Finding, FindingKind, Severity};
+use chartroom_model::{Finding, FindingKind, Quote, Severity};
 use chartroom_value::yaml::{self, Node, NodeKind, Pair, Scalar, ScalarStyle, Stream};
 use chartroom_value::{Origin, Value, go};
 use rustc_hash::FxHashMap;
 
 use crate::Explainer;
-use crate::paths::entry_at;
+use crate::paths::{entry_at, keys};
 
 struct Reader<'a> {
     explainer: &'a Explainer<'a>,
@@ -19,6 +19,7 @@ struct Reader<'a> {
 
 impl Explainer<'_> {
     /// The `retyped-value` and `duplicate-key` findings of the user's files, and of the top chart's `values.yaml`.
+    /// They are not masked.
     pub fn misreadings(&self) -> Vec<Finding> {
         let is_checked = |source: &&Source| match source.kind {
             SourceKind::Chart => source.name == "values.yaml",
@@ -102,9 +103,9 @@ impl Reader<'_> {
     fn scalar(&mut self, scalar: &Scalar, offset: usize, key: Origin) {
         let (typed, value) = (scalar.text.lossy(), scalar.value());
         let is_users = self.source.kind == SourceKind::File;
-        let reading = match value {
+        let (reading, read) = match value {
             Value::Bool(flag) if is_users && !typed.eq_ignore_ascii_case(&flag.to_string()) => {
-                format!("is read as the boolean `{flag}`")
+                (format!("is read as the boolean `{flag}`"), flag.to_string())
             }
             Value::Float(number) => {
                 let (plain, printed) = (go::float::format(number, b'f', None, 64), go::display(&value));
@@ -112,9 +113,9 @@ impl Reader<'_> {
                 let loses_zero = typed.split_once('.').is_some_and(|(_, it)| it.ends_with('0') && !it.starts_with('0'));
                 let is_printed = || self.explainer.render.outputs.iter().any(|it| it.text.contains_str(&*printed));
                 if typed != plain && (is_users || loses_zero) {
-                    format!("is read as the number `{plain}`")
+                    (format!("is read as the number `{plain}`"), plain.to_string())
                 } else if is_users && printed != &*typed && is_printed() {
-                    format!("is read as a float, and renders as `{printed}`")
+                    (format!("is read as a float, and renders as `{printed}`"), printed.to_string())
                 } else {
                     return;
                 }
@@ -125,16 +126,16 @@ impl Reader<'_> {
         if computed.and_then(|values| entry_at(values, &self.path.0)).is_some_and(|winner| winner.origin != key) {
             return;
         }
-        let message = match self.explainer.hides(&self.path, key) {
-            true => format!("`{}` is not read as it is written; put it in quotes to keep it as text", self.path),
-            false => format!("`{}: {typed}` {reading}; put it in quotes to keep it as text", self.path),
-        };
-        self.report(FindingKind::RetypedValue, message, &[offset]);
+        let message = format!("`{}: {typed}` {reading}; put it in quotes to keep it as text", self.path);
+        let keys: Vec<_> = keys(&self.path).cloned().collect();
+        let quote = |text: String| Quote { keys: keys.clone(), value: typed.as_ref().into(), text };
+        let quotes = vec![quote(typed.to_string()), quote(read)];
+        self.report(FindingKind::RetypedValue, message, &[offset]).quotes = quotes;
     }
 
-    fn report(&mut self, kind: FindingKind, message: String, offsets: &[usize]) {
+    fn report(&mut self, kind: FindingKind, message: String, offsets: &[usize]) -> &mut Finding {
         let severity = if self.source.kind == SourceKind::File { Severity::Warning } else { Severity::Info };
         let places = offsets.iter().map(|&offset| self.explainer.at_offset(self.source, offset));
-        self.findings.push(Finding::new(kind, severity, message).about(&self.path).at(places));
+        self.findings.push_mut(Finding::new(kind, severity, message).about(&self.path).at(places))
     }
 }

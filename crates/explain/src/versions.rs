@@ -2,10 +2,11 @@
 
 use bstr::ByteSlice;
 use chartroom_chart::{History, Options, Source, SourceKind, ValuePath, coalesce, execute, resolve};
-use chartroom_model::{Finding, FindingKind, Severity};
+use chartroom_model::{Finding, FindingKind, Severity, words};
 use chartroom_template::Kind;
-use chartroom_value::{Entry, HelmVersion, Map, Value, go, yaml};
+use chartroom_value::{Entry, HelmVersion, Map, Value, yaml};
 use rustc_hash::FxHashSet;
+use serde_json::json;
 
 use crate::paths::{entry_at, keys, leaves, path_of};
 use crate::{Explainer, Renderer};
@@ -88,26 +89,27 @@ impl Explainer<'_> {
         let describe = |difference: &Difference| {
             let Difference { path, ours, theirs } = difference;
             let [three, four] = if helm.other() > helm { [ours, theirs] } else { [theirs, ours] };
-            let [three, four] = [three, four].map(|side| self.describe_side(path, side.as_ref()));
+            let [three, four] = [three, four].map(|side| self.describe_side(side.as_ref()));
             let message = format!("`{path}` is {three} under {} but {four} under {}", HelmVersion::V3, HelmVersion::V4);
             let supplied = entry_at(user, &path.0);
             let severity = if supplied.is_some() { Severity::Warning } else { Severity::Info };
             let places = [&supplied, ours, theirs].into_iter().flatten().filter_map(|entry| self.at(entry.origin));
-            Finding::new(FindingKind::HelmVersion, severity, message).about(path).at(places)
+            let finding = Finding::new(FindingKind::HelmVersion, severity, message).about(path).at(places);
+            let sides = [ours, theirs].into_iter().flatten().filter(|entry| entry.value.as_map().is_none());
+            sides.fold(finding, |finding, entry| finding.quoting(keys(path), json!(entry.value)))
         };
         Some(differences.iter().map(describe).collect())
     }
 
-    fn describe_side(&self, path: &ValuePath, side: Option<&Entry>) -> String {
-        match side.map(|entry| (&entry.value, entry.origin)) {
+    fn describe_side(&self, side: Option<&Entry>) -> String {
+        match side.map(|entry| &entry.value) {
             None => "absent".into(),
-            Some((Value::Nil, _)) => "null".into(),
-            Some((Value::Map(_), _)) => "a map".into(),
-            Some((Value::List(_), _)) => "a list".into(),
+            Some(Value::Nil) => "null".into(),
+            Some(Value::Map(_)) => "a map".into(),
+            Some(Value::List(_)) => "a list".into(),
             // The other Helm's value is in no trace, so it may be a secret that this render does not show.
-            Some((Value::Str(_), _)) if !self.show_secrets => "text".into(),
-            Some((_, origin)) if self.hides(path, origin) => "set".into(),
-            Some((value, _)) => format!("`{}`", go::display(value)),
+            Some(Value::Str(_)) if !self.show_secrets => "text".into(),
+            Some(value) => words::quote(&json!(value)),
         }
     }
 }

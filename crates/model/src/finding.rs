@@ -3,88 +3,86 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use strum::IntoStaticStr;
 
-use crate::{At, ObjectRef};
+use crate::{At, ObjectRef, words};
 
-macro_rules! named {
-    ($(#[$doc:meta])* $type:ident { $($(#[$variant_doc:meta])* $variant:ident = $name:literal,)* }) => {
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-        pub enum $type {
-            $($(#[$variant_doc])* #[serde(rename = $name)] $variant,)*
-        }
-
-        impl $type {
-            /// The name in JSON and in reports.
-            pub fn name(self) -> &'static str {
-                match self {
-                    $(Self::$variant => $name,)*
-                }
-            }
-        }
-    };
+/// What a finding is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, IntoStaticStr)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum FindingKind {
+    /// The chart or the values did not load, or a template failed.
+    RenderError,
+    /// A template wrote something that is not a Kubernetes document.
+    InvalidManifest,
+    /// A file that declares releases, such as `skaffold.yaml`, cannot be followed as it is written.
+    ProjectFile,
+    /// A value breaks the chart's schema.
+    Schema,
+    /// A user-supplied value has no effect.
+    UnusedValue,
+    /// YAML read something other than what was typed.
+    RetypedValue,
+    /// A key is written twice, and only the last counts.
+    DuplicateKey,
+    /// Helm 3 and Helm 4 compute a value differently.
+    HelmVersion,
+    /// A value that had an effect before the upgrade is lost or no longer read.
+    DroppedValue,
+    /// `--reuse-values` keeps an old default or hides a new one.
+    StaleDefault,
+    /// Another manager owns a field that the upgrade would change.
+    Conflict,
+    /// The upgrade would change a field that cannot change.
+    ImmutableField,
+    /// An object that is new in the chart exists, and is not the release's.
+    Ownership,
+    /// In a dry run, the API server refuses a write for another reason, such as a permission or a policy.
+    Refused,
+    /// Secret or ConfigMap data, or a claim, will go.
+    DataLoss,
+    /// A field differs on every render, directly or through a checksum.
+    UnstableField,
+    /// A workload's pods will be replaced.
+    Restart,
+    /// A change made outside Helm is undone.
+    RevertedDrift,
+    /// A change made outside Helm stays.
+    KeptDrift,
+    /// The chart changes something, and the cluster does not follow.
+    NotApplied,
+    /// An object leaves the chart and is deleted.
+    DeletedObject,
+    /// An object leaves the chart and stays in the cluster.
+    KeptObject,
 }
-pub(crate) use named;
 
-named! {
-    /// What a finding is about.
-    FindingKind {
-        /// The chart or the values did not load, or a template failed.
-        RenderError = "render-error",
-        /// A template wrote something that is not a Kubernetes document.
-        InvalidManifest = "invalid-manifest",
-        /// A file that declares releases, such as `skaffold.yaml`, cannot be followed as it is written.
-        ProjectFile = "project-file",
-        /// A value breaks the chart's schema.
-        Schema = "schema",
-        /// A user-supplied value has no effect.
-        UnusedValue = "unused-value",
-        /// YAML read something other than what was typed.
-        RetypedValue = "retyped-value",
-        /// A key is written twice, and only the last counts.
-        DuplicateKey = "duplicate-key",
-        /// Helm 3 and Helm 4 compute a value differently.
-        HelmVersion = "helm-version",
-        /// A value that had an effect before the upgrade is lost or no longer read.
-        DroppedValue = "dropped-value",
-        /// `--reuse-values` keeps an old default or hides a new one.
-        StaleDefault = "stale-default",
-        /// Another manager owns a field that the upgrade would change.
-        Conflict = "conflict",
-        /// The upgrade would change a field that cannot change.
-        ImmutableField = "immutable-field",
-        /// An object that is new in the chart exists, and is not the release's.
-        Ownership = "ownership",
-        /// In a dry run, the API server refuses a write for another reason, such as a permission or a policy.
-        Refused = "refused",
-        /// Secret or ConfigMap data, or a claim, will go.
-        DataLoss = "data-loss",
-        /// A field differs on every render, directly or through a checksum.
-        UnstableField = "unstable-field",
-        /// A workload's pods will be replaced.
-        Restart = "restart",
-        /// A change made outside Helm is undone.
-        RevertedDrift = "reverted-drift",
-        /// A change made outside Helm stays.
-        KeptDrift = "kept-drift",
-        /// The chart changes something, and the cluster does not follow.
-        NotApplied = "not-applied",
-        /// An object leaves the chart and is deleted.
-        DeletedObject = "deleted-object",
-        /// An object leaves the chart and stays in the cluster.
-        KeptObject = "kept-object",
+impl FindingKind {
+    /// The name in JSON and in reports.
+    pub fn name(self) -> &'static str {
+        self.into()
     }
 }
 
-named! {
-    /// How much a finding matters, worst first.
-    Severity {
-        /// Helm or the cluster will refuse.
-        Error = "error",
-        /// It works, but probably not as meant.
-        Warning = "warning",
-        /// Worth knowing.
-        Info = "info",
+/// How much a finding matters, worst first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, IntoStaticStr)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum Severity {
+    /// Helm or the cluster will refuse.
+    Error,
+    /// It works, but probably not as meant.
+    Warning,
+    /// Worth knowing.
+    Info,
+}
+
+impl Severity {
+    /// The name in JSON and in reports.
+    pub fn name(self) -> &'static str {
+        self.into()
     }
 }
 
@@ -107,6 +105,12 @@ pub struct Finding {
     /// The same object with its group and namespace, for programs.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub object_ref: Option<ObjectRef>,
+    /// The other objects that the message names.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub related: Vec<ObjectRef>,
+    /// The known value that `path` is probably meant to be.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub suggestion: Option<String>,
     /// Where to look, most telling first.
     pub at: Vec<At>,
     /// The part of the message that it shares with findings that have the same cause.
@@ -118,6 +122,20 @@ pub struct Finding {
     /// The change that mends it, if a render proves one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fix: Option<Fix>,
+    /// The values that the message quotes. Masking uses them up.
+    #[serde(skip)]
+    pub quotes: Vec<Quote>,
+}
+
+/// A value that a message quotes, so that it can be masked even where it is too short to be searched for.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Quote {
+    /// Where it is in the chart's values.
+    pub keys: Vec<String>,
+    /// The value.
+    pub value: Value,
+    /// How the message writes it.
+    pub text: String,
 }
 
 /// A change to the user's own files.
@@ -154,10 +172,13 @@ impl Finding {
             path: None,
             object: None,
             object_ref: None,
+            related: Vec::new(),
+            suggestion: None,
             at: Vec::new(),
             cause: None,
             excerpts: Vec::new(),
             fix: None,
+            quotes: Vec::new(),
         }
     }
 
@@ -185,10 +206,20 @@ impl Finding {
         Self { path: Some(path.to_string()), ..self }
     }
 
+    /// Notes that the message has [`words::quote`] of `value`, which is at `keys` in the chart's values.
+    pub fn quoting(mut self, keys: impl IntoIterator<Item = impl Into<String>>, value: Value) -> Self {
+        self.quotes.push(Quote { keys: keys.into_iter().map(Into::into).collect(), text: words::brief(&value), value });
+        self
+    }
+
     /// Adds the places that it does not have yet.
     pub fn at(mut self, places: impl IntoIterator<Item = At>) -> Self {
         for place in places {
-            if !self.at.iter().any(|known| (&known.file, known.line) == (&place.file, place.line)) {
+            if !self
+                .at
+                .iter()
+                .any(|known| (known.side, &known.file, known.line) == (place.side, &place.file, place.line))
+            {
                 self.at.push(place);
             }
         }
@@ -204,11 +235,31 @@ pub struct Excerpt {
     pub title: String,
     /// The number of the first line.
     pub first_line: u32,
-    /// The lines. Long ones are cut.
+    /// The lines. Masking cuts the long ones.
     pub lines: Vec<String>,
     /// The number of the marked line.
     pub line: u32,
     /// The marked character within `lines`, counted from 1.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub column: Option<u32>,
+    /// How much of it may be secret. Masking uses this up.
+    #[serde(skip)]
+    pub privacy: Privacy,
+}
+
+/// What kind of text an excerpt is from.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Privacy {
+    /// One of the chart's files.
+    #[default]
+    Chart,
+    /// What a template wrote.
+    Output {
+        /// The numbers of the lines that hold Secret data.
+        secret_lines: Vec<u32>,
+    },
+    /// One of the user's files, whose secrets are known.
+    Values,
+    /// One of the user's files that does not parse, so that any value in it may be secret.
+    Unreadable,
 }

@@ -1,18 +1,25 @@
 //! Line diffs.
 
 use serde::{Deserialize, Serialize};
+use strum::IntoStaticStr;
 
-use crate::finding::named;
+/// What happens to a line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, IntoStaticStr)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum LineChange {
+    /// It is context.
+    Same,
+    /// It is only in the old text.
+    Removed,
+    /// It is only in the new text.
+    Added,
+}
 
-named! {
-    /// What happens to a line.
-    LineChange {
-        /// It is context.
-        Same = "same",
-        /// It is only in the old text.
-        Removed = "removed",
-        /// It is only in the new text.
-        Added = "added",
+impl LineChange {
+    /// The name in JSON and in reports.
+    pub fn name(self) -> &'static str {
+        self.into()
     }
 }
 

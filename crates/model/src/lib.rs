@@ -14,12 +14,14 @@ mod review;
 mod setting;
 mod share;
 mod spec;
+mod summary;
 mod timeline;
 mod value;
+pub mod words;
 
 pub use discussion::{Anchor, Comment, Discussion, Tick};
 pub use files::{Content, Edit, Files, NamedFile, file_name};
-pub use finding::{Excerpt, Finding, FindingKind, Fix, Severity, TextEdit};
+pub use finding::{Excerpt, Finding, FindingKind, Fix, Privacy, Quote, Severity, TextEdit};
 pub use hunk::{DiffLine, Hunk, LineChange};
 pub use line::{Condition, Effect, LineExplanation, ValueUse};
 pub use object::ObjectRef;
@@ -35,6 +37,7 @@ pub use spec::{
     Helm, HistoryStep, InstalledSpec, Limits, ReleaseName, RenderEnv, RenderOptions, RenderSpec, UpgradeFlags,
     UpgradeSpec, ValuesSpec,
 };
+pub use summary::{Counts, Summary, Weight};
 pub use timeline::{ComparedValue, Comparison, Outcome, Provenance, Revision};
 pub use value::{Layer, LayerKind, ValueRow};
 

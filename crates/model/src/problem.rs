@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Finding;
+use crate::{Finding, Review};
 
 /// Why a request has no answer.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -18,6 +18,9 @@ pub struct Problem {
     pub warnings: Vec<String>,
     /// What the lean worker lacks, when the full one could answer.
     pub needs: Option<String>,
+    /// If the new side of an upgrade does not render: these findings, and all that is known about the values.
+    #[serde(skip)]
+    pub review: Option<Box<Review>>,
 }
 
 impl Problem {

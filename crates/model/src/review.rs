@@ -4,28 +4,33 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use strum::IntoStaticStr;
 
-use crate::finding::named;
 use crate::value::present;
-use crate::{Comment, Finding, Hunk};
+use crate::{Comment, Counts, Finding, FindingKind, Hunk, ObjectRef, Severity, Summary, Weight};
 
-named! {
-    /// What an upgrade does with the installed values.
-    #[derive(Default)]
-    Strategy {
-        /// No flag: they are carried over only if no new values are given.
-        #[default]
-        Default = "default",
-        /// New values are laid over them, and the old chart's defaults stay.
-        ReuseValues = "reuse-values",
-        /// They are forgotten.
-        ResetValues = "reset-values",
-        /// New values are laid over them, and the new chart's defaults apply.
-        ResetThenReuseValues = "reset-then-reuse-values",
-    }
+/// What an upgrade does with the installed values.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, IntoStaticStr)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum Strategy {
+    /// No flag: they are carried over only if no new values are given.
+    #[default]
+    Default,
+    /// New values are laid over them, and the old chart's defaults stay.
+    ReuseValues,
+    /// They are forgotten.
+    ResetValues,
+    /// New values are laid over them, and the new chart's defaults apply.
+    ResetThenReuseValues,
 }
 
 impl Strategy {
+    /// The name in JSON and in reports.
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+
     /// All four.
     pub const ALL: [Self; 4] = [Self::Default, Self::ReuseValues, Self::ResetValues, Self::ResetThenReuseValues];
 
@@ -41,11 +46,13 @@ impl Strategy {
 }
 
 /// The review of one upgrade. Secret data is masked in every part, unless it was asked for.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Review {
     /// Whether the chart, the user-supplied values or an object differs in more than unstable fields.
     pub changed: bool,
+    /// The answer, from [`Review::summarise`].
+    pub summary: Summary,
     /// The release's name.
     pub release: String,
     /// The release's namespace.
@@ -85,6 +92,64 @@ pub struct Review {
     pub comments: Vec<Comment>,
 }
 
+impl Review {
+    /// Works out the summary and each object's weight. Whatever changes the objects or the findings calls this again.
+    pub fn summarise(&mut self) {
+        let number_of = |kind| self.findings.iter().filter(|finding| finding.kind == kind).count();
+        let mut counts = Counts {
+            restarts: number_of(FindingKind::Restart),
+            dropped_values: number_of(FindingKind::DroppedValue),
+            ..Counts::default()
+        };
+        for object in &mut self.objects {
+            object.weight = object.weigh();
+            counts.folded += usize::from(object.weight == Weight::Folded && !object.is_crd());
+            *match object.action {
+                _ if object.refused => &mut counts.refused,
+                Action::Update if object.weight == Weight::Unstable => &mut counts.unstable,
+                Action::Create => &mut counts.create,
+                Action::Update => &mut counts.update,
+                Action::Delete => &mut counts.delete,
+                Action::Keep => &mut counts.keep,
+                Action::None => &mut counts.unchanged,
+            } += 1;
+        }
+        let severity = self.findings.iter().map(|finding| finding.severity).min();
+        let fails = severity == Some(Severity::Error);
+        let noun = if self.old_chart.is_some() { "upgrade" } else { "install" };
+        let merge = if self.server_side { "server-side apply" } else { "client-side patches" };
+        let flag = match self.strategy {
+            Strategy::Default => String::new(),
+            other => format!(" and `--{}`", other.name()),
+        };
+        let outcome = counts.sentences(self.changed, fails);
+        self.summary = Summary {
+            title: self.title(),
+            headline: counts.headline(noun, self.changed, fails),
+            verdict: format!("{outcome} Revision {} in `{}`, with {merge}{flag}.", self.revision, self.namespace),
+            severity,
+            counts,
+        };
+    }
+
+    /// The objects of this weight.
+    pub fn weighing(&self, weight: Weight) -> impl Iterator<Item = &ObjectReview> {
+        self.objects.iter().filter(move |object| object.weight == weight)
+    }
+
+    fn title(&self) -> String {
+        let Self { release, new_chart, .. } = self;
+        match &self.old_chart {
+            None => format!("Install {release} from {new_chart}"),
+            Some(old) if old == new_chart => format!("Upgrade {release} with {new_chart}"),
+            Some(old) if old.name == new_chart.name && !old.version.is_empty() => {
+                format!("Upgrade {release} from {old} to {}", new_chart.version)
+            }
+            Some(old) => format!("Upgrade {release} from {} to {new_chart}", old.to_string().trim_end()),
+        }
+    }
+}
+
 /// A chart and its version. Printed as `shop 1.2.0`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -104,7 +169,7 @@ impl fmt::Display for ChartName {
 }
 
 /// A value that comes, goes or changes.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ValueChange {
     /// As `--set` would name it.
     pub path: String,
@@ -116,34 +181,46 @@ pub struct ValueChange {
     pub new: Option<Value>,
 }
 
-named! {
-    /// What Helm does to an object.
-    Action {
-        /// It is created.
-        Create = "create",
-        /// It changes.
-        Update = "update",
-        /// It is deleted.
-        Delete = "delete",
-        /// It leaves the release but stays in the cluster.
-        Keep = "keep",
-        /// It stays as it is.
-        None = "none",
+/// What Helm does to an object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, IntoStaticStr)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum Action {
+    /// It is created.
+    Create,
+    /// It changes.
+    Update,
+    /// It is deleted.
+    Delete,
+    /// It leaves the release but stays in the cluster.
+    Keep,
+    /// It stays as it is.
+    None,
+}
+
+impl Action {
+    /// The name in JSON and in reports.
+    pub fn name(self) -> &'static str {
+        self.into()
     }
 }
 
 /// What will happen to one object.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ObjectReview {
     /// As `Kind/name`.
     pub object: String,
+    /// The same with its group and namespace.
+    pub object_ref: ObjectRef,
     /// Its namespace, if its kind has one.
     pub namespace: Option<String>,
     /// The name of the template that writes it, or that wrote it.
     pub template: String,
     /// What Helm does, or tries to do.
     pub action: Action,
+    /// How much that matters, from [`Review::summarise`].
+    pub weight: Weight,
     /// One sentence on the action.
     pub why: String,
     /// Whether Helm or the API server will refuse, which leaves the object as it is.
@@ -158,38 +235,72 @@ pub struct ObjectReview {
     pub hunks: Vec<Hunk>,
 }
 
-named! {
-    /// What happens to a field.
-    FieldFate {
-        /// The chart adds it.
-        Added = "added",
-        /// The chart changes it.
-        Changed = "changed",
-        /// The chart removes it.
-        Removed = "removed",
-        /// The chart stops setting it, and the server's default takes over.
-        Defaulted = "defaulted",
-        /// The items of a list change places. The values are lists of the items' names.
-        Reordered = "reordered",
-        /// The chart stops setting it, and yet it stays.
-        Lingers = "lingers",
-        /// The chart sets it, and yet it is not applied.
-        NotApplied = "not-applied",
-        /// A change made outside Helm is just what the new chart asks for.
-        AlreadyApplied = "already-applied",
-        /// A change made outside Helm stays.
-        KeptDrift = "kept-drift",
-        /// A change made outside Helm is undone or overwritten.
-        RevertedDrift = "reverted-drift",
-        /// Another manager owns it, so server-side apply is refused.
-        Conflict = "conflict",
-        /// It was changed outside Helm, and only `managedFields` can tell whether that is a conflict.
-        PossibleConflict = "possible-conflict",
+impl ObjectReview {
+    /// The fields of which the line diff does not tell the whole story.
+    pub fn notable_fields(&self) -> impl Iterator<Item = &FieldChange> {
+        let is_plain = |fate| matches!(fate, FieldFate::Added | FieldFate::Changed | FieldFate::Removed);
+        let is_compared = self.has_live && self.action == Action::Update;
+        self.fields.iter().filter(move |field| !field.folded && (is_compared || !is_plain(field.fate)))
+    }
+
+    fn is_crd(&self) -> bool {
+        self.object_ref.kind == "CustomResourceDefinition"
+    }
+
+    fn weigh(&self) -> Weight {
+        match self.action {
+            _ if self.refused => Weight::Real,
+            Action::Create | Action::Delete | Action::Keep => Weight::Real,
+            Action::Update if self.is_crd() && self.notable_fields().next().is_none() => Weight::Folded,
+            _ if self.fields.iter().any(|field| !field.folded && !field.unstable) => Weight::Real,
+            _ if self.fields.iter().any(|field| field.unstable) => Weight::Unstable,
+            Action::Update if !self.fields.is_empty() => Weight::Folded,
+            Action::None if self.hunks.is_empty() => Weight::Unchanged,
+            Action::Update | Action::None => Weight::Real,
+        }
+    }
+}
+
+/// What happens to a field.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, IntoStaticStr)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum FieldFate {
+    /// The chart adds it.
+    Added,
+    /// The chart changes it.
+    Changed,
+    /// The chart removes it.
+    Removed,
+    /// The chart stops setting it, and the server's default takes over.
+    Defaulted,
+    /// The items of a list change places. The values are lists of the items' names.
+    Reordered,
+    /// The chart stops setting it, and yet it stays.
+    Lingers,
+    /// The chart sets it, and yet it is not applied.
+    NotApplied,
+    /// A change made outside Helm is just what the new chart asks for.
+    AlreadyApplied,
+    /// A change made outside Helm stays.
+    KeptDrift,
+    /// A change made outside Helm is undone or overwritten.
+    RevertedDrift,
+    /// Another manager owns it, so server-side apply is refused.
+    Conflict,
+    /// It was changed outside Helm, and only `managedFields` can tell whether that is a conflict.
+    PossibleConflict,
+}
+
+impl FieldFate {
+    /// The name in JSON and in reports.
+    pub fn name(self) -> &'static str {
+        self.into()
     }
 }
 
 /// One field's story. A Secret's `stringData` appears under `data`, in base64.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct FieldChange {
     /// Such as `spec.containers[name=web].image`; empty for the whole object.
     pub path: String,
@@ -228,6 +339,8 @@ pub struct CrdChange {
     pub name: String,
     /// Whether Helm makes the change. An upgrade skips what is in `crds/`.
     pub applied: bool,
+    /// Whether the new chart has it in `crds/`, so that the user must apply it.
+    pub skipped: bool,
     /// What changes, and whether it is applied.
     pub summary: String,
     /// The fields that its schema gains, each after its version: `v1 spec.size`.
@@ -242,6 +355,8 @@ pub struct CrdChange {
 pub struct HookRun {
     /// As `Kind/name`.
     pub object: String,
+    /// The same with its group and namespace.
+    pub object_ref: ObjectRef,
     /// Such as `pre-upgrade`.
     pub event: String,
     /// Lighter hooks run first.

@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::{Value, json};
 
 use crate::object::{Object, group, items, text};
-use crate::{Failure, Request};
+use crate::request::{Failure, Request};
 
 pub(crate) struct Cluster<'a> {
     /// The live objects that were given.

@@ -2,58 +2,54 @@
 
 use std::collections::BTreeSet;
 
-use chartroom_chart::File;
 use chartroom_kube_model::Action;
 use chartroom_model::CrdChange;
+use chartroom_model::words::{count, names};
 use serde_json::Value;
 
-use crate::Failure;
-use crate::fate::Fate;
-use crate::installed::Old;
 use crate::object::{CRD, Object, entries, items, text};
-use crate::words::{count, names};
+use crate::predict::{ObjectChange, Predicted};
+use crate::request::Failure;
+use crate::sides::{InstalledSide, ManifestSource, NewObjects};
 
-pub(crate) const SKIPPED: &str = "It is in `crds/`, which an upgrade skips: apply it yourself.";
-
-/// The objects in files of `crds/`. An upgrade does not read these, so one that is broken is passed over.
-pub(crate) fn in_files(files: &[File]) -> Vec<Object> {
-    files.iter().filter_map(|file| Object::stored(&file.path, &file.data).ok()).flatten().collect()
+/// The CRDs that differ, in the templates and then in `crds/`.
+pub(crate) fn changes(installed: &InstalledSide, predicted: &Predicted) -> Result<Vec<CrdChange>, Failure> {
+    let changing = predicted.changes.iter().filter(|it| it.kind() == CRD && it.prediction.action != Action::None);
+    let mut changes = changing.map(templated).collect::<Result<Vec<_>, _>>()?;
+    changes.extend(untemplated(installed, predicted.new)?);
+    Ok(changes)
 }
 
-/// The templated CRDs that change.
-pub(crate) fn templated(fates: &[Fate]) -> Result<Vec<CrdChange>, Failure> {
-    let changing = fates.iter().filter(|fate| fate.kind() == CRD && fate.prediction.action != Action::None);
-    let describe = |fate: &Fate| {
-        let consequence = match fate.prediction.action {
-            Action::Delete => "It is a template, so Helm deletes it, and with it every object of its kind.",
-            Action::Keep => "Its `helm.sh/resource-policy` keeps it in the cluster.",
-            _ => "It is a template, so Helm applies this.",
-        };
-        let applied = fate.prediction.action != Action::Keep;
-        summarise(&fate.prediction.identity.name, [fate.old, fate.new], applied, consequence)
+fn templated(crd: &ObjectChange) -> Result<CrdChange, Failure> {
+    let consequence = match crd.prediction.action {
+        Action::Delete => "It is a template, so Helm deletes it, and with it every object of its kind.",
+        Action::Keep => "Its `helm.sh/resource-policy` keeps it in the cluster.",
+        _ => "It is a template, so Helm applies this.",
     };
-    changing.map(describe).collect()
+    summarise(&crd.identity().name, [crd.old, crd.new], crd.prediction.action != Action::Keep, consequence)
 }
 
-/// The CRDs in `crds/` that differ. `files` are the new chart's, and `new` the objects in them.
-pub(crate) fn untemplated(old: &Old, files: &[File], new: &[Object]) -> Result<Vec<CrdChange>, Failure> {
-    if old.is_manifest_only || old.crds.iter().map(|file| &file.data).eq(files.iter().map(|file| &file.data)) {
+fn untemplated(installed: &InstalledSide, new: &NewObjects) -> Result<Vec<CrdChange>, Failure> {
+    let is_same = installed.crds.iter().map(|file| &file.data).eq(new.manifest.crds.iter().map(|file| &file.data));
+    if is_same || installed.source == ManifestSource::StoredAlone {
         return Ok(Vec::new());
     }
-    let (before, is_install) = (in_files(&old.crds), old.chart.is_none());
+    let before = Object::in_files(&installed.crds);
+    let is_install = installed.chart.is_none();
     let consequence = match is_install {
         true => "It is in `crds/`, so Helm installs it first.",
-        false => SKIPPED,
+        false => "It is in `crds/`, which an upgrade skips: apply it yourself.",
     };
     let mut changes = Vec::new();
-    let is_comparable = |crd: &&Object| is_install || old.has_all_crds || !crd.template.contains("/charts/");
-    for crd in new.iter().filter(is_comparable) {
+    let knows_subcharts = is_install || installed.unused.is_some();
+    for crd in new.crds.iter().filter(|crd| knows_subcharts || !crd.template.contains("/charts/")) {
         let earlier = before.iter().find(|it| it.head.name == crd.head.name);
         if earlier.map_or(Ok(true), |it| Ok::<_, Failure>(!it.reads_like(crd) && it.json()? != crd.json()?))? {
-            changes.push(summarise(&crd.head.name, [earlier, Some(crd)], is_install, consequence)?);
+            let change = summarise(&crd.head.name, [earlier, Some(crd)], is_install, consequence)?;
+            changes.push(CrdChange { skipped: !is_install, ..change });
         }
     }
-    for crd in before.iter().filter(|crd| !new.iter().any(|it| it.head.name == crd.head.name)) {
+    for crd in before.iter().filter(|crd| !new.crds.iter().any(|it| it.head.name == crd.head.name)) {
         let consequence = "It was in `crds/`, so Helm leaves it in the cluster.";
         changes.push(summarise(&crd.head.name, [Some(crd), None], false, consequence)?);
     }
@@ -61,12 +57,14 @@ pub(crate) fn untemplated(old: &Old, files: &[File], new: &[Object]) -> Result<V
 }
 
 fn summarise(name: &str, sides: [Option<&Object>; 2], applied: bool, consequence: &str) -> Result<CrdChange, Failure> {
-    let (mut added_fields, mut removed_fields) = (Vec::new(), Vec::new());
+    let mut added_fields = Vec::new();
+    let mut removed_fields = Vec::new();
     let what = match sides {
         [None, _] => "It is new".to_owned(),
         [_, None] => "It leaves the chart".to_owned(),
         [Some(old), Some(new)] => {
-            let (old, new) = (old.json()?, new.json()?);
+            let old = old.json()?;
+            let new = new.json()?;
             let mut parts = version_changes(old, new);
             for version in items(&new["spec"]["versions"]) {
                 if let Some(earlier) = items(&old["spec"]["versions"]).iter().find(|it| it["name"] == version["name"]) {
@@ -89,6 +87,7 @@ fn summarise(name: &str, sides: [Option<&Object>; 2], applied: bool, consequence
     Ok(CrdChange {
         name: name.into(),
         applied,
+        skipped: false,
         summary: format!("{what}. {consequence}"),
         added_fields,
         removed_fields,

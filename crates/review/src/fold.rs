@@ -7,13 +7,12 @@ use std::rc::Rc;
 use bstr::ByteSlice;
 use chartroom_chart::{Chart, File, Resolved};
 use chartroom_kube_model::{Action, Change, ChangeKind, Path};
-use chartroom_model::Fold;
+use chartroom_model::words::{count, list, names, quote};
+use chartroom_model::{Fold, ObjectRef};
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
-use crate::fate::Fate;
-use crate::mask::Mask;
-use crate::words::{count, list, names, quote};
+use crate::predict::ObjectChange;
 
 const VERSION_LABELS: [&str; 3] = ["helm.sh/chart", "chart", "app.kubernetes.io/version"];
 
@@ -57,30 +56,30 @@ pub(crate) fn hide(old: &mut Value, changes: &[Change]) {
 
 /// Tells what checksums follow.
 pub(crate) struct Checksums<'a> {
-    pub fates: &'a [Fate<'a>],
+    pub objects: &'a [ObjectChange<'a>],
     resolved: Option<&'a Resolved>,
     files: FxHashMap<&'a str, &'a [u8]>,
     helpers: Vec<&'a File>,
-    /// The labels of the objects that change, by their template.
-    changing: FxHashMap<&'a str, Vec<String>>,
+    /// The objects that change, by their template.
+    changing: FxHashMap<&'a str, Vec<ObjectRef>>,
     /// By template and annotation.
-    known: RefCell<FxHashMap<[String; 2], Rc<[String]>>>,
+    known: RefCell<FxHashMap<[String; 2], Rc<[ObjectRef]>>>,
 }
 
 impl<'a> Checksums<'a> {
-    pub fn new(chart: &'a Chart, resolved: Option<&'a Resolved>, fates: &'a [Fate<'a>]) -> Self {
+    pub fn new(chart: &'a Chart, resolved: Option<&'a Resolved>, objects: &'a [ObjectChange<'a>]) -> Self {
         let mut changing = FxHashMap::<_, Vec<_>>::default();
-        for fate in fates.iter().filter(|fate| fate.prediction.action != Action::None) {
-            changing.entry(&*fate.object().template).or_default().push(fate.label());
+        for object in objects.iter().filter(|object| object.prediction.action != Action::None) {
+            changing.entry(&*object.object().template).or_default().push(object.identity().clone());
         }
         let files = chart.files().iter().map(|file| (&*file.path, &file.data[..])).collect();
         let helpers = chart.files().iter().filter(|file| file.path.ends_with(".tpl")).collect();
-        Self { fates, resolved, files, helpers, changing, known: RefCell::default() }
+        Self { objects, resolved, files, helpers, changing, known: RefCell::default() }
     }
 
-    /// The labels of the changing objects whose templates are named on the line that writes the annotation `key`.
-    pub fn hashed(&self, fate: &Fate, key: &str) -> Rc<[String]> {
-        let template = &fate.object().template;
+    /// The changing objects whose templates are named on the line that writes the annotation `key`.
+    pub fn hashed(&self, object: &ObjectChange, key: &str) -> Rc<[ObjectRef]> {
+        let template = &object.object().template;
         let base = template.rsplit_once("/templates/").map_or("", |(base, _)| base);
         let find = || {
             let line = self.line_of(template, key).unwrap_or_default().to_str_lossy();
@@ -101,23 +100,25 @@ impl<'a> Checksums<'a> {
     }
 
     /// One line for the version labels and one for the checksums, where there are any.
-    pub fn folds(&self, mask: &Mask) -> Vec<Fold> {
-        let (mut labels, mut labelled) = (BTreeSet::new(), Vec::new());
-        let (mut keys, mut hashed, mut annotated) = (BTreeSet::new(), BTreeSet::new(), Vec::new());
+    pub fn folds(&self) -> Vec<Fold> {
+        let mut labels = BTreeSet::new();
+        let mut labelled = Vec::new();
+        let mut keys = BTreeSet::new();
+        let mut hashed = BTreeSet::new();
+        let mut annotated = Vec::new();
         let mut seen = BTreeSet::new();
-        for fate in self.fates {
-            for change in &fate.prediction.changes {
+        for object in self.objects {
+            for change in &object.prediction.changes {
                 if let Some(key) = version_label(change) {
-                    let [old, new] =
-                        [&change.old, &change.new].map(|it| quote(&mask.data(it.as_ref().unwrap_or(&Value::Null))));
+                    let [old, new] = [&change.old, &change.new].map(|it| quote(it.as_ref().unwrap_or(&Value::Null)));
                     labels.insert(format!("`{key}` from {old} to {new}"));
-                    labelled.push(fate.label());
+                    labelled.push(object.identity().to_string());
                 } else if let Some(key) = checksum(change) {
                     keys.insert(key);
-                    if seen.insert((&fate.object().template, key)) {
-                        hashed.extend(self.hashed(fate, key).iter().cloned());
+                    if seen.insert((&object.object().template, key)) {
+                        hashed.extend(self.hashed(object, key).iter().cloned());
                     }
-                    annotated.push(fate.label());
+                    annotated.push(object.identity().to_string());
                 }
             }
         }

@@ -1,15 +1,16 @@
 //! A stored revision and its live objects, masked as a review would mask them.
 
-use chartroom_chart::{Options, UserValues, ValuePath};
-use chartroom_explain::Explainer;
+use chartroom_chart::{Options, UserValues};
+use chartroom_explain::{Explainer, Renderer, unstructured};
 use chartroom_model::{Finding, Strategy};
+use chartroom_secrets::{Mask, Secrets};
 use chartroom_value::{HelmVersion, Map, yaml};
 use serde_json::{Value, json};
 
-use crate::mask::{Mask, Secrets};
-use crate::object::Object;
-use crate::{Failure, Record, Settings, carry};
-use chartroom_explain::{Renderer, unstructured};
+use crate::object::{Object, Objects};
+use crate::record::Record;
+use crate::request::{Failure, Settings};
+use crate::strategy::carry;
 
 /// What may be shown of one revision.
 pub struct Inspection {
@@ -29,32 +30,31 @@ impl Inspection {
         helm: HelmVersion,
         settings: &Settings,
     ) -> Result<Self, Failure> {
-        let objects = Object::stored("the manifest", record.manifest.as_bytes())?;
-        let mut secrets = Secrets { shown: settings.show_secrets, ..Secrets::default() };
-        secrets.names.extend([&settings.options.release.name, &settings.options.release.namespace].map(String::clone));
-        secrets.add_objects(objects.iter().chain(&Object::stored("a hook", record.hooks.as_bytes())?))?;
+        let objects = Objects::stored(&record.manifest, &record.hooks)?;
+        let mut secrets = Secrets::default();
+        secrets.add_name(&settings.options.release.name);
+        secrets.add_name(&settings.options.release.namespace);
+        objects.add_secrets(&mut secrets)?;
         for manifest in other {
-            secrets.add_objects(&Object::stored("another manifest", manifest.as_bytes())?)?;
+            Objects::stored(manifest, "")?.add_secrets(&mut secrets)?;
         }
-        live.iter().for_each(|object| secrets.add_data(object));
+        live.iter().for_each(|object| secrets.add_object(object));
         if let Some(chart) = record.rebuild(helm) {
             let user = carry(Strategy::Default, &record.values, UserValues::recording(), helm).user;
             let options = Options { defaults: Some(record.values.defaults.clone()), ..settings.options.clone() };
             let env = settings.env.clone();
             let render = Renderer { chart: &chart, user, options, env, lookup: &|_| Ok(None) }.traced();
-            if let Some(computed) = &render.computed_values {
-                secrets.add_traced(&Explainer::new(&chart, &render), computed);
-            }
+            Explainer::new(&chart, &render).add_secrets(&mut secrets, false);
         }
-        secrets.add_by_text(&record.values.user, &record.values.computed(helm));
-        Ok(Self { user: record.values.user.clone(), objects, live, mask: Mask::new(secrets) })
+        secrets.add_stored_values(json!(record.values.user), json!(record.values.computed(helm)));
+        Ok(Self { user: record.values.user.clone(), objects: objects.resources, live, mask: settings.mask(secrets) })
     }
 
     /// The user-supplied values as YAML, and whether any of them is masked.
     pub fn values(&self) -> (String, bool) {
-        let whole = self.user.clone().into();
-        let masked = self.mask.value(&ValuePath::default(), &whole);
-        (if self.user.is_empty() { String::new() } else { written(&masked) }, masked != json!(whole))
+        let whole = json!(self.user);
+        let masked = self.mask.value([], &whole);
+        (if self.user.is_empty() { String::new() } else { written(&masked) }, masked != whole)
     }
 
     /// The stored objects, as YAML with sorted keys.
@@ -77,7 +77,7 @@ impl Inspection {
 
     /// `text`, such as an answer of the API server, with the secrets masked.
     pub fn masked(&self, text: &str) -> String {
-        self.mask.text(text)
+        self.mask.message(text)
     }
 
     /// The same for a finding.

@@ -1,32 +1,29 @@
 //! Works out what `helm upgrade` will do, and why, with no I/O.
 //!
 //! [`plan`] takes a [`Request`]: the [`Installed`] side, the new chart and values, and what is known of the cluster.
-//! It carries the values over (`strategy`), renders (`renderer`), renders again with other randomness to find what is
-//! `unstable`, predicts each object's `fate`, draws `findings` from all that, and tells it through a `mask`.
+//! It resolves both `sides`, compares their `values`, and `predict`s what becomes of each object. `findings` are drawn
+//! from those results, and `present` turns it all into a review with its secrets masked.
 
 mod cluster;
 mod crds;
-mod describe;
-mod fate;
+mod diff;
 mod findings;
 mod fold;
-mod hunks;
 pub mod input;
 mod inspection;
-mod installed;
-mod lines;
-mod mask;
 mod object;
 mod plan;
+mod predict;
+mod present;
+mod randomness;
 mod record;
 pub mod report;
 mod request;
+mod sides;
 mod strategy;
 mod superseded;
 mod timeline;
-mod unstable;
 mod values;
-mod words;
 
 pub use inspection::Inspection;
 pub use plan::{Plan, plan};

@@ -4,16 +4,46 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use bstr::ByteSlice;
-use chartroom_chart::Document;
+use chartroom_chart::{Document, File, HookEvent, Manifest};
 use chartroom_kube_model::Catalog;
 use chartroom_model::ObjectRef;
+use chartroom_secrets::Secrets;
 use chartroom_value::yaml::{self, Head, Stream};
 use chartroom_value::{Origin, SyntaxError};
 use serde_json::{Value, json};
 
-use crate::Failure;
+use crate::request::Failure;
 
 pub(crate) const CRD: &str = "CustomResourceDefinition";
+
+/// The objects of one revision.
+#[derive(Default)]
+pub(crate) struct Objects {
+    pub resources: Vec<Object>,
+    pub hooks: Vec<Object>,
+}
+
+impl Objects {
+    pub fn rendered(manifest: &Manifest) -> Result<Self, Failure> {
+        Ok(Self { resources: Object::rendered(&manifest.resources)?, hooks: Object::rendered(&manifest.hooks)? })
+    }
+
+    pub fn stored(manifest: &str, hooks: &str) -> Result<Self, Failure> {
+        let resources = Object::stored("the manifest", manifest.as_bytes())?;
+        Ok(Self { resources, hooks: Object::stored("a hook", hooks.as_bytes())? })
+    }
+
+    /// Takes in the names of all, and the data of the Secrets.
+    pub fn add_secrets(&self, secrets: &mut Secrets) -> Result<(), Failure> {
+        for object in self.resources.iter().chain(&self.hooks) {
+            secrets.add_name(&object.head.name);
+            if object.head.kind == "Secret" {
+                secrets.add_object(object.json()?);
+            }
+        }
+        Ok(())
+    }
+}
 
 /// One object of a manifest.
 #[derive(Clone)]
@@ -59,6 +89,11 @@ impl Object {
             Self { template, head, text: Text::Stored(document.into()), json: OnceCell::new() }.add_to(&mut objects)?;
         }
         Ok(objects)
+    }
+
+    /// The objects in files of `crds/`. An upgrade does not read these, so one that is broken is passed over.
+    pub fn in_files(files: &[File]) -> Vec<Self> {
+        files.iter().filter_map(|file| Self::stored(&file.path, &file.data).ok()).flatten().collect()
     }
 
     /// A document of comments holds no object, and a list holds several.
@@ -129,9 +164,16 @@ impl Object {
         self.head.annotations.iter().flatten().find(|(key, _)| key == name).map_or("", |(_, value)| value)
     }
 
-    /// As `Kind/name`.
-    pub fn label(&self) -> String {
-        format!("{}/{}", self.head.kind, self.head.name)
+    /// Helm reads a hook only when it runs, so one that is incomplete does not stop a review.
+    pub fn hook_identity(&self, catalog: &Catalog, namespace: &str) -> ObjectRef {
+        let Head { api_version, kind, name, .. } = &*self.head;
+        let as_written =
+            || ObjectRef { group: group(api_version).into(), kind: kind.clone(), namespace: None, name: name.clone() };
+        self.identity(catalog, namespace).unwrap_or_else(|_| as_written())
+    }
+
+    pub fn runs_on(&self, event: HookEvent) -> bool {
+        self.document().and_then(|document| document.hook.as_ref()).is_some_and(|hook| hook.events.contains(&event))
     }
 }
 

@@ -8,7 +8,7 @@ use chartroom_release::{Json, Release};
 use chartroom_value::{HelmVersion, Map, Origin, Value, yaml};
 use serde_json::json;
 
-use crate::StoredValues;
+use crate::strategy::StoredValues;
 
 /// What a record holds in another form, or not at all.
 const NOT_AS_FILES: [&str; 6] =
@@ -100,13 +100,6 @@ impl Record {
     }
 }
 
-impl StoredValues {
-    pub(crate) fn of(render: &Render) -> Self {
-        let defaults = render.resolved.as_ref().map(|chart| chart.defaults()).unwrap_or_default();
-        Self { user: render.user_values.clone(), defaults, sources: Sources::default() }
-    }
-}
-
 /// Whether two charts are one, even if one is packaged: that reorders the files and rewrites each `Chart.yaml`.
 pub(crate) fn are_alike(first: &Chart, second: &Chart) -> bool {
     let [ours, theirs] = [first, second].map(|chart| {
@@ -138,8 +131,11 @@ fn joined<'a>(documents: impl Iterator<Item = (&'a str, &'a [u8])>) -> String {
 
 pub(crate) fn name_of(chart: &Chart) -> ChartName {
     let metadata = chart.metadata();
-    let (name, version) = (metadata.name.clone(), metadata.version.clone());
-    ChartName { name, version, app_version: metadata.app_version.clone() }
+    ChartName {
+        name: metadata.name.clone(),
+        version: metadata.version.clone(),
+        app_version: metadata.app_version.clone(),
+    }
 }
 
 pub(crate) fn notes_of(manifest: &Manifest) -> String {

@@ -3,10 +3,11 @@
 use chartroom_chart::{Chart, Error, Options, UserValues};
 use chartroom_explain::Lookup;
 use chartroom_kube_model::{Flags, Merge};
-use chartroom_model::{Finding, FindingKind, RenderEnv, Severity, Strategy};
+use chartroom_model::{Finding, FindingKind, RenderEnv, Review, Severity, Side, SourceKind, Strategy};
+use chartroom_secrets::{Mask, Secrets};
 use serde_json::Value;
 
-use crate::Record;
+use crate::record::Record;
 
 /// One install or upgrade to review.
 #[derive(Clone)]
@@ -93,6 +94,10 @@ impl Settings {
             names_fields: false,
         }
     }
+
+    pub(crate) fn mask(&self, secrets: Secrets) -> Mask {
+        if self.show_secrets { Mask::none() } else { Mask::new(secrets) }
+    }
 }
 
 /// Why there is no plan. Helm would write no revision.
@@ -105,12 +110,14 @@ pub struct Failure {
     pub findings: Vec<Finding>,
     /// What stopped a render, if that is what happened. It is not masked.
     pub error: Option<Box<Error>>,
+    /// If it is the new side that does not render: these findings and all that is known about the values, masked.
+    pub review: Option<Box<Review>>,
 }
 
 impl Failure {
     pub(crate) fn new(kind: FindingKind, message: impl ToString) -> Self {
         let message = message.to_string();
-        Self { findings: vec![Finding::new(kind, Severity::Error, &message)], message, error: None }
+        Self { findings: vec![Finding::new(kind, Severity::Error, &message)], message, error: None, review: None }
     }
 
     pub(crate) fn manifest(template: &str, cause: impl std::fmt::Display) -> Self {
@@ -121,6 +128,20 @@ impl Failure {
     pub(crate) fn of_installed(mut self) -> Self {
         let messages = self.findings.iter_mut().map(|finding| &mut finding.message);
         messages.chain([&mut self.message]).for_each(|message| message.insert_str(0, "on the installed side: "));
+        self.findings.iter_mut().flat_map(|finding| &mut finding.at).for_each(|at| at.side = Side::Installed);
         self
     }
+
+    pub(crate) fn masked(self, mask: &Mask) -> Self {
+        Self { message: mask.message(&self.message), findings: shown(self.findings, mask), ..self }
+    }
+}
+
+/// `findings` as they may be shown: masked, and without places in stored values, which the user cannot open.
+pub(crate) fn shown(findings: Vec<Finding>, mask: &Mask) -> Vec<Finding> {
+    let show = |mut finding: Finding| {
+        finding.at.retain(|at| (at.side, at.source) != (Side::Installed, SourceKind::Set));
+        mask.finding(finding)
+    };
+    findings.into_iter().map(show).collect()
 }

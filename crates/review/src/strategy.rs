@@ -1,11 +1,12 @@
 //! What an upgrade does with the installed values.
 
-use chartroom_chart::{SourceKind, Sources, UserValues, coalesce_stored, coalesce_tables};
-use chartroom_model::Strategy;
+use chartroom_chart::{Render, SourceKind, Sources, UserValues, coalesce_stored, coalesce_tables};
+use chartroom_model::{SetKind, Strategy};
 use chartroom_value::{Entry, HelmVersion, Map, Origin, Value, yaml};
 
-/// The name of a source that the user cannot open: an earlier `--set`, or a record's values.
-pub(crate) const STORED: &str = "the installed values";
+/// What sentences call an earlier `--set` or a record's values. Like any setting, these have no file to open.
+const STORED_NAME: &str = "the installed values";
+const STORED_KIND: SourceKind = SourceKind::Set(SetKind::Json);
 
 /// The values of a stored revision.
 #[derive(Clone, Debug, Default)]
@@ -19,6 +20,11 @@ pub struct StoredValues {
 }
 
 impl StoredValues {
+    pub(crate) fn of(render: &Render) -> Self {
+        let defaults = render.resolved.as_ref().map(|chart| chart.defaults()).unwrap_or_default();
+        Self { user: render.user_values.clone(), defaults, sources: Sources::default() }
+    }
+
     /// What `helm get values --all` prints.
     pub fn computed(&self, helm: HelmVersion) -> Map {
         coalesce_stored(&self.defaults, &self.user, helm)
@@ -33,19 +39,23 @@ pub struct Carried {
     pub defaults: Option<Map>,
     /// The installed user values, with origins among the sources of `user`.
     pub(crate) earlier: Map,
+    /// The origin at which those sources start.
+    pub(crate) first_installed: Origin,
 }
 
 /// Combines the `given` values with the `installed` ones as `helm upgrade` does.
 pub fn carry(strategy: Strategy, installed: &StoredValues, given: UserValues, helm: HelmVersion) -> Carried {
     let mut user = UserValues { values: given.values.deep_copy(), ..given };
+    let given_sources = user.sources.all().len();
     let earlier = adopt(installed, &mut user.sources);
+    let first_installed = user.sources.all().get(given_sources).map_or(Origin(u32::MAX), |source| source.base);
     match strategy {
         Strategy::Default if user.values.is_empty() => user.values = earlier.deep_copy(),
         Strategy::Default | Strategy::ResetValues => {}
         Strategy::ReuseValues | Strategy::ResetThenReuseValues => coalesce_tables(&user.values, &earlier, helm),
     }
     let defaults = (strategy == Strategy::ReuseValues).then(|| as_stored(&installed.computed(helm), &|_| Origin::NONE));
-    Carried { user, defaults, earlier }
+    Carried { user, defaults, earlier, first_installed }
 }
 
 /// The installed user values, with their sources added to `sources`.
@@ -55,7 +65,7 @@ fn adopt(installed: &StoredValues, sources: &mut Sources) -> Map {
         // Findings tell a user's values from a chart's by their origins, so a record's values need some.
         let values = Value::from(as_stored(&installed.user, &|_| Origin::NONE));
         let text = yaml::to_yaml(&values).unwrap_or_default();
-        let placed = yaml::parse(&text, sources.add(SourceKind::File, STORED, text.clone().into()));
+        let placed = yaml::parse(&text, sources.add(STORED_KIND, STORED_NAME, text.clone().into()));
         return placed
             .ok()
             .filter(|placed| placed.same_data(&values))
@@ -66,9 +76,9 @@ fn adopt(installed: &StoredValues, sources: &mut Sources) -> Map {
     }
     let bases: Vec<_> = known
         .iter()
-        .map(|source| {
-            let name = if source.kind == SourceKind::File { &source.name } else { STORED };
-            sources.add(SourceKind::File, name, source.text.clone())
+        .map(|source| match source.kind {
+            SourceKind::File => sources.add(SourceKind::File, &source.name, source.text.clone()),
+            _ => sources.add(STORED_KIND, STORED_NAME, source.text.clone()),
         })
         .collect();
     as_stored(&installed.user, &|origin| {

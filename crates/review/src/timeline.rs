@@ -6,14 +6,14 @@ use std::rc::Rc;
 use chartroom_chart::{Chart, Options, Render, UserValues, ValuePath};
 use chartroom_explain::leaves;
 use chartroom_model::{ComparedValue, Comparison, FindingKind, Outcome, Provenance, Revision, Strategy};
+use chartroom_secrets::Secrets;
 use chartroom_value::{Map, Value};
 
 use crate::cluster::Cluster;
-use crate::installed::Old;
-use crate::mask::{Mask, Secrets};
+use crate::sides::InstalledSide;
 use crate::superseded::{nulls_written_back, write_nulls};
 use crate::values::{differences, value_at};
-use crate::{Failure, Installed, Plan, Record, Request, Settings, plan};
+use crate::{Failure, Installed, Plan, Record, Request, Settings, plan, present};
 
 /// The revisions so far. The last is the deployed one.
 pub struct Timeline {
@@ -63,10 +63,12 @@ impl Timeline {
         let (values, strategy) = (UserValues::default(), Strategy::Default);
         let request =
             Request { installed, chart: next, values, strategy, live: &[], cluster: None, settings: &settings };
-        let mut secrets = Secrets { shown: settings.show_secrets, ..Secrets::default() };
-        let old = Old::load(&request, &Cluster::new(&request), &mut secrets)?;
-        let (mask, number) = (Mask::new(secrets), record.revision);
-        let masked = |values: &Map| mask.value(&ValuePath::default(), &values.clone().into());
+        let mut secrets = Secrets::default();
+        let old = InstalledSide::load(&request, &Cluster::new(&request), &mut secrets);
+        let mask = settings.mask(secrets);
+        let old = old.map_err(|failure| failure.masked(&mask))?;
+        let number = record.revision;
+        let masked = |values: &Map| mask.value([], &serde_json::json!(values));
         let supplied =
             |(path, _): (ValuePath, _)| Provenance { path: path.to_string(), revision: number, supplied: true };
         let revision = Revision {
@@ -200,7 +202,7 @@ impl Plan {
             let cell = |values: &Option<&Map>| {
                 let value = value_at((*values)?, &path)?;
                 // A value is hidden in every column if any strategy makes a secret of it.
-                let masks = plans.iter().flatten().map(|plan| plan.mask.value(&path, &value));
+                let masks = plans.iter().flatten().map(|plan| present::value(&plan.mask, &path, &value));
                 let plain = serde_json::json!(value);
                 Some(masks.into_iter().find(|masked| *masked != plain).unwrap_or(plain).to_string())
             };

@@ -1,10 +1,24 @@
-//! Comparing and editing values by path.
+//! The second step of a review: the values that an upgrade changes, loses, stops reading or leaves stale.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
-use chartroom_chart::{Step, ValuePath};
-use chartroom_explain::entry_at;
+use chartroom_chart::{Options, Render, UserValues, ValuePath};
+use chartroom_explain::{Explainer, Unused, entry_at, keys, leaves};
+use chartroom_model::words::{names, quote};
+use chartroom_model::{At, Finding, FindingKind, ObjectRef, Severity, Strategy};
+use chartroom_secrets::{Place, each_leaf};
 use chartroom_value::{Map, Value};
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde_json::json;
+
+use crate::predict::ObjectChange;
+use crate::request::{Installed, Request};
+use crate::sides::{InstalledSide, NewSide};
+use crate::strategy::StoredValues;
+
+/// Shorter values are not searched for in manifests, since they match by accident.
+const MIN_TELLING_BYTES: usize = 6;
 
 /// A value on which two sets of values disagree.
 pub(crate) struct Difference {
@@ -37,15 +51,264 @@ pub(crate) fn value_at(values: &Map, path: &ValuePath) -> Option<Value> {
     entry_at(values, &path.0).map(|entry| entry.value)
 }
 
-pub(crate) fn same(a: Option<&Value>, b: Option<&Value>) -> bool {
+fn same(a: Option<&Value>, b: Option<&Value>) -> bool {
     a.zip(b).map_or(a.is_none() && b.is_none(), |(a, b)| a.same_data(b))
 }
 
-/// A copy of `values` with `value` at `path`. `None` if the path leads into a list.
-pub(crate) fn with_value(values: &Map, path: &[Step], value: Value) -> Option<Map> {
-    let [Step::Key(key), rest @ ..] = path else { return None };
-    let inner = values.get(key).and_then(|inner| inner.as_map().cloned()).unwrap_or_default();
-    let copy = values.shallow_copy();
-    copy.insert(&**key, if rest.is_empty() { value } else { with_value(&inner, rest, value)?.into() });
-    Some(copy)
+/// The values of both sides. It needs no manifest, so it is there even if the new side does not render.
+pub(crate) struct ValueComparison<'a> {
+    pub request: &'a Request<'a>,
+    pub installed: &'a InstalledSide,
+    pub new: &'a NewSide<'a>,
+    pub explainer: &'a Explainer<'a>,
+    /// How the user-supplied values change.
+    pub changes: Vec<Difference>,
+}
+
+/// What tells a value that the new chart drops from one that never mattered, or that the user switches off.
+struct Evidence<'a> {
+    new_settings: FxHashSet<At>,
+    departures: Departures<'a>,
+}
+
+/// For each text that the upgrade takes out of a field, the objects that had it.
+type Departures<'a> = FxHashMap<String, BTreeSet<&'a ObjectRef>>;
+
+fn texts_in(value: &serde_json::Value) -> FxHashSet<String> {
+    let mut texts = FxHashSet::default();
+    each_leaf(value, &mut Place::default(), &mut |_, text| _ = texts.insert(text.to_owned()));
+    texts
+}
+
+fn departures<'a>(objects: &'a [ObjectChange]) -> Departures<'a> {
+    let mut departures = Departures::default();
+    for (object, change) in objects.iter().flat_map(|object| object.writes().map(move |change| (object, change))) {
+        let [old, new] = [&change.old, &change.new].map(|value| value.as_ref().map(texts_in).unwrap_or_default());
+        for text in old.difference(&new).filter(|text| text.len() >= MIN_TELLING_BYTES) {
+            departures.entry(text.clone()).or_default().insert(object.identity());
+        }
+    }
+    departures
+}
+
+/// A finding about the value at `path`, whose message quotes `quoted`.
+fn quoting<'v>(finding: Finding, path: &ValuePath, quoted: impl IntoIterator<Item = &'v Value>) -> Finding {
+    quoted.into_iter().fold(finding.about(path), |finding, value| finding.quoting(keys(path), json!(value)))
+}
+
+impl<'a> ValueComparison<'a> {
+    pub fn new(
+        request: &'a Request<'a>,
+        installed: &'a InstalledSide,
+        new: &'a NewSide<'a>,
+        explainer: &'a Explainer<'a>,
+    ) -> Self {
+        Self {
+            request,
+            installed,
+            new,
+            explainer,
+            changes: differences(&new.installed_values, &new.render.user_values),
+        }
+    }
+
+    /// Whether the chart and the values are those that are installed.
+    pub fn is_repeat(&self) -> bool {
+        // A record has its chart's `values.yaml` only as data, and after `--reuse-values` not even that.
+        let has_same_defaults = || {
+            let helm = self.request.chart.helm();
+            let new = StoredValues::of(&self.new.render);
+            differences(&self.installed.values.computed(helm), &new.computed(helm)).is_empty()
+        };
+        let is_record = matches!(self.request.installed, Installed::Record { .. });
+        self.installed.is_same_chart && self.changes.is_empty() && (!is_record || has_same_defaults())
+    }
+
+    pub fn findings(&self, objects: &[ObjectChange]) -> Vec<Finding> {
+        let unused = self.explainer.unused(&self.new.renderer);
+        let evidence =
+            LazyCell::new(|| Evidence { new_settings: self.new_settings(), departures: departures(objects) });
+        let is_read = |it: &Finding| !unused.iter().any(|unused| Some(unused.path.to_string()) == it.path);
+        self.findings_with(
+            unused.iter().filter_map(|it| self.unread(it, &evidence)).chain(self.retyped().filter(is_read)),
+        )
+    }
+
+    /// What can be said when the new side does not render. Only its defaults then tell which keys it still reads.
+    pub fn findings_without_objects(&self) -> Vec<Finding> {
+        let cause = "the installed chart's defaults have it, and the new chart's do not";
+        let gone = leaves(&self.new.render.user_values).into_iter().filter_map(|(path, entry)| {
+            let message = format!("`{path}` is probably no longer read: {cause}");
+            let finding = Finding::new(FindingKind::DroppedValue, Severity::Warning, message);
+            (self.had_effect(&path) && self.left_the_defaults(&path)).then(|| Finding {
+                cause: Some(cause.into()),
+                ..finding.about(&path).at(self.explainer.at(entry.origin))
+            })
+        });
+        self.findings_with(gone.chain(self.retyped()))
+    }
+
+    fn findings_with(&self, unread: impl Iterator<Item = Finding>) -> Vec<Finding> {
+        let Some(computed) = &self.new.render.computed_values else { return Vec::new() };
+        let mut findings = self.lost(computed);
+        findings.extend(unread);
+        findings.extend(self.stale().iter().map(|stale| self.stale_finding(stale)));
+        findings.extend(self.explainer.misreadings());
+        findings
+    }
+
+    /// The likely cause of a failed render under `--reuse-values`.
+    pub fn likely_cause(&self) -> Option<Finding> {
+        let hidden: Vec<_> = self.stale().into_iter().filter(|it| it.old.is_none()).map(|it| it.path).collect();
+        let message = format!(
+            "--reuse-values hides the new chart's defaults for {}; --reset-then-reuse-values does not",
+            names(&hidden)
+        );
+        Some(Finding::new(FindingKind::StaleDefault, Severity::Warning, message).about(hidden.first()?))
+    }
+
+    /// Whether the installed value at `path` did something. Without the old chart, only a key that it had can have.
+    fn had_effect(&self, path: &ValuePath) -> bool {
+        let Some(value) = value_at(&self.new.installed_values, path) else { return false };
+        let default = value_at(&self.installed.values.defaults, path);
+        !same(Some(&value), default.as_ref())
+            && self.installed.unused.as_ref().is_none_or(|unused| !unused.contains(path))
+    }
+
+    fn earlier_place(&self, path: &ValuePath) -> Option<At> {
+        self.explainer.at(entry_at(&self.new.installed_values, &path.0)?.origin)
+    }
+
+    /// The values that the strategy does not carry over.
+    fn lost(&self, computed: &Map) -> Vec<Finding> {
+        let cause = match self.request.strategy {
+            Strategy::Default => "new values replace all the installed ones, unless --reset-then-reuse-values is given",
+            Strategy::ResetValues => "--reset-values forgets the installed values",
+            Strategy::ReuseValues | Strategy::ResetThenReuseValues => return Vec::new(),
+        };
+        let is_overruled = |path: &ValuePath| {
+            let mut prefixes = (1..=path.0.len()).map(|length| ValuePath(path.0[..length].to_vec()));
+            prefixes.any(|it| {
+                value_at(&self.new.render.user_values, &it).is_some_and(|value| it == *path || value.as_map().is_none())
+            })
+        };
+        let finding = |(path, entry): (ValuePath, chartroom_value::Entry)| {
+            let before = value_at(&self.installed.computed, &path);
+            let after = value_at(computed, &path);
+            let is_empty_map = entry.value.as_map().is_some();
+            if is_empty_map || is_overruled(&path) || same(before.as_ref(), after.as_ref()) || !self.had_effect(&path) {
+                return None;
+            }
+            let show = |value: &Value| quote(&json!(value));
+            let outcome = after.as_ref().map_or("be unset".into(), |default| format!("go back to {}", show(default)));
+            let message = format!("`{path}` was {} and will {outcome}: {cause}", show(&entry.value));
+            let finding = Finding::new(FindingKind::DroppedValue, Severity::Warning, message);
+            let finding = quoting(finding, &path, [&entry.value].into_iter().chain(&after));
+            Some(Finding { cause: Some(cause.into()), ..finding.at(self.earlier_place(&path)) })
+        };
+        leaves(&self.new.installed_values).into_iter().filter_map(finding).collect()
+    }
+
+    /// Skips an unchanged value that was already unused, and one that the user switches off.
+    fn unread(&self, unused: &Unused, evidence: &Evidence) -> Option<Finding> {
+        let path = &unused.path;
+        let earlier = value_at(&self.new.installed_values, path);
+        let is_kept = same(earlier.as_ref(), value_at(&self.new.render.user_values, path).as_ref());
+        let texts = texts_in(&json!(earlier));
+        let holders: BTreeSet<_> =
+            texts.iter().filter_map(|it| evidence.departures.get(it)).flatten().copied().collect();
+        let is_certain = self.installed.unused.is_some() || !holders.is_empty() || self.left_the_defaults(path);
+        if !self.had_effect(path) || !is_certain {
+            let is_news = !is_kept || !is_certain && !self.installed.is_same_chart;
+            return is_news.then(|| unused.finding());
+        }
+        let is_users_doing = unused.at.iter().skip(1).any(|at| evidence.new_settings.contains(at));
+        if unused.switched_off && is_users_doing || self.installed.is_same_chart {
+            return (!is_kept).then(|| unused.finding());
+        }
+        let (what, cause) = match holders.is_empty() {
+            true => ("has an effect".into(), Some(unused.reason.clone())),
+            false => (format!("reaches {}", names(&holders)), None),
+        };
+        let message = format!("`{path}` no longer {what}: {}", unused.reason);
+        let related = holders.into_iter().cloned().collect();
+        Some(Finding { kind: FindingKind::DroppedValue, message, cause, related, ..unused.finding() })
+    }
+
+    /// Where the values that the user changes are written.
+    fn new_settings(&self) -> FxHashSet<At> {
+        let entries = self.changes.iter().filter_map(|it| entry_at(&self.new.render.user_values, &it.path.0));
+        entries.filter_map(|entry| self.explainer.at(entry.origin)).collect()
+    }
+
+    /// Whether the old chart's defaults had `path`, or a map on the way to it, and the new chart's do not.
+    fn left_the_defaults(&self, path: &ValuePath) -> bool {
+        let new = self.request.chart.defaults();
+        let is_subcharts = self
+            .new
+            .render
+            .resolved
+            .iter()
+            .flat_map(|it| &it.subcharts)
+            .any(|it| path.0.starts_with(&ValuePath::default().join([&*it.name]).0));
+        let new = if is_subcharts { self.new.render.resolved.as_ref().map_or(new, |it| it.defaults()) } else { new };
+        let mut prefixes = (1..=path.0.len()).map(|length| ValuePath(path.0[..length].to_vec()));
+        prefixes.any(|it| value_at(&self.installed.values.defaults, &it).is_some() && value_at(&new, &it).is_none())
+    }
+
+    /// Lists whose key has become a switch. They are still read, but only as `true`.
+    fn retyped(&self) -> impl Iterator<Item = Finding> {
+        let defaults = self.request.chart.defaults();
+        leaves(&self.new.render.user_values).into_iter().filter_map(move |(path, entry)| {
+            let was_list = value_at(&self.installed.values.defaults, &path)?.as_list().is_some();
+            let is_switch = matches!(value_at(&defaults, &path)?, Value::Bool(_));
+            (was_list && is_switch && entry.value.as_list().is_some() && self.had_effect(&path)).then(|| {
+                let message = format!("`{path}` is a list, but the new chart has made it a switch: `true` or `false`");
+                let finding = Finding::new(FindingKind::DroppedValue, Severity::Warning, message);
+                finding.about(&path).at(self.explainer.at(entry.origin))
+            })
+        })
+    }
+
+    /// How the values under `--reuse-values` (`old`) differ from those with the new chart's defaults (`new`).
+    fn stale(&self) -> Vec<Difference> {
+        let (Some(_), Some(computed)) = (&self.new.renderer.options.defaults, &self.new.render.computed_values) else {
+            return Vec::new();
+        };
+        let user = UserValues { values: self.new.render.user_values.clone(), ..UserValues::default() };
+        let options = Options { defaults: None, ..self.new.renderer.options.clone() };
+        let fresh = Render::of_values(self.request.chart, user, &options).computed_values;
+        let mut stale = fresh.map(|fresh| differences(computed, &fresh)).unwrap_or_default();
+        let is_nothing = |value: &Option<Value>| value.as_ref().is_none_or(Value::is_nil);
+        // Each subchart has a copy of the globals.
+        let is_copy =
+            |path: &ValuePath| path.0.iter().skip(1).any(|step| *step == chartroom_chart::Step::Key("global".into()));
+        stale.retain(|it| !(is_nothing(&it.old) && is_nothing(&it.new) || is_copy(&it.path)));
+        stale
+    }
+
+    fn stale_finding(&self, Difference { path, old, new }: &Difference) -> Finding {
+        let show = |value: &Value| quote(&json!(value));
+        let is_nulled = value_at(&self.request.values.values, path).is_some_and(|value| value.is_nil());
+        let (severity, what, cause) = match (old, new) {
+            (Some(old), _) if is_nulled => (
+                Severity::Warning,
+                format!("stays {}", show(old)),
+                "under --reuse-values, null does not remove an installed value",
+            ),
+            (Some(old), Some(new)) => (
+                Severity::Warning,
+                format!("stays {}, not {}", show(old), show(new)),
+                "--reuse-values keeps the old chart's default",
+            ),
+            (None, Some(new)) => (
+                Severity::Warning,
+                format!("is missing, not {}", show(new)),
+                "--reuse-values hides the new chart's default",
+            ),
+            _ => (Severity::Info, "lingers".into(), "--reuse-values keeps a default that the new chart has dropped"),
+        };
+        let finding = Finding::new(FindingKind::StaleDefault, severity, format!("`{path}` {what}: {cause}"));
+        Finding { cause: Some(cause.into()), ..quoting(finding, path, old.iter().chain(new)) }
+    }
 }

@@ -26,7 +26,7 @@ impl Failure {
             Cause::Known(problem) => problem,
             Cause::Unreadable { error, source, text } => {
                 let finding = chartroom_explain::unreadable(&error, source, text.as_deref(), show_secrets);
-                Problem { findings: vec![finding], ..Problem::new(error) }
+                finding.into()
             }
         }
     }
@@ -48,7 +48,7 @@ impl From<Problem> for Failure {
 
 impl From<chartroom_review::Failure> for Failure {
     fn from(failure: chartroom_review::Failure) -> Self {
-        Problem { findings: failure.findings, ..Problem::new(failure.message) }.into()
+        Problem { findings: failure.findings, review: failure.review, ..Problem::new(failure.message) }.into()
     }
 }
 

@@ -84,7 +84,8 @@ impl Job {
         }
         let traced = renderer.retrace(error);
         let explainer = Explainer::new(&self.chart, traced.as_ref().unwrap_or(render)).showing_secrets(show_secrets);
-        Problem { findings: explainer.errors(), warnings: render.history.warnings.clone(), ..Problem::new(error) }
+        let problem = Problem::new(explainer.mask().message(&error.to_string()));
+        Problem { findings: explainer.errors(), warnings: render.history.warnings.clone(), ..problem }
     }
 
     /// Helm's words alone for the error of a render, with what the full worker could add.
@@ -130,6 +131,7 @@ pub fn user_values(
     base.merge(&files, &spec.settings, helm, &mut read_file).map_err(|error| {
         let file = error.place.as_ref().and_then(|place| files.iter().find(|file| file.name == place.file));
         let source = if file.is_some() { SourceKind::Values } else { SourceKind::Set };
-        Failure::unreadable(error, source, file.map(|file| file.text.clone()))
+        let settings = || spec.settings.iter().flat_map(|setting| [&*setting.text, "\n"]).collect::<String>().into();
+        Failure::unreadable(error, source, Some(file.map_or_else(settings, |file| file.text.clone())))
     })
 }

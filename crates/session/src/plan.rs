@@ -101,6 +101,7 @@ impl Job {
         let mut plan =
             plan(&Request { installed, chart: &self.chart, values, strategy, live, cluster, settings: &settings })?;
         plan.review.revision = next_number.unwrap_or(plan.review.revision);
+        plan.review.summarise();
         Ok(plan)
     }
 }

@@ -83,7 +83,7 @@ impl Reviewer {
         Ok(Plan::compare(|strategy| {
             job.plan(against.clone(), UpgradeFlags { strategy, ..spec.flags }, options).map_err(|failure| {
                 let Problem { message, findings, .. } = failure.explain(show_secrets);
-                chartroom_review::Failure { message, findings, error: None }
+                chartroom_review::Failure { message, findings, error: None, review: None }
             })
         }))
     }

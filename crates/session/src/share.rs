@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use chartroom_chart::Chart;
 use chartroom_model::{
-    Download, InstalledSpec, NamedFile, Parcel, Problem, Received, ReleaseName, Review, Sending, SetKind, Setting,
-    Shared, UpgradeSpec, ValuesSpec, file_name,
+    Download, InstalledSpec, MASK, NamedFile, Parcel, Problem, Received, ReleaseName, Review, Sending, SetKind,
+    Setting, Shared, UpgradeSpec, ValuesSpec, file_name,
 };
 use chartroom_release::{Release, is_record, records};
+use chartroom_secrets::without_value;
 use chartroom_share::{Clues, Document, Published, Redactor};
 use serde_json::{Value, json};
 
@@ -102,6 +103,13 @@ pub fn send(Sending { shared, downloads, kept }: &Sending, shown: Option<&Review
     }
     let received = stood_in.as_ref().unwrap_or(&real);
     restamp(&mut sent, &real, received);
+    // A quoted line that the reader's review lacks may be from a time when the secrets were others.
+    let lines = received.lines();
+    for anchor in sent.discussion.comments.iter_mut().map(|comment| &mut comment.on) {
+        if !lines.contains(anchor.line.trim()) && !anchor.line.contains(MASK) {
+            anchor.line = without_value(&anchor.line);
+        }
+    }
 
     let file = Document::new(&sent, &[]).and_then(|document| document.to_file()).map_err(unfit)?;
     let link = Document::new(&sent, &published).map_err(unfit)?;

@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::rc::Rc;
 
-use chartroom_chart::{Chart, Step, ValuePath};
-use chartroom_explain::{Explainer, leaves};
-use chartroom_model::{Problem, Review, Shared};
+use chartroom_chart::Chart;
+use chartroom_explain::Explainer;
+use chartroom_model::{RenderSpec, Review, Shared, ValuesSpec};
 
 use crate::charts::{helm_version, load_spec_files};
 use crate::job::Job;
@@ -21,16 +21,12 @@ pub struct Bench {
 
 #[derive(Default)]
 pub struct Trial {
-    /// The keys of the values that flow into Secret data.
+    /// The keys of the values that flow into Secret data. No keys at all stand for every value.
     pub traced: HashSet<Vec<String>>,
     /// What the templates write: for an upgrade its new side, and then the installed one.
     pub manifests: Vec<String>,
     review: Option<Review>,
     failure: Option<String>,
-}
-
-fn keys(path: &ValuePath) -> Vec<String> {
-    path.0.iter().map_while(|step| if let Step::Key(key) = step { Some(key.clone()) } else { None }).collect()
 }
 
 impl Bench {
@@ -45,7 +41,10 @@ impl Bench {
             helm_version(shared.spec.render.options.helm),
         ) {
             Ok(chart) => self.chart.insert(chart).clone(),
-            Err(failure) => return Trial::failed(failure.unexplained()),
+            Err(failure) => {
+                let failure = Some(failure.unexplained().message);
+                return Trial { traced: [Vec::new()].into(), failure, ..Trial::default() };
+            }
         };
         let installed = &shared.spec.installed;
         if **installed == Default::default() {
@@ -62,28 +61,43 @@ impl Bench {
         let history = is_rendered.then(|| self.reviewer.history(&chart, &shared.spec, true).ok()).flatten();
         let old_manifest = history.and_then(|history| Some(history.deployed()?.manifest.clone()));
         Trial {
-            traced: plan.secret_values.iter().map(keys).collect(),
+            traced: plan.secret_values.into_iter().collect(),
             manifests: [documents.join("\n---\n")].into_iter().chain(old_manifest).collect(),
             review: Some(plan.review),
             failure: None,
         }
     }
 
+    /// With no plan, each side is rendered by itself to see which values flow into a Secret.
     fn render(&self, chart: Rc<Chart>, shared: &Shared) -> Trial {
-        let render = match Job::new(chart.clone(), &shared.spec.render, self.reviewer.env.clone()) {
-            Ok(job) => job.renderer().traced(),
-            Err(failure) => return Trial::failed(failure.unexplained()),
-        };
-        let explainer = Explainer::new(&chart, &render);
-        let secrets = explainer.secrets();
-        let values = render.computed_values.iter().flat_map(leaves);
-        let traced =
-            values.filter(|(path, entry)| secrets.paths.contains(path) || secrets.origins.contains(&entry.origin));
-        Trial {
-            traced: traced.map(|(path, _)| keys(&path)).collect(),
-            failure: render.manifest.as_ref().err().map(ToString::to_string),
-            ..Trial::default()
+        let installed = &shared.spec.installed;
+        let (mut traced, failure) = self.trace(&chart, &shared.spec.render);
+        for files in &installed.charts {
+            let spec = RenderSpec { values: installed.values.clone(), ..shared.spec.render.clone() };
+            let old = load_spec_files(files, Some(&chart), chart.helm());
+            traced.extend(old.iter().flat_map(|old| self.trace(old, &spec).0));
         }
+        Trial { traced, failure, ..Trial::default() }
+    }
+
+    /// The keys of the values that flow into Secret data, and why the render fails if it does.
+    fn trace(&self, chart: &Rc<Chart>, spec: &RenderSpec) -> (HashSet<Vec<String>>, Option<String>) {
+        let job = |spec: &RenderSpec| Job::new(chart.clone(), spec, self.reviewer.env.clone());
+        let (job, failure) = match job(spec) {
+            Ok(job) => (Ok(job), None),
+            Err(failure) => {
+                // One mistake must not hide where the other values go.
+                let loads = |values| job(&RenderSpec { values, ..RenderSpec::default() }).is_ok();
+                let mut values = spec.values.clone();
+                values.files.retain(|file| loads(ValuesSpec { files: vec![file.clone()], ..ValuesSpec::default() }));
+                values.settings.retain(|it| loads(ValuesSpec { settings: vec![it.clone()], ..ValuesSpec::default() }));
+                (job(&RenderSpec { values, ..RenderSpec::default() }), Some(failure.unexplained().message))
+            }
+        };
+        let Ok(job) = job else { return ([Vec::new()].into(), failure) };
+        let render = job.renderer().traced();
+        let traced = Explainer::new(chart, &render).secrets().traced().into_iter().collect();
+        (traced, failure.or(render.manifest.as_ref().err().map(ToString::to_string)))
     }
 }
 
@@ -103,8 +117,10 @@ fn claims(review: &Review) -> BTreeSet<(&str, String)> {
 }
 
 impl Trial {
-    fn failed(problem: Problem) -> Self {
-        Self { failure: Some(problem.message), ..Self::default() }
+    /// The lines of the review's diffs.
+    pub fn lines(&self) -> HashSet<&str> {
+        let hunks = self.review.iter().flat_map(|review| &review.objects).flat_map(|object| &object.hunks);
+        hunks.flat_map(|hunk| &hunk.lines).map(|line| line.text.trim()).collect()
     }
 
     pub fn fingerprints(&self) -> BTreeMap<String, String> {

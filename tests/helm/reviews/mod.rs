@@ -3,6 +3,7 @@
 mod inputs;
 mod masking;
 mod reports;
+mod results;
 mod stories;
 
 use chartroom_model::{Finding, FindingKind, ObjectReview, Review};

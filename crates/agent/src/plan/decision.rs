@@ -1,6 +1,6 @@
 //! Whether a release needs an upgrade, and why.
 
-use chartroom_model::{Action, Review};
+use chartroom_model::{Action, Review, Weight};
 use chartroom_release::Status;
 
 use super::snapshot::Snapshot;
@@ -57,11 +57,7 @@ fn differences(review: &Review) -> Vec<String> {
     reasons.extend(
         some_of(review.value_changes.iter().map(|change| &change.path)).map(|paths| format!("values changed: {paths}")),
     );
-    let objects = review.objects.iter().filter(|object| match object.action {
-        Action::None => false,
-        Action::Update => object.fields.is_empty() || object.fields.iter().any(|field| !field.unstable),
-        _ => true,
-    });
+    let objects = review.objects.iter().filter(|it| it.action != Action::None && it.weight != Weight::Unstable);
     reasons.extend(some_of(objects.map(|object| &object.object)).map(|objects| format!("objects differ: {objects}")));
     if reasons.is_empty() {
         reasons.push("the chart's files or hooks changed".into());

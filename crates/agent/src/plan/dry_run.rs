@@ -72,6 +72,7 @@ pub(super) fn try_out(
     if !trial.untried.is_empty() {
         trial.plan.review.assumptions.push(Assumption { why: UNTRIED.into(), objects: trial.untried });
     }
+    trial.plan.review.summarise();
     Ok(trial.refusals)
 }
 
@@ -105,28 +106,23 @@ struct Trial<'a> {
 
 impl Trial<'_> {
     fn note(&mut self, identity: &ObjectRef, answer: Result<()>) -> Result<()> {
-        let label = identity.to_string();
         let refusal = match answer {
             Err(error) if !matches!(error.kind, ErrorKind::Api(_) | ErrorKind::Other) => return Err(error),
             Err(error) if self.is_premature(identity, &error) => {
-                self.untried.push(label);
+                self.untried.push(identity.to_string());
                 return Ok(());
             }
-            answer => answer.err().map(|error| self.finding(&label, &error)),
+            answer => answer.err().map(|error| self.finding(identity, &error)),
         };
         let review = &mut self.plan.review;
         let is_about =
-            |finding: &Finding| finding.object.as_ref() == Some(&label) && finding.severity == Severity::Error;
+            |finding: &Finding| finding.object_ref.as_ref() == Some(identity) && finding.severity == Severity::Error;
         let is_foreign = review.findings.iter().any(|it| is_about(it) && it.kind == FindingKind::Ownership);
-        // Objects in two namespaces can share a label, and then the prediction is left as it is.
-        let mut namesakes: Vec<_> = review.objects.iter_mut().filter(|object| object.object == label).collect();
-        let is_sole = namesakes.len() == 1;
-        if let Some(object) = namesakes.iter_mut().find(|object| is_sole || object.namespace == identity.namespace) {
+        if let Some(object) = review.objects.iter_mut().find(|object| object.object_ref == *identity) {
             object.refused = refusal.is_some() || is_foreign;
         }
         match refusal {
-            None if is_sole => review.findings.retain(|it| !(is_about(it) && TESTED.contains(&it.kind))),
-            None => {}
+            None => review.findings.retain(|it| !(is_about(it) && TESTED.contains(&it.kind))),
             Some(finding) => {
                 self.refusals.push(finding.message.clone());
                 // A prediction that agrees says it better.
@@ -152,7 +148,7 @@ impl Trial<'_> {
         is_kind_missing || self.coming.iter().any(is_named) || words.contains("does not support dry run")
     }
 
-    fn finding(&self, label: &str, error: &Error) -> Finding {
+    fn finding(&self, identity: &ObjectRef, error: &Error) -> Finding {
         let kind = match error.kind {
             ErrorKind::Api(409) => FindingKind::Conflict,
             ErrorKind::Api(422) if IMMUTABILITY.iter().any(|words| error.message.contains(words)) => {
@@ -162,12 +158,11 @@ impl Trial<'_> {
             ErrorKind::Api(500) if error.message.contains("typed patch object") => FindingKind::InvalidManifest,
             _ => FindingKind::Refused,
         };
-        let message =
-            format!("`{label}`: the API server refuses it in a dry run: {}", self.plan.masked(&error.message));
+        let message = format!("`{identity}`: the API server refuses it in a dry run: {}", error.message);
         let path = causes(error)
             .iter()
             .find_map(|cause| cause["field"].as_str())
             .map(|field| field.trim_start_matches('.').into());
-        Finding { object: Some(label.into()), path, ..Finding::new(kind, Severity::Error, message) }
+        self.plan.mask.finding(Finding { path, ..Finding::new(kind, Severity::Error, message).of(identity) })
     }
 }

@@ -42,6 +42,17 @@ pub struct Execution {
 
 /// Runs the templates on what [`crate::coalesce`] gave. They may change `values`.
 pub fn execute(chart: &Resolved, values: &Map, options: &Options, host: &mut dyn Host) -> Execution {
+    execute_without(&[], chart, values, options, host)
+}
+
+/// [`execute`], as if the chart lacked the templates with these names. That shows what the others would write.
+pub fn execute_without(
+    skipped: &[String],
+    chart: &Resolved,
+    values: &Map,
+    options: &Options,
+    host: &mut dyn Host,
+) -> Execution {
     let helm = chart.helm;
     let mut gatherer = Gatherer {
         release: builtins::release(&options.release),
@@ -49,6 +60,7 @@ pub fn execute(chart: &Resolved, values: &Map, options: &Options, host: &mut dyn
         jobs: BTreeMap::new(),
     };
     gatherer.add(chart, values.clone(), true);
+    skipped.iter().for_each(|name| _ = gatherer.jobs.remove(name));
     // Deepest first and then in reverse, so that the top chart's definitions replace its subcharts'.
     let mut jobs: Vec<_> = gatherer.jobs.into_iter().collect();
     jobs.sort_by_cached_key(|(name, _)| name.matches('/').count());

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, ensure};
 use bstr::ByteSlice;
 use chartroom_chart::{Chart, unpack};
-use chartroom_model::{InstalledSpec, NamedFile, SetKind, Setting, UpgradeSpec, ValuesSpec};
+use chartroom_model::{InstalledSpec, NamedFile, Problem, SetKind, Setting, UpgradeSpec, ValuesSpec};
 use chartroom_session::{Reviewer, load_chart};
 use chartroom_value::yaml::Stream;
 use clap::Args;
@@ -82,7 +82,11 @@ impl Diff {
         }
         let spec =
             UpgradeSpec { render, flags: self.merge.spec(self.strategy.strategy()), installed: installed.into() };
-        let review = reviewer.review(&chart, &spec, self.report.options(), &discussion.comments)?;
+        let review = reviewer.review(&chart, &spec, self.report.options(), &discussion.comments);
+        if let Err(Problem { review: Some(partial), .. }) = &review {
+            self.report.print(partial)?;
+        }
+        let review = review?;
         let status = self.report.print(&review)?;
         self.share.save(&review, discussion, &chart, || Ok(spec))?;
         Ok(status)

@@ -12,27 +12,41 @@ pub fn printable(text: &str) -> String {
     text.chars().map(|it| if it.is_control() && it != '\n' { char::REPLACEMENT_CHARACTER } else { it }).collect()
 }
 
-/// Each finding with its places and excerpts.
-pub fn findings(findings: &[Finding]) -> String {
-    let mut text = String::new();
+/// A finding, or several with one cause, ready to print.
+pub struct Entry {
+    pub severity: Severity,
+    /// Such as `error[schema]`.
+    pub heading: String,
+    /// The message, and the lines under it.
+    pub text: String,
+}
+
+pub fn entries(findings: &[Finding]) -> Vec<Entry> {
+    let entry = |finding: &Finding, text| Entry {
+        severity: finding.severity,
+        heading: format!("{}[{}]", finding.severity.name(), finding.kind.name()),
+        text,
+    };
+    let mut entries = Vec::new();
     for group in Finding::by_cause(findings) {
-        match (&group[..], &group[0].cause) {
-            ([first, ..], Some(cause)) if group.len() > MAX_REPEATS => {
-                _ = writeln!(text, "{}: {} values: {cause}", heading(first), group.len());
+        match &group[0].cause {
+            Some(cause) if group.len() > MAX_REPEATS => {
+                let mut text = format!("{} values: {cause}\n", group.len());
                 for finding in &group {
                     let place = finding.at.first().map(|at| format!("  ({at})")).unwrap_or_default();
                     _ = writeln!(text, "  {}{place}", finding.path.as_deref().unwrap_or_default());
                 }
-                text.push('\n');
+                entries.push(entry(group[0], text));
             }
-            _ => group.iter().for_each(|it| _ = writeln!(text, "{}: {}\n{}", heading(it), it.message, details(it))),
+            _ => entries.extend(group.iter().map(|it| entry(it, format!("{}\n{}", it.message, details(it))))),
         }
     }
-    printable(&text)
+    entries
 }
 
-fn heading(finding: &Finding) -> String {
-    format!("{}[{}]", finding.severity.name(), finding.kind.name())
+/// Each finding with its places and excerpts.
+pub fn findings(findings: &[Finding]) -> String {
+    entries(findings).iter().map(|entry| printable(&format!("{}: {}\n", entry.heading, entry.text))).collect()
 }
 
 /// The lines under a finding's message.

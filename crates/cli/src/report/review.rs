@@ -3,10 +3,10 @@
 use std::env;
 use std::io::{self, IsTerminal};
 
-use chartroom_model::{Action, DiffLine, FieldChange, Hunk, LineChange, ObjectReview, Review};
-use chartroom_review::report::{Outline, notable_fields, short};
+use chartroom_model::{Action, DiffLine, FieldChange, Hunk, LineChange, ObjectReview, Review, Severity, Weight};
+use chartroom_review::report::short;
 
-use super::{findings, printable};
+use super::findings::{entries, printable};
 
 /// The width of two columns when they do not go to a terminal.
 const DEFAULT_WIDTH: usize = 160;
@@ -37,18 +37,24 @@ pub fn review(review: &Review, side_by_side: bool) -> String {
     let is_set = |name| env::var_os(name).is_some_and(|value| !value.is_empty());
     let has_colour = !is_set("NO_COLOR") && (io::stdout().is_terminal() || is_set("CLICOLOR_FORCE"));
     let column = side_by_side.then(|| (width().saturating_sub(9) / 2).max(MIN_COLUMN));
-    let (mut page, outline) = (Page { text: String::new(), has_colour, column }, Outline::of(review));
-    page.line(Style::Strong, &outline.title);
-    if !review.findings.is_empty() {
-        page.text.push('\n');
-        findings(&review.findings).trim_end().lines().for_each(|line| page.finding_line(line));
+    let mut page = Page { text: String::new(), has_colour, column };
+    page.line(Style::Strong, &review.summary.title);
+    for entry in entries(&review.findings) {
+        let style = match entry.severity {
+            Severity::Error => Style::Red,
+            Severity::Warning => Style::Yellow,
+            Severity::Info => Style::Quiet,
+        };
+        page.text += &format!("\n{}: {}", page.paint(style, &entry.heading), printable(&entry.text));
     }
     page.section("Values", &review.value_changes, |page, change| {
         let [old, new] = [&change.old, &change.new].map(|value| short(value.as_ref()));
         page.line(Style::Plain, &format!("  {}: {old} -> {new}", change.path));
     });
-    page.section("Changes", &outline.changes, |page, object| page.object(object));
-    page.section("Different on every upgrade", &outline.unstable, |page, object| page.object(object));
+    page.section("Changes", &Vec::from_iter(review.weighing(Weight::Real)), |page, object| page.object(object));
+    page.section("Different on every upgrade", &Vec::from_iter(review.weighing(Weight::Unstable)), |page, object| {
+        page.object(object)
+    });
     page.section("Folded", &review.folded, |page, fold| page.line(Style::Plain, &format!("  {}", fold.summary)));
     page.section("Custom resource definitions", &review.crds, |page, crd| {
         page.line(Style::Plain, &format!("  {}: {}", crd.name, crd.summary));
@@ -65,7 +71,7 @@ pub fn review(review: &Review, side_by_side: bool) -> String {
         page.list(Style::Quiet, "", &assumption.objects);
     });
     page.text.push('\n');
-    page.line(Style::Strong, &outline.verdict);
+    page.line(Style::Strong, &review.summary.verdict);
     page.text
 }
 
@@ -87,14 +93,6 @@ impl Page {
     fn line(&mut self, style: Style, text: &str) {
         self.text += &self.paint(style, text.trim_end());
         self.text.push('\n');
-    }
-
-    fn finding_line(&mut self, line: &str) {
-        let styles = [("error[", Style::Red), ("warning[", Style::Yellow), ("info[", Style::Quiet)];
-        let style = styles.into_iter().find(|(start, _)| line.starts_with(start));
-        let (style, end) = style.zip(line.find(']')).map_or((Style::Plain, 0), |((_, style), end)| (style, end + 1));
-        self.text += &self.paint(style, &line[..end]);
-        self.line(Style::Plain, &line[end..]);
     }
 
     fn section<T>(&mut self, title: &str, items: &[T], write: impl Fn(&mut Self, &T)) {
@@ -122,12 +120,12 @@ impl Page {
         let outcome = if object.refused { ", which fails" } else { "" };
         self.text += &format!("\n{} ", self.paint(style, &format!("{action} {}{outcome}", object.object)));
         self.line(Style::Quiet, &format!("({})", object.template));
-        let is_bare = object.hunks.is_empty() && notable_fields(object).next().is_none();
+        let is_bare = object.hunks.is_empty() && object.notable_fields().next().is_none();
         if is_bare || object.refused || matches!(object.action, Action::Delete | Action::Keep) {
             self.line(Style::Plain, &format!("  {}", object.why));
         }
         object.hunks.iter().for_each(|hunk| self.hunk(hunk));
-        notable_fields(object).for_each(|field| self.field(field));
+        object.notable_fields().for_each(|field| self.field(field));
     }
 
     fn field(&mut self, field: &FieldChange) {

@@ -38,7 +38,12 @@ impl Unused {
     pub fn finding(&self) -> Finding {
         let message = format!("`{}` has no effect: {}", self.path, self.reason);
         let finding = Finding::new(FindingKind::UnusedValue, Severity::Warning, message);
-        Finding { cause: Some(self.reason.clone()), ..finding.about(&self.path).at(self.at.iter().cloned()) }
+        let suggestion = self.suggestion.as_ref().map(ToString::to_string);
+        Finding {
+            cause: Some(self.reason.clone()),
+            suggestion,
+            ..finding.about(&self.path).at(self.at.iter().cloned())
+        }
     }
 }
 

@@ -114,8 +114,7 @@ fn a_global_affects_the_lines_of_subcharts() {
 #[test]
 fn only_what_flows_into_secret_data_is_secret() {
     let case = Case::new(CHART);
-    let paths: Vec<_> = case.explainer().secrets().paths.iter().map(ToString::to_string).collect();
-    assert_eq!(paths, ["auth.password"]);
+    assert_eq!(case.explainer().secrets().traced(), [["auth", "password"]]);
 }
 
 #[test]

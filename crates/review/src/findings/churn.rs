@@ -4,117 +4,116 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use chartroom_chart::ValuePath;
 use chartroom_kube_model::{Action, Catalog, Change, Path};
-use chartroom_model::{Finding, FindingKind, Severity};
+use chartroom_model::words::{list, names};
+use chartroom_model::{Finding, FindingKind, ObjectRef, Severity};
 
-use super::about;
-use crate::fate::Fate;
+use super::pins::Pins;
 use crate::fold::{Checksums, checksum, is_folded};
-use crate::installed::Old;
-use crate::mask::Mask;
-use crate::object::Object;
-use crate::unstable::{self, Pins};
-use crate::words::{list, names};
-use crate::{Failure, describe};
+use crate::predict::{ObjectChange, Predicted};
+use crate::randomness;
+use crate::request::Failure;
+use crate::sides::{InstalledSide, ManifestSource};
 
 /// The kinds whose controllers replace pods when the template changes.
 const WORKLOADS: [&str; 5] = ["Deployment", "StatefulSet", "DaemonSet", "Rollout", "DeploymentConfig"];
 
-/// Of the objects behind one checksum, this many are asked for their pins.
+/// The most objects per checksum that are searched for a value that makes them stable.
 const MAX_FOLLOWED: usize = 16;
 
-/// The values that pin the fields of each object, by its label.
-type Pinned = BTreeMap<String, BTreeSet<ValuePath>>;
-
-pub(crate) fn of_churn(checksums: &Checksums, pins: &mut Pins, mask: &Mask) -> Vec<Finding> {
-    let (mut findings, mut pinned) = (Vec::new(), Pinned::new());
+pub(super) fn of_objects(installed: &InstalledSide, checksums: &Checksums, pins: &mut Pins) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    let mut pinned = BTreeMap::<&ObjectRef, BTreeSet<ValuePath>>::new();
     let mut following = Vec::new();
-    for fate in checksums.fates {
-        let (Some(object), Some(twin)) = (fate.new, fate.twin) else { continue };
-        for field in &fate.unstable {
-            let change = fate.writes().find(|change| change.path.starts_with(field) || field.starts_with(&change.path));
+    for object in checksums.objects {
+        let (Some(first), Some(second)) = (object.new, object.second_render) else { continue };
+        for field in object.unstable.iter().map(|field| &field.path) {
+            let change = object.writes().find(|it| it.path.starts_with(field) || field.starts_with(&it.path));
             match change.and_then(checksum) {
-                Some(key) => following.push((fate, object, twin, field, key)),
-                None if change.is_some() || fate.prediction.action == Action::Create => {
-                    let pin = pins.find(object, twin, field);
-                    pinned.entry(fate.label()).or_default().extend(pin.clone());
-                    findings.push(unstable_field(object, &mask.path(field), "", pin.iter().collect()));
+                Some(key) => following.push((object, first, second, field, key)),
+                None if change.is_some() || object.prediction.action == Action::Create => {
+                    let pin = pins.find(first, second, field);
+                    pinned.entry(object.identity()).or_default().extend(pin.clone());
+                    findings.push(unstable_field(object.identity(), field, &[], pin.iter().collect()));
                 }
                 None => {}
             }
         }
     }
-    for (fate, object, twin, field, key) in following {
-        let hashed = checksums.hashed(fate, key);
-        let through = if hashed.is_empty() { String::new() } else { format!(", as a checksum of {}", names(&*hashed)) };
-        let known = hashed.iter().take(MAX_FOLLOWED).filter_map(|label| pinned.get(label));
+    for (object, first, second, field, key) in following {
+        let hashed = checksums.hashed(object, key);
+        let known = hashed.iter().take(MAX_FOLLOWED).filter_map(|other| pinned.get(other));
         let mut values: BTreeSet<_> = known.flatten().cloned().collect();
         if values.is_empty() {
-            values.extend(pins.find(object, twin, field));
+            values.extend(pins.find(first, second, field));
         }
-        findings.push(unstable_field(object, &mask.path(field), &through, values.iter().collect()));
+        findings.push(unstable_field(object.identity(), field, &hashed, values.iter().collect()));
     }
-    findings.extend(checksums.fates.iter().filter_map(|fate| restart(fate, checksums, mask)));
+    findings.extend(checksums.objects.iter().filter_map(|object| restart(object, installed, checksums)));
     findings
 }
 
 /// A hook that is a Secret or a ConfigMap is made anew on each run, and outlives it.
-pub(crate) fn of_hooks(
-    old: &Old,
-    hooks: &[Object],
-    twins: &[Object],
+pub(super) fn of_hooks(
+    installed: &InstalledSide,
+    predicted: &Predicted,
     pins: &mut Pins,
-    mask: &Mask,
 ) -> Result<Vec<Finding>, Failure> {
     let mut findings = Vec::new();
-    for (hook, twin) in hooks.iter().zip(unstable::pair(hooks, twins)) {
-        let runs = describe::events(old).into_iter().any(|event| describe::runs_on(hook, event));
-        if let Some(twin) = twin.filter(|_| runs && matches!(&*hook.head.kind, "Secret" | "ConfigMap")) {
-            for field in unstable::fields(&Catalog::default(), hook, Some(twin))? {
-                let pin = pins.find(hook, twin, &field);
-                findings.push(unstable_field(hook, &mask.path(&field), "", pin.iter().collect()));
+    let seconds = randomness::pair(&predicted.new.objects.hooks, &predicted.new.second_render.hooks);
+    for ((identity, hook), second) in predicted.hooks.iter().zip(seconds) {
+        let runs = installed.events().into_iter().any(|event| hook.runs_on(event));
+        if let Some(second) = second.filter(|_| runs && matches!(&*identity.kind, "Secret" | "ConfigMap")) {
+            for field in randomness::fields(&Catalog::default(), hook, Some(second))? {
+                let pin = pins.find(hook, second, &field.path);
+                findings.push(unstable_field(identity, &field.path, &[], pin.iter().collect()));
             }
         }
     }
     Ok(findings)
 }
 
-fn unstable_field(object: &Object, field: &str, through: &str, pins: Vec<&ValuePath>) -> Finding {
-    let label = object.label();
+/// If the field is a checksum, `hashed` are the objects that it follows.
+fn unstable_field(object: &ObjectRef, field: &Path, hashed: &[ObjectRef], pins: Vec<&ValuePath>) -> Finding {
+    let through = if hashed.is_empty() { String::new() } else { format!(", as a checksum of {}", names(hashed)) };
     let advice = if pins.is_empty() { String::new() } else { format!("; set {} to pin it", names(&pins)) };
-    let message = format!("`{field}` of `{label}` changes on every upgrade{through}{advice}");
-    let finding = about(&label, FindingKind::UnstableField, Severity::Warning, message);
+    let message = format!("`{field}` of `{object}` changes on every upgrade{through}{advice}");
+    let finding = Finding::new(FindingKind::UnstableField, Severity::Warning, message).of(object);
     Finding { path: pins.first().map(ToString::to_string), ..finding }
 }
 
-fn restart(fate: &Fate, checksums: &Checksums, mask: &Mask) -> Option<Finding> {
-    let spec = &fate.prediction.after.as_ref()?["spec"];
+fn restart(object: &ObjectChange, installed: &InstalledSide, checksums: &Checksums) -> Option<Finding> {
+    let spec = &object.prediction.after.as_ref()?["spec"];
     let is_held = spec["updateStrategy"]["type"] == "OnDelete" || spec["paused"] == true || spec["replicas"] == 0;
-    if !WORKLOADS.contains(&fate.kind()) || is_held || !fate.prediction.refusals.is_empty() {
+    if !WORKLOADS.contains(&object.kind()) || is_held || !object.prediction.refusals.is_empty() {
         return None;
     }
     let template = Path::dotted("spec.template");
-    let mut causes: Vec<_> = fate.writes().filter(|change| change.path.starts_with(&template)).collect();
+    let mut causes: Vec<_> = object.writes().filter(|change| change.path.starts_with(&template)).collect();
     causes.sort_by_key(|change| (is_folded(change), checksum(change).is_none()));
     let describe = |change: &&Change| {
         let last_item = change.path.0.iter().rposition(|step| !matches!(step, chartroom_kube_model::Step::Field(_)));
         let start = last_item.map_or(change.path.0.len().saturating_sub(2), |item| item - 1).max(2);
         let Some(key) = checksum(change) else {
-            return format!("`{}`", mask.path(&Path(change.path.0.get(start..).unwrap_or_default().to_vec())));
+            return format!("`{}`", Path(change.path.0.get(start..).unwrap_or_default().to_vec()));
         };
-        match &checksums.hashed(fate, key)[..] {
+        match &checksums.hashed(object, key)[..] {
             [] => format!("`{key}`"),
             hashed => format!("`{key}` (of {})", names(hashed)),
         }
     };
-    let label = fate.label();
+    let label = object.identity();
     let (severity, when) = match &causes[..] {
         [] => return None,
-        all if all.iter().any(|change| fate.is_unstable(&change.path)) => (Severity::Warning, " on every upgrade"),
+        all if all.iter().any(|change| object.is_unstable(&change.path)) => (Severity::Warning, " on every upgrade"),
+        // The installed side was rendered here as an install, and the real release may be past its first upgrade.
+        all if installed.source == ManifestSource::Rendered && all.iter().all(|change| object.was_drawn(change)) => {
+            (Severity::Info, " only if this is the first upgrade since the install")
+        }
         _ => (Severity::Info, ""),
     };
     if severity == Severity::Warning {
-        causes.sort_by_key(|change| !fate.is_unstable(&change.path));
+        causes.sort_by_key(|change| !object.is_unstable(&change.path));
     }
     let message = format!("`{label}` replaces its pods{when}, because of {}", list(causes.iter().map(describe)));
-    Some(about(&label, FindingKind::Restart, severity, message))
+    Some(Finding::new(FindingKind::Restart, severity, message).of(label))
 }

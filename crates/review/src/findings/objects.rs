@@ -1,25 +1,24 @@
 //! Refusals, drift, deletions and lost data.
 
 use chartroom_kube_model::{Action, Change, ChangeKind, RefusalKind};
-use chartroom_model::{CrdChange, Finding, FindingKind, Severity};
+use chartroom_model::words::names;
+use chartroom_model::{CrdChange, Finding, FindingKind, ObjectRef, Severity};
 
-use super::about;
-use crate::fate::Fate;
-use crate::mask::Mask;
 use crate::object::{CRD, entries};
-use crate::words::names;
+use crate::predict::ObjectChange;
 
 const DATA_FIELDS: [&str; 3] = ["data", "stringData", "binaryData"];
 
-pub(crate) fn of_object(fate: &Fate, mask: &Mask) -> Vec<Finding> {
-    let (label, prediction) = (fate.label(), &fate.prediction);
+pub(super) fn of_object(object: &ObjectChange) -> Vec<Finding> {
+    let label = object.identity();
+    let prediction = &object.prediction;
     let mut findings = Vec::<Finding>::new();
     let mut add = |kind, severity, field: String, why: &str| {
         let subject = if field.is_empty() { format!("`{label}`") } else { format!("`{field}` of `{label}`") };
-        let finding = about(&label, kind, severity, format!("{subject}: {}", clause(&mask.sentence(why))));
+        let finding = Finding::new(kind, severity, format!("{subject}: {}", clause(why))).of(label);
         findings.push(Finding { path: Some(field).filter(|field| !field.is_empty()), ..finding });
     };
-    if fate.is_repeated {
+    if object.is_repeated {
         let why = "The chart renders it more than once. Helm writes each in turn, and only the last is reviewed.";
         add(FindingKind::InvalidManifest, Severity::Warning, String::new(), why);
     }
@@ -32,7 +31,7 @@ pub(crate) fn of_object(fate: &Fate, mask: &Mask) -> Vec<Finding> {
             RefusalKind::ImmutableField => FindingKind::ImmutableField,
             _ => FindingKind::InvalidManifest,
         };
-        add(kind, Severity::Error, mask.path(&refusal.path), &refusal.why);
+        add(kind, Severity::Error, refusal.path.to_string(), &refusal.why);
     }
     let goes_ahead = prediction.refusals.is_empty();
     for change in &prediction.changes {
@@ -45,24 +44,25 @@ pub(crate) fn of_object(fate: &Fate, mask: &Mask) -> Vec<Finding> {
             ChangeKind::Lingers | ChangeKind::NotApplied => (FindingKind::NotApplied, Severity::Warning),
             _ => continue,
         };
-        add(kind, severity, mask.path(&change.path), &change.why);
+        add(kind, severity, change.path.to_string(), &change.why);
     }
     match prediction.action {
         Action::Delete => add(FindingKind::DeletedObject, Severity::Info, String::new(), &prediction.why),
         Action::Keep => add(FindingKind::KeptObject, Severity::Info, String::new(), &prediction.why),
         _ => {}
     }
-    findings.extend(data_loss(fate).filter(|_| goes_ahead));
+    findings.extend(data_loss(object).filter(|_| goes_ahead));
     findings
 }
 
-fn data_loss(fate: &Fate) -> Option<Finding> {
-    let (label, is_deleted) = (fate.label(), fate.prediction.action == Action::Delete);
-    let is_core = fate.prediction.identity.group.is_empty();
-    let lost = |severity, message| Some(about(&label, FindingKind::DataLoss, severity, message));
-    let contents = match fate.kind() {
+fn data_loss(object: &ObjectChange) -> Option<Finding> {
+    let label = object.identity();
+    let is_deleted = object.prediction.action == Action::Delete;
+    let is_core = object.prediction.identity.group.is_empty();
+    let lost = |severity, message: String| Some(Finding::new(FindingKind::DataLoss, severity, message).of(label));
+    let contents = match object.kind() {
         "Secret" | "ConfigMap" if is_core => {
-            return lost_keys(fate).and_then(|(severity, message)| lost(severity, message));
+            return lost_keys(object).and_then(|(severity, message)| lost(severity, message));
         }
         "PersistentVolumeClaim" if is_core => "its volume, unless that is set to be retained",
         "Namespace" if is_core => "everything in it",
@@ -72,41 +72,42 @@ fn data_loss(fate: &Fate) -> Option<Finding> {
     lost(Severity::Warning, format!("`{label}` is deleted, and with it {contents}")).filter(|_| is_deleted)
 }
 
-fn lost_keys(fate: &Fate) -> Option<(Severity, String)> {
-    let label = fate.label();
-    let (keys, is_by_hand): (Vec<_>, _) = if fate.prediction.action == Action::Delete {
-        let keys_of = |object: Option<&'_ serde_json::Value>| -> Vec<String> {
-            let fields = object.into_iter().flat_map(|object| DATA_FIELDS.map(|field| &object[field]));
+fn lost_keys(object: &ObjectChange) -> Option<(Severity, String)> {
+    let label = object.identity();
+    let (keys, is_by_hand): (Vec<_>, _) = if object.prediction.action == Action::Delete {
+        let keys_of = |json: Option<&'_ serde_json::Value>| -> Vec<String> {
+            let fields = json.into_iter().flat_map(|json| DATA_FIELDS.map(|field| &json[field]));
             fields.flat_map(entries).map(|(key, _)| key.clone()).collect()
         };
-        let (rendered, live) = (keys_of(fate.old_json.as_deref()), keys_of(fate.live.as_deref()));
+        let rendered = keys_of(object.old_json.as_deref());
+        let live = keys_of(object.live.as_deref());
         let is_by_hand = live.iter().any(|key| !rendered.contains(key));
-        (if fate.live.is_some() { live } else { rendered }, is_by_hand)
+        (if object.live.is_some() { live } else { rendered }, is_by_hand)
     } else {
         let is_lost = |change: &&Change| {
             let is_data = change.path.fields().next().is_some_and(|field| DATA_FIELDS.contains(&field));
             is_data && change.live.is_some() && change.result.is_none()
         };
-        let lost: Vec<_> = fate.writes().filter(is_lost).collect();
+        let lost: Vec<_> = object.writes().filter(is_lost).collect();
         let keys = lost.iter().filter_map(|change| change.path.fields().nth(1)).map(str::to_owned);
         (keys.collect(), lost.iter().any(|change| change.kind == ChangeKind::RevertedDrift))
     };
-    let how = match (fate.prediction.action, is_by_hand) {
+    let how = match (object.prediction.action, is_by_hand) {
         (Action::Delete, _) => "it is deleted",
         (_, true) => "the chart drops or replaces data that was written outside Helm",
         (_, false) => "the chart no longer renders it",
     };
     // What a chart wrote into a ConfigMap, it can write again.
-    let severity = if is_by_hand || fate.kind() == "Secret" { Severity::Warning } else { Severity::Info };
+    let severity = if is_by_hand || object.kind() == "Secret" { Severity::Warning } else { Severity::Info };
     (!keys.is_empty()).then(|| (severity, format!("`{label}` loses {}: {how}", names(&keys))))
 }
 
-/// The CRDs that differ in the new chart's `crds/`, and that the cluster will not get.
-pub(crate) fn of_crds(crds: &[CrdChange]) -> impl Iterator<Item = Finding> {
-    crds.iter().filter(|crd| crd.summary.ends_with(crate::crds::SKIPPED)).map(|crd| {
-        let label = format!("{CRD}/{}", crd.name);
-        about(&label, FindingKind::NotApplied, Severity::Warning, format!("`{label}`: {}", clause(&crd.summary)))
-    })
+/// A CRD that differs in the new chart's `crds/`, and that the cluster will not get.
+pub(super) fn of_skipped_crd(crd: &CrdChange) -> Finding {
+    let object =
+        ObjectRef { group: "apiextensions.k8s.io".into(), kind: CRD.into(), namespace: None, name: crd.name.clone() };
+    Finding::new(FindingKind::NotApplied, Severity::Warning, format!("`{object}`: {}", clause(&crd.summary)))
+        .of(&object)
 }
 
 /// A sentence as the end of another. One that starts with a name keeps its capital.

@@ -2,13 +2,20 @@
 
 use std::fmt::Write;
 
+use chartroom_model::words::{count, cut};
 use chartroom_model::{Hunk, LineChange};
-
-use super::Format;
-use crate::words::{count, cut};
 
 /// A line of a diff is cut here.
 const MAX_LINE_CHARACTERS: usize = 400;
+
+/// The format of a report.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    /// For a comment on a pull request.
+    Markdown,
+    /// One file that needs no other.
+    Html,
+}
 
 impl Format {
     /// Character references are the one escape that Markdown reads both in its own text and within HTML tags.

@@ -1,28 +1,20 @@
 //! A review as Markdown or HTML, from a minijinja template.
 
 mod escape;
-mod outline;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use chartroom_model::{Comment, Discussion, Finding, Hunk, ObjectReview, Review};
+use chartroom_model::words::{cut, one_line};
+use chartroom_model::{Comment, Discussion, Finding, Hunk, ObjectReview, Review, Weight};
+pub use escape::Format;
 use minijinja::syntax::SyntaxConfig;
 use minijinja::{AutoEscape, Environment, ErrorKind, Output, State, UndefinedBehavior, Value};
-pub use outline::{Outline, notable_fields, short};
 use serde_json::json;
 
 /// Instructions that a template may run: this many, and some more for each byte of the review.
 const BASE_FUEL: u64 = 1_000_000;
 const FUEL_PER_BYTE: u64 = 20;
-
-/// The format of a report.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Format {
-    /// For a comment on a pull request.
-    Markdown,
-    /// One file that needs no other.
-    Html,
-}
+const MAX_VALUE_CHARACTERS: usize = 200;
 
 impl Format {
     /// The built-in template.
@@ -55,15 +47,19 @@ pub fn render(review: &Review, format: Format, template: Option<&str>) -> Result
     })
 }
 
+/// A value on one line of bounded length.
+pub fn short(value: Option<&serde_json::Value>) -> String {
+    value.map_or("(absent)".into(), |value| cut(&one_line(value), MAX_VALUE_CHARACTERS))
+}
+
 fn context(review: &Review) -> serde_json::Value {
-    let Outline { title, verdict, changes, unstable } = Outline::of(review);
-    let objects = |objects: Vec<&ObjectReview>| -> Vec<_> {
+    let objects = |weight: Weight| -> Vec<_> {
         let entry = |object: &ObjectReview| {
             let mut entry = json!(object);
-            entry["fields"] = json!(notable_fields(object).collect::<Vec<_>>());
+            entry["fields"] = json!(object.notable_fields().collect::<Vec<_>>());
             entry
         };
-        objects.into_iter().map(entry).collect()
+        review.weighing(weight).map(entry).collect()
     };
     let discussion = Discussion { comments: review.comments.clone(), ..Discussion::default() };
     let thread = |comments: Vec<&Comment>| json!({"about": comments[0].on.to_string(), "resolved": comments.iter().all(|it| it.resolved), "comments": comments});
@@ -72,11 +68,11 @@ fn context(review: &Review) -> serde_json::Value {
     json!({
         "threads": threads,
         "review": review,
-        "title": title,
-        "verdict": verdict,
+        "title": review.summary.title,
+        "verdict": review.summary.verdict,
         "findingGroups": Finding::by_cause(&review.findings),
-        "changes": objects(changes),
-        "unstable": objects(unstable),
+        "changes": objects(Weight::Real),
+        "unstable": objects(Weight::Unstable),
     })
 }
 

@@ -5,10 +5,10 @@
 
 use std::collections::HashMap;
 
+use chartroom_secrets::decoded;
 use chartroom_value::yaml::{self, Node, NodeKind};
 
-use super::ledger::decoded;
-use super::walk::{label, pairs, text_of};
+use super::nodes::{label, pairs, text_of};
 
 /// By an object's label, a key and its text. A Secret's data is decoded.
 #[derive(Default)]

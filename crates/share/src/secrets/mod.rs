@@ -1,30 +1,31 @@
 //! Finds what looks secret in a review, and puts stand-ins in its place.
 //!
-//! One walk over all inputs gathers the secrets, by their `signs`, into a `ledger`. Each later walk replaces them, and
+//! One walk over all inputs gathers the secrets, by the signs of `chartroom_secrets`, into a `ledger`. Each later walk replaces them, and
 //! their copies wherever those are.
 
 mod derived;
 mod ledger;
+mod nodes;
 mod settings;
-mod signs;
 mod walk;
 
 use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use chartroom_model::{Content, Files, HistoryStep, NamedFile, Shared, Suspect, ValuesSpec};
+use chartroom_model::{Comment, Content, Files, HistoryStep, NamedFile, Shared, Suspect, ValuesSpec};
 use chartroom_release::Json;
+use chartroom_secrets::{Reading, Why};
+use chartroom_value::yaml::Stream;
 use serde_json::json;
 
 use self::derived::Derived;
 use self::ledger::Ledger;
-use self::signs::Why;
 use self::walk::{Scope, Way};
 
 /// What the texts alone do not tell.
 pub struct Clues {
-    /// The keys of the values that flow into Secret data.
+    /// The keys of the values that flow into Secret data. No keys at all stand for every value of the user's.
     pub traced: HashSet<Vec<String>>,
     /// Charts that anyone with the link can download, so that what is in them is no secret.
     pub published: Vec<Arc<Files>>,
@@ -35,16 +36,19 @@ pub struct Redactor {
     clues: Clues,
     ledger: Ledger,
     derived: Derived,
-    /// Of objects.
+    /// Names of Kubernetes objects, which help to tell a common word from a secret.
     names: BTreeSet<String>,
     nesting: usize,
 }
 
 fn rewrite(file: &mut NamedFile, clean: impl FnOnce(&str) -> Option<String>) {
-    if let Content::Text(text) = &mut file.content
-        && let Some(cleaned) = clean(text)
-    {
-        *text = cleaned.into();
+    let cleaned = match &file.content {
+        Content::Text(text) => clean(text),
+        // Windows saves what a command prints as UTF-16.
+        bytes => clean(&String::from_utf8_lossy(Stream::new(bytes.bytes()).text())),
+    };
+    if let Some(cleaned) = cleaned {
+        file.content = Content::Text(cleaned.into());
     }
 }
 
@@ -61,16 +65,9 @@ impl Redactor {
         let ledger = Ledger::new(shared.left_out, kept);
         let mut redactor = Self { clues, ledger, derived: Derived::default(), names, nesting: 0 };
         redactor.apply(shared);
-        let texts = |of_structure: bool| {
-            let files = shared.spec.installed.charts.iter().chain([&shared.files]).flat_map(|files| files.iter());
-            files.filter_map(move |(path, content)| match content {
-                Content::Text(text) if of_structure == (is_template(path) || path.ends_with("Chart.yaml")) => {
-                    Some(&***text)
-                }
-                _ => None,
-            })
-        };
-        redactor.ledger.settle(redactor.names.iter().map(String::as_str).chain(texts(true)), texts(false));
+        let files = shared.spec.installed.charts.iter().chain([&shared.files]).flat_map(|files| files.iter());
+        let files = files.map(|(path, content)| (&**path, content.bytes()));
+        redactor.ledger.settle(redactor.names.iter().map(String::as_str), files);
         redactor
     }
 
@@ -105,8 +102,11 @@ impl Redactor {
         self.ledger.source = "comments".into();
         for comment in &mut shared.discussion.comments {
             self.ledger.place.clone_from(&comment.author);
-            for text in [&mut comment.text, &mut comment.on.line] {
-                *text = self.ledger.clean(text, false).unwrap_or_else(|| text.clone());
+            let Comment { text, on, .. } = comment;
+            for (text, reading) in
+                [(text, Reading::Prose), (&mut on.line, Reading::Config), (&mut on.path, Reading::Code)]
+            {
+                *text = self.ledger.clean(text, reading).unwrap_or_else(|| text.clone());
             }
         }
         Shared { left_out: self.ledger.last_number(), ..shared }
@@ -138,15 +138,15 @@ impl Redactor {
         let extension = path.rsplit(['.', '/']).next().unwrap_or_default();
         let Ok(text) = str::from_utf8(data) else {
             let is_key = ["der", "jks", "key", "keystore", "keytab", "p12", "pfx"].contains(&extension);
-            return is_key.then(|| self.ledger.hide(&BASE64_STANDARD.encode(data), Why::PrivateKey)).flatten();
+            return is_key.then(|| self.ledger.hide(&BASE64_STANDARD.encode(data), Why::PrivateKey, "")).flatten();
         };
         let is_manual = matches!(extension, "md" | "gotmpl") || path.ends_with("values.schema.json");
         match extension {
-            _ if path.ends_with("Chart.yaml") || path.ends_with("Chart.lock") => self.ledger.clean(text, false),
-            _ if is_manual || path.split('/').any(|part| part == "crds") => self.ledger.without_copies(text),
+            _ if path.ends_with("Chart.yaml") || path.ends_with("Chart.lock") => self.ledger.clean(text, Reading::Code),
+            _ if is_manual || path.split('/').any(|part| part == "crds") => self.ledger.clean(text, Reading::Manual),
             _ if is_template(path) => self.template(text),
             "yaml" | "yml" | "json" => self.yaml(text, Scope::Defaults, &Way::default()),
-            _ => self.ledger.clean(text, true),
+            _ => self.ledger.clean(text, Reading::Config),
         }
     }
 
@@ -154,16 +154,16 @@ impl Redactor {
     fn template(&mut self, text: &str) -> Option<String> {
         let is_secret = text.lines().any(|line| line.trim() == "kind: Secret");
         if is_secret || text.contains("PRIVATE KEY-----") {
-            self.ledger.clean(text, is_secret)
+            self.ledger.clean(text, if is_secret { Reading::Config } else { Reading::Code })
         } else {
-            self.ledger.without_copies(text)
+            self.ledger.clean(text, Reading::Manual)
         }
     }
 
     /// The `data.release` of one of Helm's own Secrets.
     fn record(&mut self, encoded: &str) -> Option<String> {
         let decoded = chartroom_release::decode(encoded).ok().filter(|_| self.nesting == 0);
-        let Some(mut release) = decoded else { return self.ledger.hide(encoded, Why::Data) };
+        let Some(mut release) = decoded else { return self.ledger.hide(encoded, Why::Data, "") };
         let before = release.clone();
         self.names.extend([release.name.clone(), release.namespace.clone()]);
         self.nesting += 1;
@@ -174,7 +174,7 @@ impl Redactor {
         }
         self.ledger.place = "notes".into();
         for text in [&mut release.info.notes, &mut release.info.description] {
-            *text = self.ledger.clean(text, false).unwrap_or_else(|| text.clone());
+            *text = self.ledger.clean(text, Reading::Prose).unwrap_or_else(|| text.clone());
         }
         for file in release.chart.templates.iter_mut().chain(&mut release.chart.files) {
             let cleaned = self.chart_file(&file.name, &BASE64_STANDARD.decode(&file.data).unwrap_or_default());

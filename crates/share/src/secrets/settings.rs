@@ -1,6 +1,7 @@
 //! The secrets in `--set*` flags.
 
 use chartroom_model::{SetKind, Setting};
+use chartroom_secrets::{Reading, flag_name};
 use serde_json::Value;
 
 use super::Redactor;
@@ -46,7 +47,7 @@ impl Redactor {
         for setting in settings {
             // What could not be split into flags is here as one, and has no structure to go by.
             let is_unfinished = setting.kind == SetKind::Typed && Setting::from_command_line(&setting.text).is_err();
-            let cleaned = if is_unfinished { self.ledger.clean(&setting.text, true) } else { None };
+            let cleaned = if is_unfinished { self.ledger.clean(&setting.text, Reading::Config) } else { None };
             setting.text = cleaned.unwrap_or_else(|| self.setting(setting, &all));
         }
     }
@@ -67,7 +68,16 @@ impl Redactor {
     fn pair(&mut self, pair: &str, all: &str) -> String {
         let Some((path, value)) = pair.split_once('=') else { return pair.into() };
         let way = way_to(path, all);
+        let keys = way.keys.clone();
+        let mut path = path.to_owned();
+        for length in 1..=keys.len() {
+            path = self.key(&keys[..length]).map_or(path.clone(), |with| path.replace(&keys[length - 1], &with));
+        }
+        let mut before = String::new();
         let mut item = |text: &str| {
+            let mut way = way.clone();
+            way.variable = flag_name(&before, text).map(str::to_owned).or(way.variable);
+            before = text.into();
             let cleaned = self.value(&unescaped(text), text.parse::<i64>().is_ok(), Scope::Values, &way);
             cleaned.map_or(text.into(), |it| it.replace('\\', "\\\\").replace(',', "\\,"))
         };
@@ -88,6 +98,6 @@ impl Redactor {
             cleaned += &format!("{path}={}", self.yaml(json, Scope::Values, &way).as_deref().unwrap_or(json));
             rest = &after[json.len()..];
         }
-        cleaned + self.ledger.clean(rest, true).as_deref().unwrap_or(rest)
+        cleaned + self.ledger.clean(rest, Reading::Config).as_deref().unwrap_or(rest)
     }
 }

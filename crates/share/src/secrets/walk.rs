@@ -5,18 +5,20 @@ use std::ops::Range;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use chartroom_release::SECRET_TYPE;
+use chartroom_secrets::{
+    Place, Reading, Why, could_be_a_password, could_be_a_token, decoded, flag_name, is_plain_word, is_reference,
+    value_in,
+};
 use chartroom_value::Value;
 use chartroom_value::yaml::{self, Node, NodeKind, Scalar, ScalarStyle};
 use serde_json::json;
 
 use super::Redactor;
-use super::ledger::{decoded, replaced};
-use super::signs::{Why, holds_secrets, is_named_secret, is_reference};
+use super::ledger::replaced;
+use super::nodes::{field, name_of, pairs, text_of};
 
 /// Objects within strings within objects are read this deep.
 const MAX_NESTING: usize = 3;
-/// A shorter number that goes into a Secret is a port or a size.
-const MIN_TRACED_DIGITS: usize = 6;
 
 /// What a text is.
 #[derive(Clone, Copy, PartialEq)]
@@ -31,10 +33,14 @@ pub enum Scope {
 #[derive(Clone, Default)]
 pub struct Way {
     pub keys: Vec<String>,
-    /// The name of a variable whose value this is.
+    /// The name of the variable or the flag whose value this is.
     pub variable: Option<String>,
-    /// Of the enclosing object.
+    /// The enclosing object, as `Kind/name`.
     label: String,
+    /// Whether it is within a manifest that is written among values.
+    is_in_manifest: bool,
+    /// Whether it is in a file that does not parse.
+    is_unreadable: bool,
     within: Within,
 }
 
@@ -46,28 +52,6 @@ enum Within {
     EncodedData,
     PlainData,
     Record,
-}
-
-pub fn pairs(node: &Node) -> impl Iterator<Item = (String, &Node)> {
-    let pairs = if let NodeKind::Map { pairs, .. } = &node.kind { &**pairs } else { &[] };
-    pairs.iter().map(|pair| (pair.name().map(|name| name.lossy().into_owned()).unwrap_or_default(), &pair.value))
-}
-
-pub fn text_of(node: &Node) -> Option<String> {
-    if let NodeKind::Scalar(scalar) = &node.followed().kind { Some(scalar.text.lossy().into_owned()) } else { None }
-}
-
-fn field<'a>(node: &'a Node, name: &str) -> Option<&'a Node> {
-    pairs(node).filter(|(key, _)| key == name).last().map(|(_, value)| value)
-}
-
-fn name_of(object: &Node) -> Option<String> {
-    text_of(field(field(object, "metadata")?, "name")?)
-}
-
-/// As `Kind/name`.
-pub fn label(object: &Node) -> Option<String> {
-    Some(format!("{}/{}", text_of(field(object, "kind")?)?, name_of(object)?))
 }
 
 struct Walk<'a> {
@@ -85,7 +69,8 @@ impl Redactor {
         let Ok(roots) = yaml::outline(text.as_bytes()) else { return self.unreadable(text, scope, way) };
         let mut walk = Walk { redactor: self, scope, text, scalars: BTreeMap::new(), followed: BTreeSet::new() };
         roots.iter().for_each(|root| walk.node(root, way));
-        let (mut edits, mut done) = (Vec::new(), 0);
+        let mut edits = Vec::new();
+        let mut done = 0;
         for (start, (end, with)) in walk.scalars.into_iter().chain([(text.len(), (text.len(), None))]) {
             edits.extend(self.comments(text, done.min(start)..start, scope));
             edits.extend(with.map(|with| (start..end, with)));
@@ -98,19 +83,22 @@ impl Redactor {
         let comments = gap.start + text[gap.clone()].find('#')?..gap.end;
         self.ledger.place = "a comment".into();
         let cleaned = match scope {
-            Scope::Values => self.ledger.clean(&text[comments.clone()], true),
-            Scope::Defaults => self.ledger.without_copies(&text[comments.clone()]),
+            Scope::Values => self.ledger.clean(&text[comments.clone()], Reading::Config),
+            Scope::Defaults => self.ledger.clean(&text[comments.clone()], Reading::Manual),
             // They name the templates.
             Scope::Objects if text[comments.clone()].starts_with("# Source: ") => None,
-            Scope::Objects => self.ledger.clean(&text[comments.clone()], true),
+            Scope::Objects => self.ledger.clean(&text[comments.clone()], Reading::Config),
         };
         Some((comments, cleaned?))
     }
 
     fn unreadable(&mut self, text: &str, scope: Scope, way: &Way) -> Option<String> {
         self.ledger.place.clear();
+        if scope == Scope::Values {
+            return self.unreadable_values(text);
+        }
         if scope != Scope::Objects || self.nesting > 0 && !way.keys.is_empty() {
-            return self.ledger.clean(text, true);
+            return self.ledger.clean(text, Reading::Config);
         }
         // Several runs of `kubectl get -o json` leave nothing between their objects.
         let values = serde_json::Deserializer::from_str(text.trim_start_matches('\u{feff}')).into_iter();
@@ -118,7 +106,7 @@ impl Redactor {
             values.map(|value| value.map(|it: serde_json::Value| it.to_string())).collect();
         match documents.map(|documents| documents.join("\n---\n")) {
             Ok(joined) if yaml::outline(joined.as_bytes()).is_ok() => self.yaml(&joined, scope, way),
-            _ => self.ledger.hide(text, Why::Unreadable).map(|_| String::new()),
+            _ => self.ledger.hide(text, Why::Unreadable, "").map(|_| String::new()),
         }
     }
 
@@ -138,35 +126,70 @@ impl Redactor {
             return (derived != plain).then(|| encode(derived.clone()));
         }
         let Some(why) = self.why(text, is_number, scope, way) else { return self.prose(text, key, way) };
+        let name = way.variable.as_deref().unwrap_or(key);
         match plain {
-            Some(plain) => self.ledger.hide(&plain, why).map(encode),
-            None => self.ledger.hide(text, why),
+            Some(plain) => self.ledger.hide(&plain, why, name).map(encode),
+            None => self.ledger.hide(text, why, name),
         }
     }
 
     fn why(&self, text: &str, is_number: bool, scope: Scope, way: &Way) -> Option<Why> {
-        let [key, parent] = [0, 1].map(|back| way.keys.iter().nth_back(back).map_or("", String::as_str));
-        let is_pointer = way.keys.iter().any(|key| key.starts_with("existing") || key.ends_with("Ref"));
-        let is_named = is_named_secret(way.variable.as_deref().unwrap_or(key), text) && !is_pointer;
-        let is_traced = (1..=way.keys.len()).any(|length| {
-            let is_own = length == way.keys.len() || key == "value" || chartroom_explain::looks_secret(key);
-            is_own && self.clues.traced.contains(&way.keys[..length])
-        });
-        let is_among_secrets = (holds_secrets(key) || holds_secrets(parent)) && !key.to_lowercase().ends_with("name");
-        Some(match scope {
-            _ if scope != Scope::Objects && is_reference(text) => return None,
-            _ if matches!(way.within, Within::EncodedData | Within::PlainData) => Why::Data,
-            _ if way.label.starts_with("CustomResourceDefinition/") => return None,
-            Scope::Objects if key.contains("checksum") && key.contains("secret") => Why::Checksum,
-            _ if is_named => Why::Named,
-            Scope::Objects => return None,
-            _ if is_number && text.len() < MIN_TRACED_DIGITS => return None,
-            _ if is_traced => Why::Traced,
-            Scope::Values if is_among_secrets && !is_pointer && text.contains(|it: char| it.is_ascii_digit()) => {
-                Why::Named
+        let object = way.label.split_once('/').map(|(kind, _)| (kind, 0));
+        let place =
+            Place { variable: way.variable.as_deref(), object, ..Place::at(way.keys.iter().map(String::as_str)) };
+        // A traced list may hold whole manifests, of which only the Secrets are secret.
+        let is_traced = |length: usize| {
+            let is_known = length > 0 || scope == Scope::Values;
+            is_known
+                && (length == way.keys.len() || !way.is_in_manifest)
+                && self.clues.traced.contains(&way.keys[..length])
+        };
+        match scope {
+            _ if scope != Scope::Objects && is_reference(text) => None,
+            _ if matches!(way.within, Within::EncodedData | Within::PlainData) => Some(Why::Data),
+            _ if let Some(why) = place.sign(text) => Some(why),
+            Scope::Objects => None,
+            _ if is_number && is_plain_word("", text) => None,
+            _ if way.is_unreadable => Some(Why::Unreadable),
+            _ => (0..=way.keys.len()).any(is_traced).then_some(Why::Traced),
+        }
+    }
+
+    /// The stand-in for a key that is itself a secret, as in a map from tokens to their owners. It is the last of `keys`.
+    pub(super) fn key(&mut self, keys: &[String]) -> Option<String> {
+        let (key, above) = keys.split_last().filter(|(key, _)| could_be_a_password(key))?;
+        let is_traced = |traced: &Vec<String>| traced.starts_with(keys) || keys.starts_with(traced);
+        self.ledger.place = format!("a key in {}", above.join("."));
+        match could_be_a_token(key) && self.clues.traced.iter().any(is_traced) {
+            true => self.ledger.hide(key, Why::Traced, ""),
+            false => self.ledger.clean(key, Reading::Code),
+        }
+    }
+
+    /// Nothing tells where the values of a file that does not parse would go, so each of them counts as a secret.
+    fn unreadable_values(&mut self, text: &str) -> Option<String> {
+        let mut edits = Vec::new();
+        let mut start = 0;
+        for line in text.split_inclusive('\n') {
+            let uncommented =
+                line.split(" #").next().filter(|_| !line.trim_start().starts_with('#')).unwrap_or_default();
+            let mut done = 0;
+            if let Some(range) = value_in(uncommented) {
+                let key = line[..range.start].trim_matches([' ', '\t', '-', ':']);
+                let value = line[range.clone()].trim_matches(['"', '\'']);
+                let way = Way { keys: vec![key.into()], is_unreadable: true, ..Way::default() };
+                let cleaned = self.value(value, value.parse::<u32>().is_ok(), Scope::Values, &way);
+                let offset = start + range.start + line[range.clone()].find(value).unwrap_or_default();
+                edits.extend(cleaned.map(|cleaned| (offset..offset + value.len(), cleaned)));
+                done = range.end;
             }
-            _ => return None,
-        })
+            self.ledger.place = "a comment".into();
+            edits.extend(
+                self.ledger.clean(&line[done..], Reading::Config).map(|it| (start + done..start + line.len(), it)),
+            );
+            start += line.len();
+        }
+        replaced(text, edits)
     }
 
     /// A text that is no secret, but may hold some.
@@ -175,11 +198,11 @@ impl Redactor {
             return None;
         }
         if way.label.starts_with("CustomResourceDefinition/") {
-            return self.ledger.without_copies(text);
+            return self.ledger.clean(text, Reading::Manual);
         }
         let is_object = text.contains("kind: Secret") || text.starts_with('{') && text.contains("\"kind\":");
         if !is_object || self.nesting >= MAX_NESTING {
-            return self.ledger.clean(text, true);
+            return self.ledger.clean(text, Reading::Config);
         }
         if text.contains("{{") && text.contains("kind: Secret") {
             return self.template(text);
@@ -195,11 +218,21 @@ impl Walk<'_> {
     fn node(&mut self, node: &Node, way: &Way) {
         match &node.kind {
             NodeKind::Scalar(scalar) => self.scalar(node, scalar, way),
-            NodeKind::List { items, .. } => items.iter().for_each(|item| self.node(item, way)),
+            NodeKind::List { items, .. } => {
+                let mut before = String::new();
+                for item in items.iter() {
+                    let text = text_of(item).unwrap_or_default();
+                    self.node(item, &Way { variable: flag_name(&before, &text).map(str::to_owned), ..way.clone() });
+                    before = text;
+                }
+            }
             NodeKind::Map { pairs, .. } => {
-                // So that a `#` in a key is not taken for a comment.
-                for Range { start, end } in pairs.iter().map(|pair| pair.key.range.clone()) {
-                    self.scalars.entry(start).or_insert((end, None));
+                // Every key is noted, so that a `#` in one is not taken for a comment.
+                for key in pairs.iter().map(|pair| &pair.key) {
+                    let keys =
+                        text_of(key).filter(|key| could_be_a_password(key)).map(|key| [&way.keys[..], &[key]].concat());
+                    let with = keys.and_then(|keys| self.redactor.key(&keys)).map(|with| json!(with).to_string());
+                    self.scalars.entry(key.range.start).or_insert((key.range.end, with));
                 }
                 self.map(node, way);
             }
@@ -217,11 +250,13 @@ impl Walk<'_> {
         let text = |name| field(map, name).and_then(text_of);
         let kind = if way.within == Within::SecretList { Some("Secret".into()) } else { text("kind") };
         let mut outer = way.clone();
+        outer.is_in_manifest |= kind.is_some() && field(map, "metadata").is_some();
         if let Some((kind, name)) = kind.as_ref().zip(name_of(map)).filter(|_| self.scope == Scope::Objects) {
             outer = Way { label: format!("{kind}/{name}"), ..Way::default() };
             self.redactor.names.insert(name);
         }
-        let (variable, is_record) = (text("name"), text("type").as_deref() == Some(SECRET_TYPE));
+        let variable = text("name");
+        let is_record = text("type").as_deref() == Some(SECRET_TYPE);
         for (key, value) in pairs(map) {
             let within = match (kind.as_deref(), &*key) {
                 _ if !matches!(way.within, Within::Nothing | Within::SecretList) => way.within,

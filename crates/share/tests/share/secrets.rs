@@ -151,3 +151,27 @@ fn a_charts_code_stays() {
     ]);
     assert_eq!(cleaned(&Shared { files: chart.clone(), ..Shared::default() }).files, chart);
 }
+
+#[test]
+fn a_file_that_does_not_parse_keeps_only_its_keys_and_plain_words() {
+    let text = values("a: [\nlogin2: 'hunter' # why\nimage: postgres\nreplicas: 3\n");
+    assert_eq!(text, "a: [\nlogin2: 'LeftOut00001' # why\nimage: postgres\nreplicas: 3\n");
+}
+
+#[test]
+fn arguments_keys_and_escaped_copies_go_too() {
+    let text =
+        values("args: [--password, hunter]\ndb: {login: {Wren5583Quince: a}}\npin: a'b&c1\nsh: x 'a'\\''b\\u0026c1'\n");
+    assert!(
+        !["hunter", "Wren", "c1"].iter().any(|secret| text.contains(secret)) && text.contains("--password"),
+        "{text}"
+    );
+}
+
+#[test]
+fn a_file_in_utf_16_is_read() {
+    let mut shared = with_values("");
+    let bytes: Vec<_> = "\u{feff}password: hunter2\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    shared.spec.render.values.files[0].content = bytes.into();
+    assert_eq!(cleaned(&shared).spec.render.values.files[0].content.bytes(), b"password: \"LeftOut00001\"\n");
+}

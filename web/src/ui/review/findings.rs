@@ -34,12 +34,6 @@ fn heading(kind: FindingKind) -> &'static str {
     }
 }
 
-/// Whether `text` is as `Kind/name`, which a value's path or an API's name is not.
-fn is_object_name(text: &str) -> bool {
-    let is_kind = |kind: &str| kind.starts_with(char::is_uppercase) && kind.chars().all(char::is_alphanumeric);
-    text.split_once('/').is_some_and(|(kind, _)| is_kind(kind))
-}
-
 #[derive(Properties, PartialEq)]
 pub struct FindingsProps {
     pub findings: Vec<Finding>,
@@ -59,8 +53,8 @@ pub fn FindingList(FindingsProps { findings, on_object }: &FindingsProps) -> Htm
     let row = |&(finding, shared, is_first): &(&Finding, Option<&str>, bool)| {
         let own = shared.and_then(|cause| finding.message.strip_suffix(cause));
         let link = |_: &str, text: &str| {
-            let is_bereft = finding.kind == FindingKind::DroppedValue && is_object_name(text);
-            let name = (is_bereft || finding.object.as_deref() == Some(text)).then(|| text.to_owned())?;
+            let objects = finding.object_ref.iter().chain(&finding.related);
+            let name = objects.map(ToString::to_string).find(|name| name == text)?;
             let onclick = on_object.as_ref()?.reform(move |_| name.clone());
             Some(html!(<button class="link value-link" title="Show its changes" {onclick}>{text}</button>))
         };

@@ -13,7 +13,7 @@ mod value;
 
 use std::rc::Rc;
 
-use chartroom_model::{Action, ObjectReview, Review};
+use chartroom_model::{ObjectReview, Review, Weight};
 use yew::prelude::*;
 
 use self::diff::Style;
@@ -28,30 +28,6 @@ const OPEN_ROWS: usize = 600;
 /// An object with more rows than this starts out closed.
 const LONG_OBJECT: usize = 150;
 const OBJECTS_PER_PAGE: usize = 200;
-
-/// How much an object's changes matter.
-#[derive(Clone, Copy, PartialEq)]
-enum Weight {
-    Real,
-    /// They would be there on any upgrade.
-    Unstable,
-    /// A fold or the summary of a CRD stands for them.
-    Folded,
-    Unchanged,
-}
-
-fn weight(object: &ObjectReview) -> Weight {
-    let has_real_field = object.fields.iter().any(|field| !field.folded && !field.unstable);
-    match object.action {
-        _ if object.refused || has_real_field => Weight::Real,
-        Action::Create | Action::Delete | Action::Keep => Weight::Real,
-        _ if object.fields.iter().any(|field| field.unstable) => Weight::Unstable,
-        Action::Update if object.fields.is_empty() && !object.hunks.is_empty() => Weight::Real,
-        Action::Update => Weight::Folded,
-        Action::None if object.hunks.is_empty() => Weight::Unchanged,
-        Action::None => Weight::Real,
-    }
-}
 
 /// The object that a link last led to, and a count that tells one visit from the next.
 type Visit = Option<(String, u32)>;
@@ -81,7 +57,7 @@ pub fn ReviewView(ReviewProps { review }: &ReviewProps) -> Html {
     };
     let mut room = OPEN_ROWS;
     let mut cards = |of: Weight| {
-        let listed = objects.iter().filter(|object| weight(object) == of && matches(object));
+        let listed = objects.iter().filter(|object| object.weight == of && matches(object));
         let card = |object: &Rc<ObjectReview>| {
             let rows = object.hunks.iter().map(|hunk| hunk.lines.len()).sum::<usize>().max(object.fields.len());
             let starts_open = of != Weight::Folded && rows <= room.min(LONG_OBJECT);
@@ -96,9 +72,9 @@ pub fn ReviewView(ReviewProps { review }: &ReviewProps) -> Html {
     let (real_count, unstable_count, folded_count) = (real.len(), unstable.len(), folded.len());
     let real = use_paged(real.into_iter(), OBJECTS_PER_PAGE);
     let is_visited =
-        |of| visit.as_ref().is_some_and(|(name, _)| objects.iter().any(|it| it.object == *name && weight(it) == of));
-    let unchanged: Vec<_> = objects.iter().filter(|it| weight(it) == Weight::Unchanged && matches(it)).collect();
-    let has_changes = objects.iter().any(|object| weight(object) != Weight::Unchanged);
+        |of| visit.as_ref().is_some_and(|(name, _)| objects.iter().any(|it| it.object == *name && it.weight == of));
+    let unchanged: Vec<_> = objects.iter().filter(|it| it.weight == Weight::Unchanged && matches(it)).collect();
+    let has_changes = objects.iter().any(|object| object.weight != Weight::Unchanged);
     let (choose, search) = (style.setter(), query.setter());
     let styles = [(Style::Unified, "Unified"), (Style::Split, "Side by side"), (Style::Fields, "Fields")];
     html! {

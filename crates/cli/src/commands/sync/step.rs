@@ -108,7 +108,7 @@ impl Step {
     fn warn_of_losses(&self, decision: &Decision) {
         let findings = decision.review.iter().flat_map(|review| &review.findings);
         for finding in findings.filter(|finding| finding.severity != Severity::Info) {
-            let is_secret = finding.object.as_ref().is_some_and(|object| object.starts_with("Secret/"));
+            let is_secret = finding.object_ref.as_ref().is_some_and(|it| it.group.is_empty() && it.kind == "Secret");
             match finding.kind {
                 FindingKind::UnstableField if is_secret => {
                     self.alarm(&format!("the upgrade will regenerate a password or key: {}", finding.message));

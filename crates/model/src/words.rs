@@ -8,12 +8,12 @@ const MAX_NAMED: usize = 3;
 const MAX_QUOTED_CHARACTERS: usize = 60;
 
 /// `1 object` or `2 objects`.
-pub(crate) fn count(number: usize, noun: &str) -> String {
+pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 /// `a, b, c and 2 more`.
-pub(crate) fn list(phrases: impl IntoIterator<Item = String, IntoIter: ExactSizeIterator>) -> String {
+pub fn list(phrases: impl IntoIterator<Item = String, IntoIter: ExactSizeIterator>) -> String {
     let phrases = phrases.into_iter();
     let more = Some(phrases.len().saturating_sub(MAX_NAMED)).filter(|more| *more > 1);
     let named = phrases.take(MAX_NAMED + usize::from(more.is_none()));
@@ -23,17 +23,22 @@ pub(crate) fn list(phrases: impl IntoIterator<Item = String, IntoIter: ExactSize
 }
 
 /// [`list`], with each between backticks.
-pub(crate) fn names(names: impl IntoIterator<Item = impl Display, IntoIter: ExactSizeIterator>) -> String {
+pub fn names(names: impl IntoIterator<Item = impl Display, IntoIter: ExactSizeIterator>) -> String {
     list(names.into_iter().map(|name| format!("`{name}`")))
 }
 
-/// A value that has been masked already, on one short line between backticks.
-pub(crate) fn quote(value: &Value) -> String {
-    format!("`{}`", cut(&one_line(value), MAX_QUOTED_CHARACTERS).replace('`', "'"))
+/// [`brief`], between backticks. A finding that quotes a value names it in [`crate::Finding::quoting`].
+pub fn quote(value: &Value) -> String {
+    format!("`{}`", brief(value))
+}
+
+/// A value on one short line.
+pub fn brief(value: &Value) -> String {
+    cut(&one_line(value), MAX_QUOTED_CHARACTERS).replace('`', "'")
 }
 
 /// JSON, but with no quotes around a string that cannot be taken for anything else.
-pub(crate) fn one_line(value: &Value) -> String {
+pub fn one_line(value: &Value) -> String {
     let is_plain = |text: &&str| {
         let is_visible = !text.is_empty() && text.trim() == *text && !text.contains(char::is_control);
         is_visible && !matches!(*text, "true" | "false" | "null") && text.parse::<f64>().is_err()
@@ -42,6 +47,6 @@ pub(crate) fn one_line(value: &Value) -> String {
 }
 
 /// At most `limit` characters of `text`, and an ellipsis if there are more.
-pub(crate) fn cut(text: &str, limit: usize) -> String {
+pub fn cut(text: &str, limit: usize) -> String {
     text.char_indices().nth(limit).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
 }

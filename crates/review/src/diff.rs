@@ -1,13 +1,12 @@
-//! Line diffs of masked text.
+//! Line diffs. Both sides are masked first, with fingerprints, so that a secret that changes still shows as a change.
 
+use chartroom_explain::unstructured;
+use chartroom_kube_model::{Key, Path, Step};
 use chartroom_model::{DiffLine, Hunk, LineChange};
-use chartroom_value::yaml;
+use chartroom_secrets::{Mask, Reading};
+use chartroom_value::yaml::{self, Node, NodeKind};
 use imara_diff::{Algorithm, Diff, InternedInput};
 use serde_json::Value;
-
-use crate::lines::Fields;
-use crate::mask::Mask;
-use chartroom_explain::unstructured;
 
 const CONTEXT: usize = 3;
 
@@ -26,7 +25,7 @@ pub(crate) fn of_objects(old: Option<&Value>, new: Option<&Value>, mask: &Mask, 
 
 pub(crate) fn of_texts(old: &str, new: &str, mask: &Mask) -> Vec<Hunk> {
     let mask = mask.fingerprinting();
-    let [old, new] = [old, new].map(|text| mask.text(text.trim()));
+    let [old, new] = [old, new].map(|text| mask.text(text.trim(), Reading::Prose));
     between(&old, &new, |_| String::new(), false)
 }
 
@@ -67,7 +66,8 @@ fn between(old: &str, new: &str, heading: fn(&[&str]) -> String, names_fields: b
 /// The keys that enclose the last of `lines`.
 fn enclosing_keys(lines: &[&str]) -> String {
     let depth = |line: &str| line.len() - line.trim_start_matches([' ', '-']).len();
-    let (mut keys, mut inner) = (Vec::new(), lines.last().map_or(0, |line| depth(line)));
+    let mut keys = Vec::new();
+    let mut inner = lines.last().map_or(0, |line| depth(line));
     for line in lines.iter().rev().filter(|line| !line.is_empty()) {
         if depth(line) < inner {
             inner = depth(line);
@@ -76,4 +76,50 @@ fn enclosing_keys(lines: &[&str]) -> String {
     }
     keys.reverse();
     keys.join(".")
+}
+
+/// Tells the field that each line of an object's YAML belongs to.
+struct Fields<'a> {
+    text: &'a str,
+    roots: Vec<Node>,
+}
+
+fn name_of(item: &Node) -> Option<String> {
+    let NodeKind::Map { pairs, .. } = &item.kind else { return None };
+    let name = pairs.iter().find(|pair| pair.name().is_some_and(|key| key == "name"))?;
+    let NodeKind::Scalar(name) = &name.value.kind else { return None };
+    Some(Mask::without_fingerprints(&name.text.lossy()))
+}
+
+impl<'a> Fields<'a> {
+    fn of(text: &'a str) -> Self {
+        Self { text, roots: yaml::outline(text.as_bytes()).unwrap_or_default() }
+    }
+
+    /// `line` is a slice of the text. A list's items go by their names, and its plain items count as lines of the list.
+    fn at(&self, line: &str) -> String {
+        let end = line.as_ptr().addr() - self.text.as_ptr().addr() + line.len();
+        let mut path = Path::default();
+        let mut within = self.roots.first();
+        while let Some(node) = within.take() {
+            match &node.kind {
+                NodeKind::Map { pairs, .. } => {
+                    if let Some(pair) = pairs[..pairs.partition_point(|pair| pair.key.range.start < end)].last() {
+                        path.0.extend(pair.name().map(|name| Step::Field(Mask::without_fingerprints(&name.lossy()))));
+                        within = Some(&pair.value);
+                    }
+                }
+                NodeKind::List { items, .. } => {
+                    let before = &items[..items.partition_point(|item| item.range.start < end)];
+                    if let Some(item) = before.last().filter(|item| !matches!(item.kind, NodeKind::Scalar(_))) {
+                        let named = name_of(item).map(|name| Step::Item([("name".into(), Key::Text(name))].into()));
+                        path.0.push(named.unwrap_or(Step::Index(before.len() - 1)));
+                        within = Some(item);
+                    }
+                }
+                _ => {}
+            }
+        }
+        path.to_string()
+    }
 }

@@ -1,0 +1,257 @@
+//! Turns the results of a review's steps into the `Review` that is shown. This is where its secrets are masked.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use chartroom_chart::ValuePath;
+use chartroom_explain::keys;
+use chartroom_kube_model::{self as merge, AssumptionKind, ChangeKind, Key, Merge, Step};
+use chartroom_model::{
+    Action, Assumption, Comment, CrdChange, FieldChange, FieldFate, Finding, Fold, HookRun, ObjectRef, ObjectReview,
+    Review, Summary, ValueChange, Weight,
+};
+use chartroom_secrets::{Mask, Place};
+use serde_json::{Value, json};
+
+use crate::fold::Checksums;
+use crate::object::{CRD, Object};
+use crate::predict::{ObjectChange, Predicted, merge_of};
+use crate::record::{name_of, notes_of};
+use crate::request::{Failure, shown};
+use crate::sides::{InstalledSide, ManifestSource};
+use crate::values::{Difference, ValueComparison};
+use crate::{diff, fold};
+
+/// What is at `path` in a chart's values.
+pub(crate) fn value(mask: &Mask, path: &ValuePath, value: &chartroom_value::Value) -> Value {
+    mask.value(keys(path).map(String::as_str), &json!(value))
+}
+
+/// A review of the values alone.
+pub(crate) fn values(values: &ValueComparison, findings: Vec<Finding>, mask: &Mask) -> Review {
+    let ValueComparison { request, installed, new, .. } = values;
+    let release = &new.renderer.options.release;
+    let change = |Difference { path, old, new }: &Difference| {
+        let [old, new] = [old, new].map(|side| side.as_ref().map(|side| value(mask, path, side)));
+        ValueChange { path: mask.name(&path.to_string()), old, new }
+    };
+    let mut review = Review {
+        changed: true,
+        summary: Summary::default(),
+        release: release.name.clone(),
+        namespace: release.namespace.clone(),
+        revision: release.revision,
+        old_chart: installed.chart.clone(),
+        new_chart: name_of(request.chart),
+        strategy: request.strategy,
+        server_side: merge_of(request, installed) == Merge::ServerSide,
+        findings: shown(findings, mask),
+        user_values: mask.value([], &json!(new.render.user_values)),
+        computed_values: mask.value([], &json!(new.render.computed_values.clone().unwrap_or_default())),
+        value_changes: values.changes.iter().map(change).collect(),
+        objects: Vec::new(),
+        folded: Vec::new(),
+        crds: Vec::new(),
+        hooks: Vec::new(),
+        notes: Vec::new(),
+        assumptions: Vec::new(),
+        comments: Vec::new(),
+    };
+    review.summarise();
+    review
+}
+
+/// The whole review.
+pub(crate) fn upgrade(
+    comparison: &ValueComparison,
+    predicted: &Predicted,
+    crds: Vec<CrdChange>,
+    checksums: &Checksums,
+    findings: Vec<Finding>,
+    mask: &Mask,
+) -> Result<Review, Failure> {
+    let ValueComparison { request, installed, .. } = comparison;
+    let is_repeat = comparison.is_repeat();
+    let names = |objects: Vec<String>| objects.iter().map(|name| mask.name(name)).collect();
+    let objects = predicted.changes.iter().map(|it| object(it, is_repeat, request.settings.names_fields, mask));
+    let folds = checksums.folds().into_iter();
+    let assumptions = assumptions(installed, predicted, request.cluster.is_none()).into_iter();
+    let mut review = Review {
+        changed: !is_repeat || predicted.has_new_hooks || predicted.has_real_change(),
+        objects: objects.collect::<Result<_, _>>()?,
+        folded: folds.map(|it| Fold { summary: mask.sentence(&it.summary), objects: names(it.objects) }).collect(),
+        crds,
+        hooks: hooks(installed, predicted, mask)?,
+        assumptions: assumptions.map(|it| Assumption { why: it.why, objects: names(it.objects) }).collect(),
+        ..values(comparison, findings, mask)
+    };
+    if installed.source != ManifestSource::StoredAlone {
+        review.notes = diff::of_texts(&installed.notes, &notes_of(&predicted.new.manifest), mask);
+    }
+    review.summarise();
+    Ok(review)
+}
+
+/// `comments` as they may be shown beside `review`.
+pub(crate) fn comments(review: &Review, comments: &[Comment], mask: &Mask) -> Vec<Comment> {
+    let hunks = review.objects.iter().filter(|_| !comments.is_empty()).flat_map(|object| &object.hunks);
+    let lines: BTreeSet<_> = hunks.flat_map(|hunk| &hunk.lines).map(|line| line.text.trim()).collect();
+    comments.iter().map(|comment| mask.comment(comment, |line| lines.contains(line.trim()))).collect()
+}
+
+fn object_ref(identity: &ObjectRef, mask: &Mask) -> ObjectRef {
+    ObjectRef { name: mask.name(&identity.name), ..identity.clone() }
+}
+
+/// With `is_repeat`, the chart and values are those installed, so what was drawn then is no real change either.
+fn object(object: &ObjectChange, is_repeat: bool, names_fields: bool, mask: &Mask) -> Result<ObjectReview, Failure> {
+    let prediction = &object.prediction;
+    let is_schema = |change: &&merge::Change| object.kind() == CRD && change.path.fields().next() == Some("spec");
+    let field = |change: &merge::Change| {
+        let variable = match &change.path.0[..] {
+            [.., Step::Item(keys), Step::Field(field)] if field == "value" => match keys.get("name") {
+                Some(Key::Text(name)) => Some(&**name),
+                _ => None,
+            },
+            _ => None,
+        };
+        let place = Place { variable, object: Some((object.kind(), 0)), ..Place::at(change.path.fields()) };
+        let masked = |value: &Option<Value>| value.as_ref().map(|value| mask.field(place.clone(), value));
+        let unstable = object.is_redrawn(change) || is_repeat && object.was_drawn(change);
+        FieldChange {
+            path: mask.name(&change.path.to_string()),
+            fate: field_fate(change.kind),
+            old: masked(&change.old),
+            live: masked(&change.live),
+            new: masked(&change.new),
+            result: masked(&change.result),
+            why: match change.kind {
+                ChangeKind::Changed if unstable => "The chart renders it afresh, and it comes out different.".into(),
+                _ => mask.sentence(&change.why),
+            },
+            unstable,
+            folded: fold::is_folded(change),
+        }
+    };
+    let mut hunks = Vec::new();
+    if object.kind() != CRD && (object.old.is_none() || object.old_json.is_some()) {
+        let mut old = object.old_json.as_deref().cloned();
+        old.iter_mut().for_each(|old| fold::hide(old, &prediction.changes));
+        hunks = diff::of_objects(old.as_ref(), object.new.map(Object::json).transpose()?, mask, names_fields);
+    }
+    let held_back = object.held_back.as_ref();
+    let object_ref = object_ref(object.identity(), mask);
+    Ok(ObjectReview {
+        object: object_ref.to_string(),
+        namespace: object_ref.namespace.clone(),
+        object_ref,
+        template: object.object().template.clone(),
+        action: action(prediction.action),
+        weight: Weight::default(),
+        why: held_back.map_or_else(|| mask.sentence(&prediction.why), |held| held.why.into()),
+        refused: !prediction.refusals.is_empty() || held_back.is_some(),
+        has_live: object.live.is_some(),
+        after: held_back.map_or(&prediction.after, |held| &held.current).as_ref().map(|after| mask.object(after)),
+        fields: prediction.changes.iter().filter(|change| !is_schema(change)).map(field).collect(),
+        hunks,
+    })
+}
+
+fn action(action: merge::Action) -> Action {
+    match action {
+        merge::Action::Create => Action::Create,
+        merge::Action::Update => Action::Update,
+        merge::Action::Delete => Action::Delete,
+        merge::Action::Keep => Action::Keep,
+        merge::Action::None => Action::None,
+    }
+}
+
+fn field_fate(kind: ChangeKind) -> FieldFate {
+    match kind {
+        ChangeKind::Added => FieldFate::Added,
+        ChangeKind::Changed => FieldFate::Changed,
+        ChangeKind::Removed => FieldFate::Removed,
+        ChangeKind::Defaulted => FieldFate::Defaulted,
+        ChangeKind::Reordered => FieldFate::Reordered,
+        ChangeKind::Lingers => FieldFate::Lingers,
+        ChangeKind::NotApplied => FieldFate::NotApplied,
+        ChangeKind::AlreadyApplied => FieldFate::AlreadyApplied,
+        ChangeKind::KeptDrift => FieldFate::KeptDrift,
+        ChangeKind::RevertedDrift => FieldFate::RevertedDrift,
+        ChangeKind::Conflict => FieldFate::Conflict,
+        ChangeKind::PossibleConflict => FieldFate::PossibleConflict,
+    }
+}
+
+fn hooks(installed: &InstalledSide, predicted: &Predicted, mask: &Mask) -> Result<Vec<HookRun>, Failure> {
+    let earlier: BTreeMap<_, _> =
+        installed.objects.hooks.iter().map(|it| ((&it.head.kind, &it.head.name), it)).collect();
+    let mut runs = Vec::new();
+    let mut compared = BTreeSet::new();
+    for event in installed.events() {
+        let due = predicted.hooks.iter().filter(|(_, object)| object.runs_on(event));
+        let due = due.filter_map(|(identity, object)| Some((identity, *object, object.document()?.hook.as_ref()?)));
+        let mut due: Vec<_> = due.collect();
+        due.sort_by_key(|(_, object, hook)| (hook.weight, &object.head.name));
+        for (identity, object, hook) in due {
+            let earlier = earlier.get(&(&object.head.kind, &object.head.name)).copied();
+            let mut hunks = Vec::new();
+            if installed.source != ManifestSource::StoredAlone
+                && compared.insert(identity)
+                && !earlier.is_some_and(|it| it.reads_like(object))
+            {
+                hunks = diff::of_objects(earlier.map(Object::json).transpose()?, Some(object.json()?), mask, false);
+            }
+            let object_ref = object_ref(identity, mask);
+            runs.push(HookRun {
+                object: object_ref.to_string(),
+                object_ref,
+                event: event.name().into(),
+                weight: hook.weight,
+                delete_policies: hook.delete_policies.clone(),
+                hunks,
+            });
+        }
+    }
+    Ok(runs)
+}
+
+fn assumptions(installed: &InstalledSide, predicted: &Predicted, is_offline: bool) -> Vec<Assumption> {
+    let Predicted { changes, strays, .. } = predicted;
+    let label = |object: &ObjectChange| object.identity().to_string();
+    let mut all = Vec::new();
+    let mut assume = |why: &str, objects: Vec<String>| all.push(Assumption { why: why.into(), objects });
+    if installed.source == ManifestSource::StoredAlone {
+        let why = "The installed chart was not given. With it, `dropped-value` is certain and covers every key, and \
+                   hooks, notes and `crds/` are compared.";
+        assume(why, Vec::new());
+    } else if installed.chart.is_some() && installed.unused.is_none() {
+        let why = "A release record holds no subcharts, so the installed chart could not be rendered. With that chart, \
+                   `dropped-value` is certain and covers every key, and the subcharts' `crds/` are compared.";
+        assume(why, Vec::new());
+    }
+    let unseen: Vec<_> = changes.iter().filter(|it| is_offline && it.live.is_none()).map(label).collect();
+    if unseen.len() == changes.len() && !unseen.is_empty() {
+        assume("No live object was given, so the cluster is taken to be as the old manifest left it.", Vec::new());
+    } else if !unseen.is_empty() {
+        assume("These were not among the live objects, so they are taken to be as the old manifest left them.", unseen);
+    }
+    let is_stray = |it: &&ObjectRef| it.kind != CRD && !it.name.starts_with("sh.helm.release.");
+    let strays: Vec<_> = strays.iter().filter(is_stray).map(ObjectRef::to_string).collect();
+    if !strays.is_empty() {
+        let why = "These live objects are in neither manifest, so only `lookup` sees them. If they are the release's, \
+                   check its name and namespace.";
+        assume(why, strays);
+    }
+    let mut shared = BTreeMap::<&str, Vec<String>>::new();
+    for object in changes {
+        for assumption in object.prediction.assumptions.iter().filter(|it| it.kind != AssumptionKind::LiveObject) {
+            shared.entry(&assumption.why).or_default().push(label(object));
+        }
+    }
+    for (why, mut objects) in shared {
+        objects.dedup();
+        assume(why, objects);
+    }
+    all
+}

@@ -106,7 +106,6 @@ fn link(input: &[u8]) {
     let link = format!("#review=1.{}", BASE64_URL_SAFE_NO_PAD.encode(packer.finish().unwrap()));
     let opened = [input, link.as_bytes()].map(|data| Document::read(data).and_then(|document| document.open(&[])));
     let Some(shared) = opened.into_iter().flatten().next() else { return };
-    |field: &str| Ok([SetKind::Typed, SetKind::Json].map(|kind| Setting { kind, text: field.into() }).into());
     let clues = Clues { traced: Default::default(), published: Vec::new() };
     Redactor::new(&shared, clues, &[]).apply(&shared);
     let again = Document::new(&shared, &[]).and_then(|document| document.to_file()).unwrap();

@@ -18,6 +18,8 @@ env:
   RELEASE: shop
   CHART: chart
   VALUES: deploy/production.yaml
+  # Your cluster's version.
+  KUBERNETES: v1.34.0
   # Where you keep the binary's archive from `./dev package`.
   CHARTROOM_URL: ${{ vars.CHARTROOM_URL }}
 
@@ -44,15 +46,16 @@ jobs:
           echo "$RUNNER_TEMP" >> "$GITHUB_PATH"
 
       # Secret data is masked. Add --dependency-update if charts/ is not committed.
+      # The job fails if the upgrade will be refused or will lose data.
       - name: Review the upgrade
         run: |
           chartroom diff "$RELEASE" "old/$CHART" "new/$CHART" \
-            --old-values "old/$VALUES" --values "new/$VALUES" --output markdown > review.md
-          cat review.md >> "$GITHUB_STEP_SUMMARY"
+            --old-values "old/$VALUES" --values "new/$VALUES" --kube-version "$KUBERNETES" \
+            --fail-on error,data-loss --output markdown | tee review.md >> "$GITHUB_STEP_SUMMARY"
 
       # A fork's token cannot comment, so there the review is only in the run's summary.
       - name: Comment
-        if: github.event.pull_request.head.repo.full_name == github.repository
+        if: ${{ !cancelled() && hashFiles('review.md') != '' && github.event.pull_request.head.repo.full_name == github.repository }}
         env:
           GH_TOKEN: ${{ github.token }}
           GH_REPO: ${{ github.repository }}

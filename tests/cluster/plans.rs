@@ -13,6 +13,7 @@ pub const CASES: &[Case] = &[
     ("plan-stale", a_stale_plan_changes_nothing),
     ("plan-unrelated", unrelated_changes_leave_a_plan_good),
     ("plan-dry-run", the_server_finds_what_helms_dry_run_misses),
+    ("plan-refused", a_refusal_in_the_dry_run_holds_the_deletions_back),
     ("plan-data-loss", data_loss_must_be_allowed),
     ("plan-fixture", a_plan_of_format_1_still_applies),
     ("plan-shared", a_plan_is_shared_without_the_clusters_secrets),
@@ -170,6 +171,22 @@ fn the_server_finds_what_helms_dry_run_misses(site: &Site) {
     site.run("apply plan").ok();
     assert_eq!(site.setting("a"), "2");
     assert!(errors(&site.run("plan demo c -n nowhere -o json").json()).contains(&"refused ConfigMap/a".into()));
+}
+
+fn a_refusal_in_the_dry_run_holds_the_deletions_back(site: &Site) {
+    let service = |spec| format!("apiVersion: v1\nkind: Service\nmetadata: {{name: web}}\nspec: {spec}\n");
+    site.chart("old", &[&service("{ports: [{port: 80}]}"), &setting("a")]);
+    // Only the cluster knows which node ports are taken.
+    let taken = json!({"type": "NodePort", "ports": [{"port": 80, "nodePort": 30181}]});
+    site.create("services", &json!({"metadata": {"name": "other"}, "spec": taken}));
+    site.chart("new", &[&service("{type: NodePort, ports: [{port: 80, nodePort: 30181}]}")]);
+    site.run("install demo old").ok();
+    let review = site.run("plan demo new -o json").json();
+    let [web, map] = [&review["objects"][0], &review["objects"][1]];
+    assert_eq!((&web["refused"], &web["after"]["spec"]["type"]), (&json!(true), &json!("ClusterIP")));
+    assert_eq!((&map["refused"], &map["after"]["kind"]), (&json!(true), &json!("ConfigMap")));
+    site.run("plan demo new --fail-on error").fails(&[]);
+    site.run("plan demo new --fail-on data-loss,removed-api").ok();
 }
 
 fn data_loss_must_be_allowed(site: &Site) {

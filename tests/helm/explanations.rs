@@ -10,8 +10,11 @@ const SHOP: &str = "\
 replicas: 1
 image: {tag: latest}
 -- chart/templates/pod.yaml --
-replicas: {{ .Values.replicas }}
-tag: {{ .Values.image.tag }}
+data: {replicas: '{{ .Values.replicas }}',
+  tag: {{ .Values.image.tag }} }
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: shop}
 -- mine.yaml --
 replicas: 2
 replicaz: 3
@@ -76,5 +79,5 @@ fn explain_names_each_layer_wherever_the_flag_stands() {
 #[test]
 fn a_template_error_has_an_excerpt() {
     let stderr = run("template chart --set image=null").stderr;
-    assert!(stderr.contains("  > 2 | tag: {{ .Values.image.tag }}\n      |         ^\n"), "{stderr}");
+    assert!(stderr.contains("  > 2 |   tag: {{ .Values.image.tag }} }\n      |           ^\n"), "{stderr}");
 }

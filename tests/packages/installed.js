@@ -49,7 +49,9 @@ export const shop = (major) =>
     "crds/carts.yaml": "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {name: carts}\n",
     "templates/NOTES.txt": "Helm {{ .Capabilities.HelmVersion.Version }}",
     "templates/secret.yaml": `${head("v1", "Secret")}stringData:\n  password: {{ .Values.password }}\n`,
-    "templates/job.yaml": `${head("batch/v1", "Job")}  annotations: {helm.sh/hook: pre-install}\n`,
+    "templates/job.yaml": `${head("batch/v1", "Job")}  annotations: {helm.sh/hook: pre-install}
+spec: {template: {spec: {restartPolicy: Never, containers: [{name: job, image: job}]}}}
+`,
     "templates/deployment.yaml": `${head("apps/v1", "Deployment")}  namespace: {{ .Release.Namespace }}
   labels: {tier: ${major === 1 ? '{{ .Values.tier | default "none" }}' : "none"}}
 spec:
@@ -57,6 +59,8 @@ spec:
   template:
     spec:
       containers: [{name: shop, image: "shop:${major}"}]
+    metadata: {labels: {app: shop}}
+  selector: {matchLabels: {app: shop}}
 `,
   });
 

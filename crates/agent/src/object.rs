@@ -1,8 +1,9 @@
 //! A manifest's objects, each with its address in the cluster.
 
 use chartroom_kube_model::Catalog;
+pub(crate) use chartroom_kube_model::json::{items, make_map as entries_mut, text};
 use chartroom_model::ObjectRef;
-use chartroom_release::{Json, Release};
+use chartroom_release::Release;
 use chartroom_template::ObjectQuery;
 use chartroom_value::{Origin, SyntaxError, yaml};
 use serde_json::{Value, json};
@@ -158,24 +159,4 @@ pub(crate) fn place(json: &mut Value, identity: &ObjectRef) {
         Some(namespace) => metadata.insert("namespace".into(), json!(namespace)),
         None => metadata.remove("namespace"),
     };
-}
-
-/// The string, or an empty one.
-pub(crate) fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
-}
-
-pub(crate) fn items(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
-}
-
-/// The value as a map, which replaces it if it is anything else.
-pub(crate) fn entries_mut(value: &mut Value) -> &mut Json {
-    match value {
-        Value::Object(map) => map,
-        _ => {
-            *value = json!({});
-            entries_mut(value)
-        }
-    }
 }

@@ -4,14 +4,18 @@
 //! Render with [`chartroom_chart::UserValues::recording`] and [`chartroom_chart::Options::trace`] for the whole story.
 //! Without them the answers are shorter, but still true.
 
+mod crds;
 mod errors;
+mod fields;
 mod lines;
 mod paths;
 mod places;
+mod record;
 mod renderer;
 mod secrets;
 mod typing;
 mod usage;
+mod validation;
 mod values;
 mod versions;
 
@@ -21,17 +25,22 @@ use chartroom_chart::{Chart, Render};
 use chartroom_model::Finding;
 use chartroom_secrets::Mask;
 use chartroom_value::Origin;
+pub use crds::{Crds, CustomKinds};
 pub use errors::unreadable;
+pub use fields::FieldFinder;
 pub use lines::{AffectedDocument, deciding, values_among};
 pub use paths::{entry_at, keys, leaves, path_of, remove_at};
+pub use record::release_record;
 pub use renderer::{Lookup, Renderer, seeded_host, unstructured};
 pub use usage::Unused;
+pub use validation::{checked_json, clause, refusal_finding};
 pub use values::{Edit, EditError, Move, NewValue, OldKey, ValuesEditor, Write, apply_edits};
 
 /// Answers questions about one render.
 pub struct Explainer<'a> {
     chart: &'a Chart,
     render: &'a Render,
+    crds: Option<&'a Crds>,
     show_secrets: bool,
     line_starts: RefCell<places::LineStarts>,
     /// The sources from this origin on are those of the installed side.
@@ -45,6 +54,7 @@ impl<'a> Explainer<'a> {
         Self {
             chart,
             render,
+            crds: None,
             show_secrets: false,
             line_starts: RefCell::default(),
             first_installed: None,
@@ -70,6 +80,7 @@ impl<'a> Explainer<'a> {
     /// Everything that the user should know, worst first, with secrets masked.
     pub fn findings(&self, renderer: &Renderer) -> Vec<Finding> {
         let mut findings = self.unmasked_errors();
+        findings.extend(self.refusals(renderer));
         findings.extend(self.unused(renderer).iter().map(Unused::finding));
         findings.extend(self.misreadings());
         findings.extend(self.version_differences(renderer));

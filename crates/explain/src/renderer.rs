@@ -1,8 +1,11 @@
 //! Renders one chart with one set of values, as often as a question needs.
 
+use std::collections::BTreeSet;
+
 use chartroom_chart::{Chart, Error, ErrorKind, Manifest, Options, Render, UserValues, render};
+use chartroom_kube_model::Catalog;
 use chartroom_model::RenderEnv;
-use chartroom_template::{Host, ObjectQuery, SeededHost, Timestamp};
+use chartroom_template::{Capabilities, Host, Kind, ObjectQuery, SeededHost, Timestamp};
 use chartroom_value::{Map, Value};
 
 /// The second render is this many days later, which is far enough for every part of a date to differ.
@@ -41,6 +44,35 @@ impl<'a> Renderer<'a> {
     pub fn traced(&self) -> Render {
         let options = Options { trace: true, ..self.options.clone() };
         render(self.chart, self.user.clone(), &options, &mut self.host())
+    }
+
+    /// Without a cluster, Helm tells templates of APIs that are long gone, and of no kinds. If the traced `render` asked
+    /// and was misled, this renderer has the answers that a cluster of the same version would give.
+    pub fn for_cluster(&self, render: &Render) -> Option<Self> {
+        let trace = render.trace.as_ref()?;
+        let answer = |flow| match trace.kind(flow) {
+            Kind::Api { name, served } => Some((name.to_string(), *served)),
+            _ => None,
+        };
+        let answers: BTreeSet<_> = trace.flows().filter_map(answer).collect();
+        answers.first()?;
+        let capabilities = &self.options.capabilities;
+        let added = capabilities.api_versions.strip_prefix(&*Capabilities::offline(self.chart.helm()).api_versions)?;
+        let mut served = Catalog::new(capabilities.kube_version.as_str(), []).built_in_apis();
+        served.extend(added.iter().cloned());
+        answers.iter().any(|(name, answer)| served.contains(name) != *answer).then(|| {
+            let mut renderer = self.clone();
+            renderer.options.capabilities.api_versions = served.into_iter().collect();
+            renderer
+        })
+    }
+
+    /// A traced render as a cluster would get it, and the renderer that made it.
+    pub fn traced_for_cluster(self) -> (Self, Render) {
+        let render = self.traced();
+        let Some(renderer) = self.for_cluster(&render) else { return (self, render) };
+        let render = renderer.traced();
+        (renderer, render)
     }
 
     /// Repeats a render that failed with `error`, if a trace can name the values behind that.

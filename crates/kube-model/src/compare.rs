@@ -5,11 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::object::{check_depth, entries, is_zero, items};
+use crate::catalog::Catalog;
+use crate::json::{entries, is_zero, items};
+use crate::object::{Error, check_depth, fold_string_data};
+use crate::path::{Path, Step};
 use crate::quantity::Quantity;
 use crate::schema::Schema;
-use crate::server::fold_string_data;
-use crate::{Catalog, Error, Path, Step};
 
 /// One field in each version.
 pub(crate) type Row<'v, const N: usize> = [Option<&'v Value>; N];

@@ -3,11 +3,12 @@
 use serde_json::Value;
 
 use crate::compare::{Row, same, walk};
-use crate::object::{is_zero, text};
+use crate::json::{is_zero, text};
+use crate::path::{Path, Step};
+use crate::prediction::{Change, ChangeKind};
 use crate::schema::Schema;
 use crate::server::is_server_owned;
 use crate::server_side::{Conflict, Manager};
-use crate::{Change, ChangeKind, Path, Step};
 
 /// A manifest in its stored form, before and after the server's defaults.
 pub(crate) struct Stored {

@@ -1,21 +1,26 @@
-//! Predicts what `helm upgrade` does to one Kubernetes object, without a cluster.
+//! Kubernetes without a cluster: which APIs it serves, what it refuses, and what `helm upgrade` does to an object.
 //!
-//! [`Upgrade::predict`] works out what Helm sends (`client_side`) or how the API server merges it (`server_side`),
-//! then what the server stores or refuses (`server`), and last what that means for each field (`explain`).
-//! `kubernetes.json` describes the built-in kinds; `scripts/merge_metadata.py` writes it.
+//! [`Catalog::validate`] checks one manifest. [`Upgrade::predict`] works out what Helm sends (`client_side`) or how
+//! the API server merges it (`server_side`), then what the server stores (`server`) or refuses (`validate`), and last
+//! what that means for each field (`explain`).
 
 mod catalog;
 mod client_side;
 mod compare;
 mod explain;
+pub mod json;
 mod object;
 mod path;
+mod predict;
 mod prediction;
 mod quantity;
 mod schema;
+mod selector;
 mod server;
 mod server_side;
+mod tables;
 mod upgrade;
+mod validate;
 mod write;
 
 pub use catalog::Catalog;
@@ -24,4 +29,6 @@ pub use compare::Difference;
 pub use object::{Error, without_bookkeeping};
 pub use path::{Key, Path, Step};
 pub use prediction::{Action, Assumption, AssumptionKind, Change, ChangeKind, Prediction, Refusal, RefusalKind};
+pub use selector::{has_labels, selects};
 pub use upgrade::{Flags, Live, Merge, Operation, Upgrade};
+pub use validate::Validation;

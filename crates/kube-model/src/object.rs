@@ -1,8 +1,9 @@
-//! An object's identity, and small helpers for reading and editing its JSON.
+//! What is done to a whole object, whatever its kind.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::Value;
 
-pub(crate) type Map = serde_json::Map<String, Value>;
+use crate::json::{Map, child_map, entries, text};
 
 /// Keeps every recursive walk within a browser's call stack.
 const MAX_DEPTH: usize = 200;
@@ -32,57 +33,6 @@ pub(crate) fn check_depth(object: &Value) -> Result<(), Error> {
     if fits(object, MAX_DEPTH) { Ok(()) } else { Err(Error::TooDeep) }
 }
 
-/// The string, or an empty one.
-pub(crate) fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
-}
-
-/// The items, or none.
-pub(crate) fn items(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
-}
-
-pub(crate) fn entries(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
-    value.as_object().into_iter().flatten()
-}
-
-/// The value at `spec.selector` or the like, or null.
-pub(crate) fn at<'a>(value: &'a Value, fields: &str) -> &'a Value {
-    fields.split('.').fold(value, |value, field| &value[field])
-}
-
-/// The value as a map, which replaces it if it is anything else.
-pub(crate) fn make_map(value: &mut Value) -> &mut Map {
-    match value {
-        Value::Object(map) => map,
-        _ => {
-            *value = Value::Object(Map::new());
-            make_map(value)
-        }
-    }
-}
-
-pub(crate) fn child_map<'a>(map: &'a mut Map, name: &str) -> &'a mut Map {
-    make_map(map.entry(name).or_insert(Value::Null))
-}
-
-/// Whether Go would call it a zero value.
-pub(crate) fn is_zero(value: &Value) -> bool {
-    match value {
-        Value::Null => true,
-        Value::Bool(flag) => !flag,
-        Value::Number(number) => number.as_f64() == Some(0.0),
-        Value::String(text) => text.is_empty(),
-        Value::Array(list) => list.is_empty(),
-        Value::Object(map) => map.is_empty(),
-    }
-}
-
-/// Splits `apps/v1` into group and version.
-pub(crate) fn group_version(api_version: &str) -> (&str, &str) {
-    api_version.split_once('/').unwrap_or(("", api_version))
-}
-
 /// A copy without the status and the metadata that only the server writes.
 pub fn without_bookkeeping(object: &Value) -> Value {
     const BOOKKEEPING: [&str; 6] =
@@ -96,4 +46,12 @@ pub fn without_bookkeeping(object: &Value) -> Value {
     let mut stripped = copy(object, &["status", "metadata"]);
     stripped.insert("metadata".into(), copy(&object["metadata"], &BOOKKEEPING).into());
     stripped.into()
+}
+
+/// Moves a Secret's `stringData` into its `data`, as the server does.
+pub(crate) fn fold_string_data(secret: &mut Map) {
+    for (name, plain) in entries(&secret.remove("stringData").unwrap_or_default()) {
+        let plain = if plain.is_string() || plain.is_null() { text(plain).to_owned() } else { plain.to_string() };
+        child_map(secret, "data").insert(name.clone(), BASE64_STANDARD.encode(plain).into());
+    }
 }

@@ -4,7 +4,7 @@ use chartroom_model::ObjectRef;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::Path;
+use crate::path::Path;
 
 /// What will happen to one object.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -21,6 +21,8 @@ pub struct Prediction {
     pub changes: Vec<Change>,
     /// Why the upgrade will fail on this object.
     pub refusals: Vec<Refusal>,
+    /// What is wrong with the new manifest, and yet no certain reason to refuse it.
+    pub ignored: Vec<Refusal>,
     /// What the answer needed and was not given.
     pub assumptions: Vec<Assumption>,
 }
@@ -106,7 +108,8 @@ pub struct Refusal {
 }
 
 impl Refusal {
-    pub(crate) fn new(kind: RefusalKind, path: Path, why: impl Into<String>) -> Self {
+    /// One that no other manager is part of.
+    pub fn new(kind: RefusalKind, path: Path, why: impl Into<String>) -> Self {
         Self { kind, path, manager: None, why: why.into() }
     }
 }
@@ -127,8 +130,16 @@ pub enum RefusalKind {
     UnknownField,
     /// Two items of a list have the same key.
     DuplicateKey,
-    /// A value has the wrong type, or the merged object is not valid.
+    /// A value has the wrong type, or breaks a rule of the kind.
     Invalid,
+    /// The cluster does not serve the API. No object is touched.
+    RemovedApi,
+    /// The cluster does not have the kind's CRD yet. No object is touched.
+    MissingCrd,
+    /// Helm cannot read the object's metadata. No object is touched.
+    Unreadable,
+    /// The API server refused a dry run, for a reason that was not foreseen.
+    Server,
 }
 
 /// Something that a prediction rests on.
@@ -164,4 +175,6 @@ pub enum AssumptionKind {
     ApiVersion,
     /// Which of two list items with the same merge key a patch reaches.
     AmbiguousKey,
+    /// The outcome of a check that could not be made.
+    Unchecked,
 }

@@ -32,6 +32,18 @@ impl Quantity {
         }
     }
 
+    /// Whether the server can read it. It takes a missing number for zero, and any size.
+    pub fn is_valid(text: &str) -> bool {
+        let text = text.trim();
+        let rest = text.strip_prefix(['+', '-']).unwrap_or(text);
+        let (number, suffix) =
+            rest.split_at(rest.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(rest.len()));
+        let is_exponent = suffix.strip_prefix(['e', 'E']).is_some_and(|power| power.parse::<i64>().is_ok());
+        !text.is_empty()
+            && number.matches('.').count() <= 1
+            && (DECIMAL.contains(&suffix) || BINARY.contains(&suffix) || is_exponent)
+    }
+
     fn parse(text: &str) -> Option<Self> {
         let (number, suffix) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
         let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));

@@ -1,14 +1,10 @@
-//! A view of an OpenAPI schema, built in or from a CRD, that answers what merging asks of it.
-
-use std::sync::LazyLock;
+//! A view of an OpenAPI schema, built in or from a CRD, that answers what merging and validating ask of it.
 
 use serde_json::Value;
 
-use crate::object::{entries, items, text};
-use crate::{Key, Step};
-
-pub(crate) static KUBERNETES: LazyLock<Value> =
-    LazyLock::new(|| serde_json::from_str(include_str!("kubernetes.json")).expect("the generated metadata is JSON"));
+use crate::json::{entries, items, text};
+use crate::path::{Key, Step};
+use crate::tables::{NEWEST_MINOR, TYPES, exists_in};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Schema<'a> {
@@ -18,24 +14,49 @@ pub(crate) struct Schema<'a> {
     /// Whether the server keeps the value in a Go type, and not as free JSON.
     pub is_built_in: bool,
     is_custom_root: bool,
+    /// Of a built-in type, as `apps.v1.Deployment`.
+    name: &'a str,
+    /// The version of Kubernetes whose fields are known, as the 34 of 1.34.
+    minor: u64,
 }
 
 impl<'a> Schema<'a> {
     /// Allows anything. Its maps merge by key and its lists are atomic.
-    pub const ANY: Schema<'static> =
-        Schema { site: &Value::Null, target: &Value::Null, is_built_in: false, is_custom_root: false };
+    pub const ANY: Schema<'static> = Schema {
+        site: &Value::Null,
+        target: &Value::Null,
+        is_built_in: false,
+        is_custom_root: false,
+        name: "",
+        minor: NEWEST_MINOR,
+    };
 
-    pub fn built_in(site: &'a Value) -> Self {
-        let target = site["$ref"].as_str().map_or(site, |name| &KUBERNETES["types"][name]);
-        Self { site, target, is_built_in: true, is_custom_root: false }
+    pub fn built_in(site: &'a Value, minor: u64) -> Self {
+        let name = text(&site["$ref"]);
+        let target = if name.is_empty() { site } else { TYPES.get(name) };
+        Self { site, target, is_built_in: true, is_custom_root: false, name, minor }
     }
 
     pub fn custom(root: &'a Value) -> Self {
-        Self { site: root, target: root, is_built_in: false, is_custom_root: true }
+        Self { site: root, target: root, is_custom_root: true, ..Schema::ANY }
+    }
+
+    /// With the fields that Helm knows, whatever the cluster's version.
+    pub fn newest(self) -> Self {
+        Self { minor: NEWEST_MINOR, ..self }
     }
 
     fn child(self, site: &'a Value) -> Self {
-        if self.is_built_in { Self::built_in(site) } else { Self { is_custom_root: false, ..Self::custom(site) } }
+        if self.is_built_in {
+            Self::built_in(site, self.minor)
+        } else {
+            Self { is_custom_root: false, ..Self::custom(site) }
+        }
+    }
+
+    /// The schema as it is written.
+    pub fn keywords(self) -> &'a Value {
+        self.target
     }
 
     pub fn get(self, keyword: &str) -> &'a Value {
@@ -44,7 +65,17 @@ impl<'a> Schema<'a> {
 
     /// The Go type's name without its package, or an empty string.
     pub fn type_name(self) -> &'a str {
-        text(&self.site["$ref"]).rsplit('.').next().unwrap_or_default()
+        self.name.rsplit('.').next().unwrap_or_default()
+    }
+
+    /// The first part of the type's API group, such as `core` or `rbac`, or an empty string.
+    pub fn package(self) -> &'a str {
+        self.name.split('.').next().unwrap_or_default()
+    }
+
+    /// Whether Go tells the field's zero value from its absence.
+    pub fn is_pointer(self) -> bool {
+        self.site["pointer"] == true
     }
 
     pub fn json_type(self) -> &'a str {
@@ -52,23 +83,42 @@ impl<'a> Schema<'a> {
     }
 
     pub fn is_quantity(self) -> bool {
-        self.type_name() == "Quantity"
+        self.name.ends_with(".Quantity")
     }
 
     /// The field's schema, unless the type has no room for it.
     pub fn known_field(self, name: &str) -> Option<Self> {
-        if self.is_custom_root || self.get("x-kubernetes-embedded-resource") == true {
+        if self.is_custom_root || (!self.is_built_in && self.get("x-kubernetes-embedded-resource") == true) {
             match name {
-                "metadata" => return Some(Self::built_in(&KUBERNETES["types"]["meta.v1.ObjectMeta"])),
+                "metadata" => return Some(Self::built_in(TYPES.get("meta.v1.ObjectMeta"), self.minor)),
                 "apiVersion" | "kind" => return Some(Schema::ANY),
                 _ => {}
             }
         }
         if let Some(site) = self.target["properties"].get(name).or_else(|| self.target.get("additionalProperties")) {
-            return Some(self.child(site));
+            return (!self.is_built_in || exists_in(site, self.minor)).then(|| self.child(site));
         }
         (self.json_type() != "object" || self.get("x-kubernetes-preserve-unknown-fields") == true)
             .then_some(Schema::ANY)
+    }
+
+    /// One sentence on a field that is not known.
+    pub fn why_unknown(self, name: &str) -> String {
+        let entry = &self.target["properties"][name];
+        let minor = self.minor.min(NEWEST_MINOR);
+        let owner = if self.is_built_in { format!("Kubernetes 1.{minor}") } else { "The CRD".to_owned() };
+        let likeness = |known: &&String| strsim::osa_distance(&known.to_lowercase(), &name.to_lowercase());
+        let known = entries(&self.target["properties"]).map(|(known, _)| known);
+        let similar =
+            known.filter(|known| name.len() > 3 && name.len().abs_diff(known.len()) <= 2).min_by_key(likeness);
+        match (entry["since"].as_u64().filter(|since| *since > minor), entry["removed"].as_u64()) {
+            (Some(since), _) => format!("{owner} has no such field; it came in 1.{since}."),
+            (_, Some(removed)) => format!("{owner} has no such field; it went in 1.{removed}."),
+            _ => match similar.filter(|known| likeness(known) <= 2) {
+                Some(known) => format!("{owner} has no such field here, but it has `{known}`."),
+                None => format!("{owner} has no such field here."),
+            },
+        }
     }
 
     pub fn field(self, name: &str) -> Self {

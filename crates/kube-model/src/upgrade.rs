@@ -1,14 +1,14 @@
-//! Helm's decisions about one object: whether to create, adopt, patch, keep or delete it.
+//! What all the objects of one upgrade share, and the marks that Helm puts on them.
 
 use chartroom_model::ObjectRef;
 use chartroom_value::HelmVersion;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::object::{at, check_depth, child_map, make_map, text, without_bookkeeping};
+use crate::catalog::Catalog;
+use crate::json::{at, child_map, make_map};
+use crate::object::{Error, check_depth};
 use crate::server_side::{HELM, managed_fields};
-use crate::write::Write;
-use crate::{Action, Assumption, AssumptionKind, Catalog, Error, Patch, Path, Prediction, Refusal, RefusalKind, Step};
 
 /// How Helm merges a manifest into a live object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -98,61 +98,14 @@ impl<'a> Upgrade<'a> {
         Self { release, namespace, operation, merge, previous_merge: None, flags, version, catalog }
     }
 
-    /// Predicts the fate of one object, given its documents in the old and the new manifest as Helm stores them.
-    pub fn predict(&self, old: Option<&Value>, new: Option<&Value>, live: Live) -> Result<Prediction, Error> {
-        let present = if let Live::Present(live) = live { Some(live) } else { None };
-        [old, new, present].into_iter().flatten().try_for_each(check_depth)?;
-        let manifest = new.or(old).ok_or(Error::NoManifest)?;
-        let mut prediction = Prediction {
-            identity: self.identity(manifest, present)?,
-            action: Action::None,
-            why: String::new(),
-            after: None,
-            changes: Vec::new(),
-            refusals: self.flag_refusal().into_iter().collect(),
-            assumptions: Vec::new(),
-        };
-        if matches!(live, Live::Unknown) {
-            let why = match old {
-                Some(_) => "The live object was not given, so it is taken to be as the old manifest left it.",
-                None => "The live object was not given, so it is taken not to exist yet.",
-            };
-            prediction.assumptions.push(Assumption::new(AssumptionKind::LiveObject, Path::default(), why));
-        }
-        let write = Write::new(self, old, manifest, present, &prediction.identity);
-        let current = match live {
-            Live::Present(live) => Some(without_bookkeeping(live)),
-            Live::Unknown => write.old_as_stored().cloned(),
-            Live::Absent => None,
-        };
-        match (new, &current) {
-            (None, _) => remove(current.as_ref(), &mut prediction),
-            (Some(_), None) => write.create(&mut prediction),
-            (Some(new), Some(current)) => {
-                prediction.refusals.extend(self.ownership_refusals(old, new, current));
-                write.update(current, &mut prediction);
-            }
-        }
-        if !prediction.refusals.is_empty() {
-            prediction.after = current;
-        }
-        Ok(prediction)
-    }
-
     /// The document that Helm creates, applies or replaces with: in its namespace, and marked as the release's.
     pub fn target(&self, manifest: &Value) -> Result<Value, Error> {
         check_depth(manifest)?;
         Ok(self.owned(placed(manifest, &self.identity(manifest, None)?)))
     }
 
-    /// The patch that Helm sends client-side. `live` is to be whole, as the server returned it.
-    pub fn patch(&self, old: Option<&Value>, new: &Value, live: &Value) -> Result<Patch, Error> {
-        [old, Some(new), Some(live)].into_iter().flatten().try_for_each(check_depth)?;
-        Ok(Write::new(self, old, new, Some(live), &self.identity(new, Some(live))?).patch(live).0)
-    }
-
     /// A live object shows whether an unknown kind is namespaced.
-    fn identity(&self, manifest: &Value, live: Option<&Value>) -> Result<ObjectRef, Error> {
+    pub(crate) fn identity(&self, manifest: &Value, live: Option<&Value>) -> Result<ObjectRef, Error> {
         let mut identity = self.catalog.identity(manifest, self.namespace)?;
         let is_unknown = self.catalog.is_namespaced(&identity.group, &identity.kind).is_none();
         if is_unknown && live.is_some_and(|live| at(live, "metadata.namespace").is_null()) {
@@ -183,38 +136,6 @@ impl<'a> Upgrade<'a> {
         }
         manifest
     }
-
-    fn flag_refusal(&self) -> Option<Refusal> {
-        let why = match self.is_server_side() {
-            true if self.flags.force_replace => "Helm refuses --force-replace with server-side apply.",
-            false if self.flags.force_conflicts => "Helm refuses --force-conflicts without server-side apply.",
-            _ => return None,
-        };
-        Some(Refusal::new(RefusalKind::Flags, Path::default(), why))
-    }
-
-    fn ownership_refusals(&self, old: Option<&Value>, new: &Value, live: &Value) -> Vec<Refusal> {
-        if self.operation == Operation::Rollback {
-            let why =
-                "It exists but is not in the latest manifest, and this Helm cannot roll back over such an object.";
-            let is_refused = old.is_none() && !self.version.adopts_on_rollback();
-            return is_refused
-                .then(|| Refusal::new(RefusalKind::Ownership, Path::default(), why))
-                .into_iter()
-                .collect();
-        }
-        // To this check, an object in another API version is a new one.
-        if self.flags.take_ownership || old.is_some_and(|old| old["apiVersion"] == new["apiVersion"]) {
-            return Vec::new();
-        }
-        let why = "The object exists and this does not mark it as the release's; --take-ownership adopts it.";
-        self.ownership()
-            .into_iter()
-            .filter(|(section, name, value)| live["metadata"][section][name] != *value)
-            .map(|(section, name, _)| Path(["metadata", section, name].map(Step::field).into()))
-            .map(|path| Refusal::new(RefusalKind::Ownership, path, why))
-            .collect()
-    }
 }
 
 /// The manifest with the namespace that it will have.
@@ -226,16 +147,4 @@ pub(crate) fn placed(manifest: &Value, identity: &ObjectRef) -> Value {
         None => metadata.remove("namespace"),
     };
     manifest
-}
-
-fn remove(live: Option<&Value>, prediction: &mut Prediction) {
-    let (action, why) = match live {
-        None => (Action::None, "It leaves the chart, and is already gone from the cluster."),
-        Some(live) if text(&at(live, "metadata.annotations")["helm.sh/resource-policy"]) == "keep" => {
-            prediction.after = Some(live.clone());
-            (Action::Keep, "It leaves the chart, but its `helm.sh/resource-policy` keeps it in the cluster.")
-        }
-        Some(_) => (Action::Delete, "It leaves the chart, so Helm deletes it."),
-    };
-    (prediction.action, prediction.why) = (action, why.into());
 }

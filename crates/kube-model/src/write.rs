@@ -4,17 +4,18 @@ use chartroom_model::ObjectRef;
 use serde_json::Value;
 
 use crate::catalog::{Kind, Source};
-use crate::client_side::Remarks;
+use crate::client_side::{Patch, PatchType, Remarks};
 use crate::compare::same;
 use crate::explain::{Stored, Story};
-use crate::object::{at, without_bookkeeping};
+use crate::json::at;
+use crate::object::without_bookkeeping;
+use crate::path::Path;
+use crate::prediction::{Action, Assumption, AssumptionKind, Change, ChangeKind, Prediction, Refusal, RefusalKind};
 use crate::schema::Schema;
+use crate::server;
 use crate::server_side::{self, Conflict, Manager};
-use crate::upgrade::placed;
-use crate::{
-    Action, Assumption, AssumptionKind, Change, ChangeKind, Merge, Operation, Patch, PatchType, Path, Prediction,
-    Refusal, RefusalKind, Upgrade, server,
-};
+use crate::upgrade::{Merge, Operation, Upgrade, placed};
+use crate::validate::Submission;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Method {
@@ -70,7 +71,7 @@ impl<'a> Write<'a> {
                 why: prediction.why.clone(),
             });
         }
-        self.check(&self.target, &after, prediction);
+        self.check(&self.target, &after, &Value::Null, prediction);
         prediction.assumptions.extend(server::unallocated(self.kind.schema.type_name(), &after));
         prediction.after = Some(after);
     }
@@ -103,7 +104,7 @@ impl<'a> Write<'a> {
         let mut result = stored(&merged, self.given, self.kind).defaulted;
         server::carry_over(schema.type_name(), &mut result, &live);
 
-        self.check(&merged, &result, prediction);
+        self.check(&merged, &result, &live, prediction);
         let is_bound = self.given.and_then(|live| at(live, "status.phase").as_str()).map(|phase| phase == "Bound");
         prediction.refusals.extend(server::immutable_changes(&live, &result, schema, is_bound));
         let story = Story {
@@ -200,23 +201,20 @@ impl<'a> Write<'a> {
         (merged, conflicts)
     }
 
-    /// Adds what the server would refuse whatever the object was before, or why that cannot be told.
-    fn check(&self, merged: &Value, result: &Value, prediction: &mut Prediction) {
-        let Kind { schema, source } = self.kind;
-        if source == Source::OtherVersion {
-            let why = "This API version is not served by current Kubernetes, so the kind's current schema stands in.";
-            return prediction.assumptions.push(Assumption::new(AssumptionKind::ApiVersion, Path::default(), why));
-        }
-        if source == Source::Unknown {
-            let why = "The kind's CRD was not given, so its defaults, list types and validation are not known.";
-            prediction.assumptions.push(Assumption::new(AssumptionKind::Crd, Path::default(), why));
-        }
-        let live = self.given.unwrap_or(&Value::Null);
-        prediction.refusals.extend(server::check_manifest(&self.target, live, schema, self.upgrade.is_server_side()));
-        prediction.refusals.extend(server::check_merged(result, schema));
-        if source == Source::Crd && self.upgrade.is_server_side() {
-            prediction.refusals.extend(server::check_applied_nulls(merged, schema));
-        }
+    /// Adds what the server's validation refuses, or why that cannot be told.
+    fn check(&self, merged: &Value, result: &Value, before: &Value, prediction: &mut Prediction) {
+        let validation = self.upgrade.catalog.check(&Submission {
+            kind: self.kind,
+            merge: if self.upgrade.is_server_side() { Merge::ServerSide } else { Merge::ClientSide },
+            manifest: &self.target,
+            merged,
+            result,
+            before,
+            is_live: self.given.is_some(),
+        });
+        prediction.refusals.extend(validation.refusals);
+        prediction.ignored.extend(validation.ignored);
+        prediction.assumptions.extend(validation.assumptions);
     }
 }
 

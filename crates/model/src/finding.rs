@@ -15,8 +15,12 @@ use crate::{At, ObjectRef, words};
 pub enum FindingKind {
     /// The chart or the values did not load, or a template failed.
     RenderError,
-    /// A template wrote something that is not a Kubernetes document.
+    /// A template wrote something that Helm or the API server refuses.
     InvalidManifest,
+    /// The Kubernetes version does not serve an object's API, or deprecates it.
+    RemovedApi,
+    /// A kind has no known schema, so its objects are taken to be valid.
+    UncheckedKind,
     /// A file that declares releases, such as `skaffold.yaml`, cannot be followed as it is written.
     ProjectFile,
     /// A value breaks the chart's schema.
@@ -41,8 +45,10 @@ pub enum FindingKind {
     Ownership,
     /// In a dry run, the API server refuses a write for another reason, such as a permission or a policy.
     Refused,
-    /// Secret or ConfigMap data, or a claim, will go.
+    /// Stored data will go, or be left behind.
     DataLoss,
+    /// A Service is left with no pods, or a workload without something that it needs.
+    Outage,
     /// A field differs on every render, directly or through a checksum.
     UnstableField,
     /// A workload's pods will be replaced.

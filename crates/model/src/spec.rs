@@ -56,6 +56,8 @@ pub struct RenderOptions {
     pub kube_version: Option<String>,
     /// `--api-versions`.
     pub api_versions: Vec<String>,
+    /// `--crds`: definitions to validate custom resources against, besides the chart's own.
+    pub crds: Vec<NamedFile>,
     /// `--is-upgrade`.
     pub is_upgrade: bool,
     /// `--skip-schema-validation`.
@@ -65,6 +67,19 @@ pub struct RenderOptions {
     /// Built images that replace those of workloads, by the repository that they stand in for.
     #[serde(skip)]
     pub images: BTreeMap<String, String>,
+}
+
+impl RenderOptions {
+    /// The files of `crds` as one text, which is how a page and a shared review hold them.
+    pub fn crds_text(&self) -> String {
+        let texts = self.crds.iter().map(|file| String::from_utf8_lossy(file.content.bytes()));
+        texts.map(|text| text.trim_start_matches('\u{feff}').to_owned()).collect::<Vec<_>>().join("\n---\n")
+    }
+
+    /// The reverse of [`Self::crds_text`].
+    pub fn crds_of(text: String) -> Vec<NamedFile> {
+        Vec::from_iter((!text.trim().is_empty()).then(|| NamedFile::text("CRDs", text)))
+    }
 }
 
 /// A release's name and namespace, as far as they are known.

@@ -13,6 +13,8 @@ use crate::Release;
 pub const SECRET_TYPE: &str = "helm.sh/release.v1";
 /// The most that a record may unpack to.
 pub const MAX_RECORD_BYTES: u64 = 64 << 20;
+/// The most that a Secret holds.
+pub const MAX_STORED_BYTES: usize = 1 << 20;
 
 const GZIP_MAGIC: [u8; 3] = [0x1f, 0x8b, 0x08];
 
@@ -49,9 +51,26 @@ pub fn decode(data: &str) -> Result<Release, Error> {
 /// The `data.release` of the Secret for a record.
 pub fn encode(release: &Release) -> Result<String, Error> {
     // A Secret holds 1 MiB, and Helm packs as tightly.
-    let mut packer = GzEncoder::new(Vec::new(), Compression::best());
-    packer.write_all(&serde_json::to_vec(release)?)?;
-    Ok(BASE64_STANDARD.encode(BASE64_STANDARD.encode(packer.finish()?)))
+    let packed = pack(&serde_json::to_vec(release)?, Compression::best())?;
+    Ok(BASE64_STANDARD.encode(BASE64_STANDARD.encode(packed)))
+}
+
+/// How much of its Secret a record takes, unless it clearly fits. Packing tightly is slow, so samples of it are
+/// packed loosely first.
+pub fn stored_size_near_limit(release: &Release) -> Option<usize> {
+    const SAMPLE_BYTES: usize = 32 << 10;
+    const ONE_SAMPLE_IN: usize = 6;
+    let text = serde_json::to_vec(release).ok()?;
+    let size = |text: &[u8], level| Some(pack(text, level).ok()?.len().div_ceil(3) * 4);
+    let samples = text.chunks(SAMPLE_BYTES).step_by(ONE_SAMPLE_IN).collect::<Vec<_>>().concat();
+    let estimate = size(&samples, Compression::new(2))? * ONE_SAMPLE_IN;
+    size(Some(&text).filter(|_| estimate > MAX_STORED_BYTES / 10 * 9)?, Compression::best())
+}
+
+fn pack(text: &[u8], level: Compression) -> io::Result<Vec<u8>> {
+    let mut packer = GzEncoder::new(Vec::new(), level);
+    packer.write_all(text)?;
+    packer.finish()
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use chartroom_explain::Lookup;
-use chartroom_kube_model::{Catalog, Live, Upgrade};
+use chartroom_kube_model::{Catalog, Upgrade};
 use chartroom_model::{FindingKind, ObjectRef};
 use chartroom_template::ObjectQuery;
 use chartroom_value::HelmVersion;
@@ -103,7 +103,7 @@ impl<'a> Cluster<'a> {
         for object in matching(installed, query, |object| (&object.head.kind, &object.head.name)) {
             let head = &object.head;
             if matches(&head.api_version, &head.kind, &head.namespace, &head.name) && !known.contains(&head.name) {
-                found.extend(object.json().ok().and_then(|json| as_created(&upgrade, json)));
+                found.extend(object.json().ok().and_then(|json| upgrade.as_created(json)));
             }
         }
         if !query.name.is_empty() {
@@ -126,11 +126,4 @@ fn matching<'s, 'o, T>(sorted: &'s [&'o T], query: &ObjectQuery, key: fn(&T) -> 
         (kind, if query.name.is_empty() { "" } else { name }).cmp(&(&query.kind, &query.name))
     };
     &sorted[sorted.partition_point(|it| order(it).is_lt())..sorted.partition_point(|it| order(it).is_le())]
-}
-
-/// The object that the API server makes of a manifest.
-pub(crate) fn as_created(upgrade: &Upgrade, manifest: &Value) -> Option<Value> {
-    // Client-side, a field that the server does not know is no reason to refuse.
-    let lenient = Upgrade { merge: chartroom_kube_model::Merge::ClientSide, flags: Default::default(), ..*upgrade };
-    lenient.predict(None, Some(manifest), Live::Absent).ok()?.after
 }

@@ -7,8 +7,9 @@ use chartroom_model::CrdChange;
 use chartroom_model::words::{count, names};
 use serde_json::Value;
 
+use crate::change::ObjectChange;
 use crate::object::{CRD, Object, entries, items, text};
-use crate::predict::{ObjectChange, Predicted};
+use crate::predict::Predicted;
 use crate::request::Failure;
 use crate::sides::{InstalledSide, ManifestSource, NewObjects};
 

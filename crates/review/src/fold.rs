@@ -12,7 +12,7 @@ use chartroom_model::{Fold, ObjectRef};
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
-use crate::predict::ObjectChange;
+use crate::change::ObjectChange;
 
 const VERSION_LABELS: [&str; 3] = ["helm.sh/chart", "chart", "app.kubernetes.io/version"];
 

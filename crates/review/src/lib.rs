@@ -4,11 +4,14 @@
 //! It resolves both `sides`, compares their `values`, and `predict`s what becomes of each object. `findings` are drawn
 //! from those results, and `present` turns it all into a review with its secrets masked.
 
+mod apis;
+mod change;
 mod cluster;
 mod crds;
 mod diff;
 mod findings;
 mod fold;
+mod hooks;
 pub mod input;
 mod inspection;
 mod object;

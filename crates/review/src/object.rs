@@ -1,11 +1,14 @@
 //! A manifest's objects, parsed only when they must be: most documents are the same on both sides.
 
+use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::rc::Rc;
 
 use bstr::ByteSlice;
 use chartroom_chart::{Document, File, HookEvent, Manifest};
+use chartroom_explain::checked_json;
 use chartroom_kube_model::Catalog;
+pub(crate) use chartroom_kube_model::json::{entries, group, items, text};
 use chartroom_model::ObjectRef;
 use chartroom_secrets::Secrets;
 use chartroom_value::yaml::{self, Head, Stream};
@@ -153,6 +156,19 @@ impl Object {
         Ok(self.json.get_or_init(|| json))
     }
 
+    /// As much of it as is worth validating.
+    pub fn checked_json(&self) -> Option<Cow<'_, Value>> {
+        match self.json.get() {
+            None if self.head.kind == CRD => checked_json(self.text(), CRD).map(Cow::Owned),
+            _ => self.json().ok().map(Cow::Borrowed),
+        }
+    }
+
+    /// Whether the cluster deletes it some time after it has run.
+    pub fn expires(&self) -> bool {
+        self.head.kind == "Job" && self.json().is_ok_and(|job| !job["spec"]["ttlSecondsAfterFinished"].is_null())
+    }
+
     pub fn identity(&self, catalog: &Catalog, namespace: &str) -> Result<ObjectRef, Failure> {
         let Head { api_version, kind, name, namespace: own, .. } = &*self.head;
         let outline = json!({"apiVersion": api_version, "kind": kind, "metadata": {"name": name, "namespace": own}});
@@ -180,22 +196,4 @@ impl Object {
 /// Go's own wording can quote the document, which may be a Secret.
 fn unreadable(template: &str, error: &SyntaxError) -> Failure {
     Failure::manifest(template, format!("line {} of the document: {}", error.line, error.message))
-}
-
-/// The string, or an empty one.
-pub(crate) fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
-}
-
-pub(crate) fn entries(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
-    value.as_object().into_iter().flatten()
-}
-
-pub(crate) fn items(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
-}
-
-/// The group of `apps/v1`; that of `v1` is empty.
-pub(crate) fn group(api_version: &str) -> &str {
-    api_version.split_once('/').map_or("", |(group, _)| group)
 }

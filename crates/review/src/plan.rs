@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use chartroom_chart::{Chart, Manifest, Render};
 use chartroom_kube_model::{Merge, Prediction};
-use chartroom_model::{Comment, Review};
+use chartroom_model::{Comment, Review, Severity};
 use chartroom_secrets::{Mask, Secrets};
 
 use crate::cluster::Cluster;
@@ -83,14 +83,16 @@ pub fn plan(request: &Request) -> Result<Plan, Failure> {
     };
 
     // Predict the objects.
-    let predicted = predict(request, &cluster, &installed, &objects);
+    let oversized = explainer.oversized_record();
+    let record_fits = oversized.as_ref().is_none_or(|finding| finding.severity != Severity::Error);
+    let predicted = predict(request, &cluster, &installed, &objects, record_fits);
     predicted.iter().flat_map(|it| &it.changes).for_each(|change| change.add_secrets(&mut secrets));
     let secret_values = secrets.traced();
     let mask = settings.mask(secrets);
     let outcome = predicted.and_then(|predicted| {
         let checksums = Checksums::new(request.chart, new.render.resolved.as_ref(), &predicted.changes);
         let crds = crds::changes(&installed, &predicted)?;
-        let found = findings::all(&values, &predicted, &crds, &checksums)?;
+        let found = findings::all(&values, &predicted, &crds, &checksums, oversized)?;
         let review = present::upgrade(&values, &predicted, crds, &checksums, found, &mask)?;
         Ok((review, predicted.merge, predicted.changes.into_iter().map(|change| change.prediction).collect()))
     });

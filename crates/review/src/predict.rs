@@ -1,20 +1,22 @@
 //! The third step of a review: pairs the objects of both sides with the live ones, and predicts what becomes of each.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use chartroom_kube_model::{
-    Action, Catalog, Change, ChangeKind, Live, Merge, Operation, Path, Prediction, RefusalKind, Upgrade,
-    without_bookkeeping,
+    Action, AssumptionKind, Catalog, ChangeKind, Live, Merge, Operation, Prediction, RefusalKind, Upgrade,
 };
 use chartroom_model::{FindingKind, ObjectRef};
-use chartroom_secrets::Secrets;
 use serde_json::Value;
 
-use crate::cluster::{Cluster, as_created};
-use crate::object::{CRD, Object, group};
-use crate::randomness::{self, RandomField};
-use crate::request::{Failure, Installed, Request};
+use crate::apis::Apis;
+use crate::change::{ObjectChange, hold_back};
+use crate::cluster::Cluster;
+use crate::hooks::{self, DueHook};
+use crate::object::Object;
+use crate::randomness;
+use crate::request::{Failure, Installed, Request, Settings};
 use crate::sides::{InstalledSide, NewObjects};
 
 /// An object of one side, and its second render if that differs.
@@ -28,86 +30,12 @@ pub(crate) struct Predicted<'a> {
     pub changes: Vec<ObjectChange<'a>>,
     /// The new side's hooks, unless the upgrade runs none.
     pub hooks: Vec<(ObjectRef, &'a Object)>,
+    /// Those of them that this upgrade runs.
+    pub due_hooks: Vec<DueHook<'a>>,
     /// Whether the hooks differ from the stored ones in more than randomness.
     pub has_new_hooks: bool,
     /// The live objects that were given, and that are in neither manifest.
     pub strays: Vec<ObjectRef>,
-}
-
-/// What becomes of one object.
-pub(crate) struct ObjectChange<'a> {
-    pub old: Option<&'a Object>,
-    pub new: Option<&'a Object>,
-    /// The new object as another render writes it, if that differs.
-    pub second_render: Option<&'a Object>,
-    /// The old document as it was installed. `None` also if there was no need to parse it.
-    pub old_json: Option<Cow<'a, Value>>,
-    pub live: Option<Cow<'a, Value>>,
-    pub prediction: Prediction,
-    /// The fields that differ on every render of the new side.
-    pub unstable: Vec<RandomField>,
-    /// The fields that were drawn at random for the installed side.
-    pub drawn: Vec<RandomField>,
-    /// Whether the new manifest has it more than once. `new` is the last, which Helm writes last.
-    pub is_repeated: bool,
-    /// Set if Helm does not get to it, because it refuses another.
-    pub held_back: Option<HeldBack>,
-}
-
-pub(crate) struct HeldBack {
-    pub why: &'static str,
-    /// The object as it stays.
-    pub current: Option<Value>,
-}
-
-impl ObjectChange<'_> {
-    /// The new object, or else the old.
-    pub fn object(&self) -> &Object {
-        self.new.or(self.old).expect("an object is on at least one side")
-    }
-
-    pub fn identity(&self) -> &ObjectRef {
-        &self.prediction.identity
-    }
-
-    pub fn kind(&self) -> &str {
-        &self.identity().kind
-    }
-
-    /// Whether the field at `path` differs on every upgrade, whatever else changes in it.
-    pub fn is_unstable(&self, path: &Path) -> bool {
-        self.unstable.iter().any(|field| path.starts_with(&field.path))
-    }
-
-    /// Whether `change` is nothing but what every render draws anew.
-    pub fn is_redrawn(&self, change: &Change) -> bool {
-        self.unstable.iter().any(|field| field.explains(change))
-    }
-
-    /// Whether `change` is nothing but what the install drew.
-    pub fn was_drawn(&self, change: &Change) -> bool {
-        self.drawn.iter().any(|field| field.explains(change))
-    }
-
-    /// The changes that reach the live object, unless it is refused.
-    pub fn writes(&self) -> impl Iterator<Item = &Change> {
-        use ChangeKind::{AlreadyApplied, KeptDrift, Lingers, NotApplied};
-        let changes = self.prediction.changes.iter();
-        changes.filter(|it| !matches!(it.kind, AlreadyApplied | KeptDrift | Lingers | NotApplied))
-    }
-
-    fn has_unstable_name(&self) -> bool {
-        self.is_unstable(&Path::dotted("metadata.name"))
-    }
-
-    /// Takes in the forms of this object that a diff will show.
-    pub fn add_secrets(&self, secrets: &mut Secrets) {
-        let new = self.new.filter(|_| self.prediction.action != Action::None).and_then(|new| new.json().ok());
-        [self.old_json.as_deref(), self.live.as_deref(), new]
-            .into_iter()
-            .flatten()
-            .for_each(|it| secrets.add_object(it));
-    }
 }
 
 impl Predicted<'_> {
@@ -133,30 +61,41 @@ impl Predicted<'_> {
     }
 }
 
+/// `record_fits` is whether Helm can store the new revision.
 pub(crate) fn predict<'a>(
     request: &Request,
     cluster: &'a Cluster<'a>,
     installed: &'a InstalledSide,
     new: &'a NewObjects,
+    record_fits: bool,
 ) -> Result<Predicted<'a>, Failure> {
-    let objects = || installed.objects.resources.iter().chain(&new.objects.resources);
-    let known = definitions(new.crds.iter().chain(objects()), objects())?;
-    // What is live beats `crds/`, which an upgrade skips.
-    let catalog = Catalog::new(known.into_iter().chain(request.live));
-    let upgrade = upgrade(request, installed, &catalog)?;
-    let predictor = Predictor { upgrade, cluster, describes_untouched: request.settings.describes_untouched };
+    let settings = request.settings;
+    let apis = Apis::new(request, installed, new)?;
+    let catalog = &apis.catalog;
+    let upgrade = upgrade(request, installed, catalog)?;
+    let predictor = Predictor { upgrade, cluster, apis: &apis, settings, installed, unmarked: OnceCell::new() };
     let (mut changes, strays) = predictor.changes(installed, new)?;
-    predictor.hold_back(&mut changes);
+    let due_hooks = if settings.no_hooks { Vec::new() } else { hooks::due(&upgrade, cluster, installed, new)? };
+    let is_refused =
+        |hook: &DueHook| !hook.validation.refusals.is_empty() || settings.verdicts.get(&hook.identity) == Some(&false);
+    let obstacle = if !record_fits {
+        Some("Helm stops before it writes anything, because it cannot store the release.")
+    } else if due_hooks.iter().any(|hook| hook.runs_first && is_refused(hook)) {
+        Some("Helm stops before it writes any object, because a hook is refused.")
+    } else {
+        None
+    };
+    hold_back(&mut changes, &upgrade, obstacle);
 
     // A record lacks the templates of subcharts, so a change to one of their hooks shows only in what it renders.
-    let had_hooks = |first, second| randomness::are_alike(&catalog, &installed.objects.hooks, first, second);
+    let had_hooks = |first, second| randomness::are_alike(catalog, &installed.objects.hooks, first, second);
     let has_new_hooks = matches!(request.installed, Installed::Record { .. })
         && installed.is_same_chart
         && !had_hooks(&new.objects.hooks, &new.second_render.hooks)?
         && !had_hooks(&installed.reinstalls[0].hooks, &installed.reinstalls[1].hooks)?;
     let hooks = new.objects.hooks.iter().filter(|_| !request.settings.no_hooks);
-    let hooks = hooks.map(|hook| (hook.hook_identity(&catalog, upgrade.namespace), hook)).collect();
-    Ok(Predicted { merge: upgrade.merge, new, changes, hooks, has_new_hooks, strays })
+    let hooks = hooks.map(|hook| (hook.hook_identity(catalog, upgrade.namespace), hook)).collect();
+    Ok(Predicted { merge: upgrade.merge, new, changes, hooks, due_hooks, has_new_hooks, strays })
 }
 
 /// How the objects are applied: as asked, or else as they were, or else as this Helm does by default.
@@ -190,22 +129,14 @@ fn upgrade<'a>(
     Err(Failure::new(FindingKind::RenderError, refusal))
 }
 
-/// The CRDs among `candidates` that define the kind of one of `objects`. The others are large, and stay unparsed.
-fn definitions<'a>(
-    candidates: impl Iterator<Item = &'a Object>,
-    objects: impl Iterator<Item = &'a Object>,
-) -> Result<Vec<&'a Value>, Failure> {
-    let groups: BTreeSet<_> = objects.map(|it| group(&it.head.api_version)).collect();
-    let is_needed = |crd: &&Object| {
-        crd.head.kind == CRD && crd.head.name.split_once('.').is_some_and(|(_, of)| groups.contains(of))
-    };
-    candidates.filter(is_needed).map(Object::json).collect()
-}
-
 struct Predictor<'a, 'u> {
     upgrade: Upgrade<'u>,
     cluster: &'a Cluster<'a>,
-    describes_untouched: bool,
+    apis: &'u Apis<'u>,
+    settings: &'u Settings,
+    installed: &'u InstalledSide,
+    /// What the installed side left in the cluster without marking it as the release's.
+    unmarked: OnceCell<BTreeMap<ObjectRef, Object>>,
 }
 
 impl<'a> Predictor<'a, '_> {
@@ -246,27 +177,6 @@ impl<'a> Predictor<'a, '_> {
         Ok((changes, given.keys().filter(|identity| !seen.contains(identity)).cloned().collect()))
     }
 
-    /// Helm checks ownership before it writes anything, and deletes only once every write has succeeded.
-    fn hold_back(&self, changes: &mut [ObjectChange]) {
-        let refusals = || changes.iter().flat_map(|change| &change.prediction.refusals);
-        let fails = refusals().next().is_some();
-        let stops_early = refusals().any(|it| it.kind == RefusalKind::Ownership);
-        for change in changes.iter_mut().filter(|change| change.prediction.refusals.is_empty()) {
-            let why = match change.prediction.action {
-                Action::None | Action::Keep => continue,
-                _ if stops_early => {
-                    "Helm stops before it writes anything, because another object is not the release's."
-                }
-                Action::Delete if fails => "It leaves the chart, but an upgrade that fails deletes nothing.",
-                _ => continue,
-            };
-            let assumed =
-                || as_created(&self.upgrade, change.old_json.as_deref().filter(|_| !self.cluster.is_reachable())?);
-            let current = change.live.as_deref().map(without_bookkeeping).or_else(assumed);
-            change.held_back = Some(HeldBack { why, current });
-        }
-    }
-
     fn change(
         &self,
         identity: &ObjectRef,
@@ -283,35 +193,68 @@ impl<'a> Predictor<'a, '_> {
             second_render: new.and_then(|(_, second)| second),
             old_json: None,
             live: given.get(identity).copied().map(Cow::Borrowed),
+            is_assumed: !self.cluster.is_reachable(),
             prediction: untouched(identity),
+            unknown_kind: None,
             unstable: random_fields(new)?,
             drawn: random_fields(old)?,
             is_repeated: false,
             held_back: None,
         };
+        // With --take-ownership, a CRD that is new in the chart is likely to be in the cluster.
+        let may_exist = self.upgrade.flags.take_ownership || self.cluster.is_reachable();
+        let unknown = self.apis.unknown(change.old, change.new);
+        change.unknown_kind = unknown.filter(|it| it.kind != RefusalKind::MissingCrd || !may_exist);
         if self.cluster.is_reachable() {
             change.live = self.cluster.fetch(identity, &change.object().head.api_version)?.map(Cow::Owned);
         } else if let (Some(old), Some(new), None) = (change.old, change.new, &change.live)
             && old.reads_like(new)
         {
-            if self.describes_untouched {
-                change.prediction.after = as_created(&self.upgrade, new.json()?);
+            if self.settings.describes_untouched {
+                change.prediction.after = self.upgrade.as_created(new.json()?);
             }
+            // It may never have been installed. What is only suspect about it is no news, unless its API is to go.
+            let validation = new
+                .checked_json()
+                .map(|json| self.upgrade.catalog.validate(&json, self.upgrade.merge))
+                .unwrap_or_default();
+            change.prediction.refusals = validation.refusals;
+            change.prediction.refusals.retain(|it| it.kind != RefusalKind::RemovedApi);
+            change.prediction.ignored =
+                validation.ignored.into_iter().filter(|it| it.kind == RefusalKind::RemovedApi).collect();
+            change.prediction.assumptions = validation.assumptions;
             return Ok(change);
         }
         change.old_json = change.old.map(Object::json).transpose()?.map(Cow::Borrowed);
         if let (Some(json), Some((_, Some(second))), Some(live)) = (&mut change.old_json, old, &change.live) {
             randomness::take_from_live(json.to_mut(), second.json()?, live);
         }
-        let live = match change.live.as_deref() {
+        let is_unseen = change.is_assumed && change.old.is_none() && change.live.is_none();
+        let leftover = is_unseen.then(|| self.leftover(identity)).flatten();
+        let live = match change.live.as_deref().or(leftover) {
             Some(live) => Live::Present(live),
             None if self.cluster.is_reachable() => Live::Absent,
             None => Live::Unknown,
         };
         let new_json = change.new.map(Object::json).transpose()?;
-        let prediction = self.upgrade.predict(change.old_json.as_deref(), new_json, live);
+        let verdict = self.settings.verdicts.get(identity).copied();
+        let prediction = self.upgrade.predict_knowing(change.old_json.as_deref(), new_json, live, verdict);
         change.prediction = prediction.map_err(|error| Failure::manifest(&change.object().template, error))?;
+        if leftover.is_some() {
+            change.prediction.assumptions.retain(|it| it.kind != AssumptionKind::ManagedFields);
+        }
         Ok(change)
+    }
+
+    /// The object that a hook or `crds/` of the installed side left under this identity.
+    fn leftover(&self, identity: &ObjectRef) -> Option<&Value> {
+        let Upgrade { catalog, namespace, .. } = self.upgrade;
+        let unmarked = self.unmarked.get_or_init(|| {
+            let hooks = self.installed.remaining_hooks().filter(|hook| !self.settings.no_hooks && !hook.expires());
+            let objects = hooks.cloned().chain(Object::in_files(&self.installed.crds));
+            objects.filter_map(|object| Some((object.identity(catalog, namespace).ok()?, object))).collect()
+        });
+        unmarked.get(identity)?.json().ok()
     }
 }
 
@@ -323,6 +266,7 @@ fn untouched(identity: &ObjectRef) -> Prediction {
         after: None,
         changes: Vec::new(),
         refusals: Vec::new(),
+        ignored: Vec::new(),
         assumptions: Vec::new(),
     }
 }

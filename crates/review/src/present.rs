@@ -12,9 +12,10 @@ use chartroom_model::{
 use chartroom_secrets::{Mask, Place};
 use serde_json::{Value, json};
 
+use crate::change::ObjectChange;
 use crate::fold::Checksums;
 use crate::object::{CRD, Object};
-use crate::predict::{ObjectChange, Predicted, merge_of};
+use crate::predict::{Predicted, merge_of};
 use crate::record::{name_of, notes_of};
 use crate::request::{Failure, shown};
 use crate::sides::{InstalledSide, ManifestSource};

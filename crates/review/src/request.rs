@@ -1,9 +1,12 @@
 //! What a review is asked, and how it can fail.
 
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
 use chartroom_chart::{Chart, Error, Options, UserValues};
-use chartroom_explain::Lookup;
+use chartroom_explain::{Crds, Lookup};
 use chartroom_kube_model::{Flags, Merge};
-use chartroom_model::{Finding, FindingKind, RenderEnv, Review, Severity, Side, SourceKind, Strategy};
+use chartroom_model::{Finding, FindingKind, ObjectRef, RenderEnv, Review, Severity, Side, SourceKind, Strategy};
 use chartroom_secrets::{Mask, Secrets};
 use serde_json::Value;
 
@@ -71,6 +74,10 @@ pub struct Settings {
     pub flags: Flags,
     /// `--no-hooks`.
     pub no_hooks: bool,
+    /// `--crds`.
+    pub crds: Rc<Crds>,
+    /// For the objects whose write a dry run has tried, whether the API server accepted it.
+    pub verdicts: BTreeMap<ObjectRef, bool>,
     /// Whether to leave Secret data unmasked.
     pub show_secrets: bool,
     /// Whether to give `after` even for objects that nothing touches, which means parsing every document.
@@ -89,6 +96,8 @@ impl Settings {
             merge: None,
             flags,
             no_hooks: false,
+            crds: Rc::default(),
+            verdicts: BTreeMap::new(),
             show_secrets: false,
             describes_untouched: false,
             names_fields: false,

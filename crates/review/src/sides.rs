@@ -105,7 +105,8 @@ impl InstalledSide {
         request: &Request,
         secrets: &mut Secrets,
     ) -> Result<Self, Failure> {
-        let render = renderer.traced();
+        let (renderer, render) = renderer.clone().traced_for_cluster();
+        let renderer = &renderer;
         let mut side = Self {
             chart: Some(name_of(renderer.chart)),
             revision: 1,
@@ -183,14 +184,18 @@ impl InstalledSide {
         self.crds = crds.clone();
     }
 
+    /// The hooks that have run and that stay. Those of an upgrade have not run in a first revision.
+    pub fn remaining_hooks(&self) -> impl Iterator<Item = &Object> {
+        self.objects.hooks.iter().filter(|hook| {
+            let events = hook.annotation("helm.sh/hook");
+            let has_run = events.contains("-install") || (events.contains("-upgrade") && self.revision > 1);
+            has_run && !hook.annotation("helm.sh/hook-delete-policy").contains("hook-succeeded")
+        })
+    }
+
     /// The objects that it left in the cluster, by kind and then name.
     pub fn remains(&self) -> Vec<&Object> {
-        let stays = |hook: &&Object| {
-            let has_run = ["-install", "-upgrade"].iter().any(|event| hook.annotation("helm.sh/hook").contains(event));
-            has_run && !hook.annotation("helm.sh/hook-delete-policy").contains("hook-succeeded")
-        };
-        let mut remains: Vec<_> =
-            self.objects.resources.iter().chain(self.objects.hooks.iter().filter(stays)).collect();
+        let mut remains: Vec<_> = self.objects.resources.iter().chain(self.remaining_hooks()).collect();
         remains.sort_by_key(|&object| (&object.head.kind, &object.head.name));
         remains
     }
@@ -233,7 +238,8 @@ impl<'a> NewSide<'a> {
         options.release.revision = options.release.revision.max(installed.revision.saturating_add(1));
         options.release.is_upgrade = is_upgrade;
         let renderer = Renderer { chart: request.chart, user, options, env: request.settings.env.clone(), lookup };
-        Self { render: renderer.traced(), renderer, installed_values: earlier, first_installed }
+        let (renderer, render) = renderer.traced_for_cluster();
+        Self { render, renderer, installed_values: earlier, first_installed }
     }
 
     pub fn explainer(&self) -> Explainer<'_> {

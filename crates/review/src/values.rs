@@ -12,7 +12,7 @@ use chartroom_value::{Map, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::json;
 
-use crate::predict::ObjectChange;
+use crate::change::ObjectChange;
 use crate::request::{Installed, Request};
 use crate::sides::{InstalledSide, NewSide};
 use crate::strategy::StoredValues;

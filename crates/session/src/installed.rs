@@ -135,7 +135,7 @@ impl Installed {
             Start::Record(record, chart) => review::Installed::Record { record, chart: chart.as_deref() },
         };
         let live = if self.spec.live_after == self.spec.steps.len() { &*self.live } else { &[] };
-        Ok(Against { installed, latest: self.latest(), live, cluster: None })
+        Ok(Against { installed, latest: self.latest(), live, cluster: None, verdicts: Default::default() })
     }
 
     /// The first revision and the simulated ones. They are worked out once, with the first `settings` given.

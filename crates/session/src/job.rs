@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use chartroom_chart::{Chart, Error, File, Options, Render, UserValues, ValuesFile};
-use chartroom_explain::{Explainer, Renderer};
+use chartroom_explain::{Crds, Explainer, Renderer};
 use chartroom_model::{Finding, Problem, RenderEnv, RenderOptions, RenderSpec, SourceKind, ValuesSpec};
 use chartroom_template::KubeVersion;
 use chartroom_value::HelmVersion;
@@ -21,6 +21,8 @@ pub struct Job {
     pub options: Options,
     /// The clock and the randomness.
     pub env: RenderEnv,
+    /// The CRDs of the spec. A job that only renders has none.
+    pub crds: Rc<Crds>,
     /// The spec's values, if they were merged without a record. A failure merges them again, to say more.
     pub(crate) unrecorded: Option<ValuesSpec>,
 }
@@ -30,7 +32,8 @@ impl Job {
     pub fn new(chart: Rc<Chart>, spec: &RenderSpec, env: RenderEnv) -> Result<Self, Failure> {
         let options = options(&spec.options, chart.helm(), Options::new(chart.helm()))?;
         let user = user_values(UserValues::recording(), &spec.values, chart.helm(), chart.files())?;
-        Ok(Self { chart, user, options, env, unrecorded: None })
+        let crds = Crds::read(&spec.options.crds)?.into();
+        Ok(Self { chart, user, options, env, crds, unrecorded: None })
     }
 
     /// A job that only renders, which is quicker.
@@ -48,7 +51,7 @@ impl Job {
     fn unrecorded(chart: Rc<Chart>, spec: &RenderSpec, env: RenderEnv, usual: Options) -> Result<Self, Failure> {
         let options = options(&spec.options, chart.helm(), usual)?;
         let user = user_values(UserValues::default(), &spec.values, chart.helm(), chart.files())?;
-        Ok(Self { chart, user, options, env, unrecorded: Some(spec.values.clone()) })
+        Ok(Self { chart, user, options, env, crds: Rc::default(), unrecorded: Some(spec.values.clone()) })
     }
 
     /// A renderer whose `lookup` finds nothing.
@@ -71,7 +74,10 @@ impl Job {
     pub fn findings(&self, show_secrets: bool) -> (Vec<Finding>, Render) {
         let renderer = self.renderer();
         let render = renderer.traced();
-        let findings = Explainer::new(&self.chart, &render).showing_secrets(show_secrets).findings(&renderer);
+        let findings = Explainer::new(&self.chart, &render)
+            .showing_secrets(show_secrets)
+            .with_crds(&self.crds)
+            .findings(&renderer);
         (findings, render)
     }
 

@@ -1,8 +1,10 @@
 //! A job as the next revision of a release. Reviews with and without a cluster both go through here.
 
+use std::collections::BTreeMap;
+
 use chartroom_explain::Lookup;
 use chartroom_kube_model::{Flags, Merge};
-use chartroom_model::{Problem, Strategy, UpgradeFlags};
+use chartroom_model::{ObjectRef, Problem, Strategy, UpgradeFlags};
 use chartroom_release::Release;
 use chartroom_review::{Carried, Installed, Plan, Record, Request, Settings, StoredValues, carry, plan};
 use chartroom_value::HelmVersion;
@@ -33,6 +35,8 @@ pub struct Against<'a> {
     pub live: &'a [Value],
     /// A cluster to ask for the rest.
     pub cluster: Option<Lookup<'a>>,
+    /// For the objects whose write a dry run has tried, whether the API server accepted it.
+    pub verdicts: BTreeMap<ObjectRef, bool>,
 }
 
 /// The merge that `--server-side` asks for, if any.
@@ -82,7 +86,7 @@ impl Job {
 
     /// Reviews this job as an install or an upgrade.
     pub fn plan(&self, against: Against, flags: UpgradeFlags, options: ReviewOptions) -> Result<Plan, Failure> {
-        let Against { installed, latest, live, cluster } = against;
+        let Against { installed, latest, live, cluster, verdicts } = against;
         let ReviewOptions { show_secrets, describes_untouched, names_fields } = options;
         let next_number = latest.map(|latest| latest.version.saturating_add(1));
         // Even over an uninstalled release, Helm renders an install as revision 1 and follows no earlier merge.
@@ -91,6 +95,8 @@ impl Job {
             show_secrets,
             describes_untouched,
             names_fields,
+            verdicts,
+            crds: self.crds.clone(),
             ..Settings::new(self.options.clone(), self.env.clone())
         };
         apply_flags(&mut settings, flags, self.chart.helm())?;

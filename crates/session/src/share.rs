@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use chartroom_chart::Chart;
+use chartroom_explain::{Crds, CustomKinds};
 use chartroom_model::{
     Download, InstalledSpec, MASK, NamedFile, Parcel, Problem, Received, ReleaseName, Review, Sending, SetKind,
     Setting, Shared, UpgradeSpec, ValuesSpec, file_name,
@@ -32,6 +33,10 @@ pub fn portable(chart: &Chart, spec: &UpgradeSpec, review: &Review) -> Result<Sh
     live.extend(latest.map(|latest| latest.header().secret()).transpose().map_err(Problem::new)?);
     installed.live = objects_file("live objects", &live).into_iter().collect();
     options.release = ReleaseName { name: Some(review.release.clone()), namespace: Some(review.namespace.clone()) };
+    let used = review.objects.iter().map(|it| &it.object_ref).chain(review.hooks.iter().map(|it| &it.object_ref));
+    let used = CustomKinds::among(used.map(|object| (&*object.group, &*object.kind)));
+    let crds: Vec<_> = Crds::read(&options.crds)?.defining(&used).into_iter().cloned().collect();
+    options.crds = objects_file("CRDs", &crds).into_iter().collect();
     make_portable(&mut installed.values)?;
     make_portable(&mut spec.render.values)?;
     let reviewing = *spec.installed != InstalledSpec { live: spec.installed.live.clone(), ..InstalledSpec::default() };

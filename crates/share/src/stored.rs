@@ -60,6 +60,8 @@ pub(crate) struct Options {
     #[serde(skip_serializing_if = "is_default")]
     pub api_versions: Vec<String>,
     #[serde(skip_serializing_if = "is_default")]
+    pub crds: String,
+    #[serde(skip_serializing_if = "is_default")]
     pub skip_schema_validation: bool,
 }
 
@@ -154,6 +156,7 @@ impl Options {
             namespace: release.namespace,
             kube_version: spec.kube_version.clone(),
             api_versions: spec.api_versions.clone(),
+            crds: spec.crds_text(),
             skip_schema_validation: spec.skip_schema_validation,
         }
     }
@@ -164,6 +167,7 @@ impl Options {
             release: ReleaseName { name: self.release_name, namespace: self.namespace },
             kube_version: self.kube_version,
             api_versions: self.api_versions,
+            crds: RenderOptions::crds_of(self.crds),
             skip_schema_validation: self.skip_schema_validation,
             ..RenderOptions::default()
         }

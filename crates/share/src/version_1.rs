@@ -121,6 +121,7 @@ fn options(typed: &Settings) -> stored::Options {
         namespace: given(&typed.namespace),
         kube_version: given(&typed.kube_version),
         api_versions: typed.api_versions.split([',', ' ']).filter_map(given).collect(),
+        crds: String::new(),
         skip_schema_validation: false,
     }
 }

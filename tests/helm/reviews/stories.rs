@@ -108,7 +108,8 @@ fn redis_restarts_on_every_upgrade_and_mysql_does_not() {
     let churning = review(&folder, &format!("db {redis} {redis}"));
     assert_eq!((churning.changed, paths(&churning, UnstableField)), (false, vec!["password"]));
     assert_eq!(objects(&churning, Restart), ["StatefulSet/db-redis-master", "StatefulSet/db-redis-slave"]);
-    assert_eq!(review(&folder, &format!("db {redis} {redis} -f open.yaml")).findings, []);
+    let open = review(&folder, &format!("db {redis} {redis} -f open.yaml"));
+    assert!(open.findings.iter().all(|finding| finding.kind == chartroom_model::FindingKind::RemovedApi));
 
     let quiet = review(&folder, &format!("db {mysql} {mysql}"));
     assert_eq!(paths(&quiet, UnstableField), ["mysqlPassword", "mysqlRootPassword"]);

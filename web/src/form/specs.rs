@@ -31,6 +31,7 @@ impl Inputs {
             release: ReleaseName { name: given(&typed.release_name), namespace: given(&typed.namespace) },
             kube_version: given(&typed.kube_version),
             api_versions: typed.api_versions.split([',', ' ']).filter_map(given).collect(),
+            crds: RenderOptions::crds_of(typed.crds.clone()),
             skip_schema_validation: typed.skip_schema_validation,
             ..RenderOptions::default()
         };
@@ -45,6 +46,7 @@ impl Inputs {
     pub fn from_spec(RenderSpec { values, options }: RenderSpec) -> Self {
         let release = options.release.or(&options.fallback);
         let settings = Settings {
+            crds: options.crds_text(),
             release_name: release.name.unwrap_or_default(),
             namespace: release.namespace.unwrap_or_default(),
             kube_version: options.kube_version.unwrap_or_default(),

@@ -28,7 +28,7 @@ impl Cluster {
         };
         let (draft, snapshot) = (draft.on(self.capabilities()?), Snapshot::of(self));
         let revision = draft.revision(&|query| snapshot.fetch(query))?;
-        let review = snapshot.review(&draft, &revision)?.0.review;
+        let review = snapshot.review(&draft, &revision, Default::default())?.0.review;
         let mut reasons = Vec::new();
         if latest.status() != Status::Deployed {
             reasons.push(format!("revision {} is {}", latest.number(), latest.status()));

@@ -1,32 +1,32 @@
 //! Has the API server try a plan's writes, which shows what no prediction can: permissions, quotas, admission
 //! policies, and every rule of validation.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use chartroom_model::{Assumption, Finding, FindingKind, ObjectRef, Severity};
 use chartroom_review::Plan;
 use serde_json::Value;
 
 use super::snapshot::Snapshot;
 use crate::deploy::{CrdFile, Deployment};
-use crate::object::{Object, RESOURCE_POLICY, items, text};
+use crate::object::{CRD, Object, RESOURCE_POLICY, items, text};
 use crate::transition::Transition;
 use crate::write::{MANAGER, Writer};
 use crate::{Cascade, Error, ErrorKind, Result};
 
-/// The predicted findings that a dry run confirms or refutes.
-const TESTED: [FindingKind; 3] = [FindingKind::Conflict, FindingKind::ImmutableField, FindingKind::InvalidManifest];
 const IMMUTABILITY: [&str; 5] =
     ["immutable", "may not change", "cannot change", "Forbidden: updates to", "may not be changed"];
 const UNTRIED: &str = "The API server could not try these, because they need something that is not there yet, or a \
                        webhook takes no dry runs.";
 
-/// Adds the server's verdicts to the review, and gives its refusals.
+/// Has the server try each write of `plan`.
 pub(super) fn try_out(
     deployment: &Deployment,
     transition: &Transition,
     crds: &[CrdFile],
     snapshot: &Snapshot,
-    plan: &mut Plan,
-) -> Result<Vec<String>> {
+    plan: &Plan,
+) -> Result<Trial> {
     let (cluster, release) = (transition.cluster.observed(drop), &deployment.revision.release);
     let writer = Writer { cluster: &cluster, is_dry: true, ..transition.writer() };
     let crds = crds.iter().flat_map(|file| &file.objects).map(|json| cluster.locate(json.clone(), &release.namespace));
@@ -47,7 +47,14 @@ pub(super) fn try_out(
             name: release.namespace.clone(),
         });
     }
-    let mut trial = Trial { plan, coming, untried: Vec::new(), refusals: Vec::new() };
+    // The server judges a custom resource by its CRD as it is now, and not as this plan leaves it.
+    let redefined = plan
+        .predictions
+        .iter()
+        .filter(|it| it.identity.kind == CRD && it.changes.iter().any(|it| it.path.fields().next() == Some("spec")));
+    let redefined: BTreeSet<_> =
+        redefined.map(|it| &it.identity.name).chain(crds.iter().map(|crd| &crd.identity.name)).collect();
+    let mut trial = Trial { coming, ..Trial::default() };
     let record =
         ObjectRef { group: String::new(), kind: "Secret".into(), namespace: None, name: release.secret_name() };
     trial.note(&record, cluster.claim(deployment.revision, true))?;
@@ -55,25 +62,29 @@ pub(super) fn try_out(
     let fresh = Writer { is_server_side: false, ..writer };
     for (object, writer) in crds.iter().map(|crd| (crd, writer)).chain(hooks.iter().map(|hook| (hook, fresh))) {
         let refusal = writer.create(object).err().filter(|error| !error.has_reason("AlreadyExists"));
-        trial.note(&object.identity, refusal.map_or(Ok(()), Err))?;
+        if trial.note(&object.identity, refusal.map_or(Ok(()), Err))? == Some(false) {
+            trial.verdicts.insert(object.identity.clone(), false);
+        }
     }
     for object in &transition.new {
         let answer = match snapshot.live(object)? {
             None => writer.create(object),
             Some(live) => update(transition, writer, object, &live),
         };
-        trial.note(&object.identity, answer.map(drop))?;
+        let is_about_contents =
+            answer.as_ref().err().is_none_or(|error| matches!(error.kind, ErrorKind::Api(400 | 422 | 500)));
+        if is_about_contents && redefined.contains(&format!("{}.{}", object.resource.plural, object.identity.group)) {
+            trial.untried.push(object.identity.to_string());
+        } else if let Some(is_accepted) = trial.note(&object.identity, answer.map(drop))? {
+            trial.verdicts.insert(object.identity.clone(), is_accepted);
+        }
     }
     for object in transition.leaving() {
         if snapshot.live(object)?.is_some_and(|live| live["metadata"]["annotations"][RESOURCE_POLICY] != "keep") {
             trial.note(&object.identity, writer.delete(object, Cascade::Background).map(drop))?;
         }
     }
-    if !trial.untried.is_empty() {
-        trial.plan.review.assumptions.push(Assumption { why: UNTRIED.into(), objects: trial.untried });
-    }
-    trial.plan.review.summarise();
-    Ok(trial.refusals)
+    Ok(trial)
 }
 
 fn update(transition: &Transition, writer: Writer, object: &Object, live: &Value) -> Result<Value> {
@@ -96,43 +107,65 @@ fn causes(error: &Error) -> &[Value] {
     error.status.as_ref().map_or(&[], |status| items(&status["details"]["causes"]))
 }
 
-struct Trial<'a> {
-    plan: &'a mut Plan,
+/// The server's answers.
+#[derive(Default)]
+pub(super) struct Trial {
+    /// Whether it accepted each object that it could try. Of the hooks, only those that it refused.
+    pub verdicts: BTreeMap<ObjectRef, bool>,
     /// Everything that the plan writes.
     coming: Vec<ObjectRef>,
     untried: Vec<String>,
-    refusals: Vec<String>,
+    /// Not masked yet.
+    refusals: Vec<Finding>,
 }
 
-impl Trial<'_> {
-    fn note(&mut self, identity: &ObjectRef, answer: Result<()>) -> Result<()> {
-        let refusal = match answer {
-            Err(error) if !matches!(error.kind, ErrorKind::Api(_) | ErrorKind::Other) => return Err(error),
+impl Trial {
+    /// Whether an answer differs from what `plan` foresaw, so that its consequences must be worked out again.
+    pub fn contradicts(&self, plan: &Plan) -> bool {
+        let foreseen: BTreeMap<_, _> =
+            plan.predictions.iter().map(|it| (&it.identity, it.refusals.is_empty())).collect();
+        self.verdicts.iter().any(|(identity, is_accepted)| foreseen.get(identity) != Some(is_accepted))
+    }
+
+    /// Adds the answers to the review, and gives the refusals.
+    pub fn add_to(self, plan: &mut Plan) -> Vec<String> {
+        let review = &mut plan.review;
+        let mut messages = Vec::new();
+        for finding in self.refusals.into_iter().map(|finding| plan.mask.finding(finding)) {
+            messages.push(finding.message.clone());
+            let refused = review.objects.iter_mut().filter(|it| Some(&it.object_ref) == finding.object_ref.as_ref());
+            refused.for_each(|object| object.refused = true);
+            // A prediction that agrees says it better.
+            let agrees = |it: &Finding| {
+                let is_about = it.object_ref == finding.object_ref && it.severity == Severity::Error;
+                is_about && (it.kind == finding.kind || it.kind == FindingKind::Ownership)
+            };
+            if !review.findings.iter().any(agrees) {
+                let place = review.findings.iter().take_while(|it| it.kind == FindingKind::DroppedValue).count();
+                review.findings.insert(place, finding);
+            }
+        }
+        if !self.untried.is_empty() {
+            review.assumptions.push(Assumption { why: UNTRIED.into(), objects: self.untried });
+        }
+        review.summarise();
+        messages
+    }
+
+    /// Whether the write was accepted, unless it could not be tried.
+    fn note(&mut self, identity: &ObjectRef, answer: Result<()>) -> Result<Option<bool>> {
+        match answer {
+            Ok(()) => Ok(Some(true)),
+            Err(error) if !matches!(error.kind, ErrorKind::Api(_) | ErrorKind::Other) => Err(error),
             Err(error) if self.is_premature(identity, &error) => {
                 self.untried.push(identity.to_string());
-                return Ok(());
+                Ok(None)
             }
-            answer => answer.err().map(|error| self.finding(identity, &error)),
-        };
-        let review = &mut self.plan.review;
-        let is_about =
-            |finding: &Finding| finding.object_ref.as_ref() == Some(identity) && finding.severity == Severity::Error;
-        let is_foreign = review.findings.iter().any(|it| is_about(it) && it.kind == FindingKind::Ownership);
-        if let Some(object) = review.objects.iter_mut().find(|object| object.object_ref == *identity) {
-            object.refused = refusal.is_some() || is_foreign;
-        }
-        match refusal {
-            None => review.findings.retain(|it| !(is_about(it) && TESTED.contains(&it.kind))),
-            Some(finding) => {
-                self.refusals.push(finding.message.clone());
-                // A prediction that agrees says it better.
-                if !is_foreign && !review.findings.iter().any(|it| is_about(it) && it.kind == finding.kind) {
-                    let place = review.findings.iter().take_while(|it| it.kind == FindingKind::DroppedValue).count();
-                    review.findings.insert(place, finding);
-                }
+            Err(error) => {
+                self.refusals.push(Self::finding(identity, &error));
+                Ok(Some(false))
             }
         }
-        Ok(())
     }
 
     /// Whether the refusal is only for want of something that the plan itself brings first.
@@ -148,7 +181,7 @@ impl Trial<'_> {
         is_kind_missing || self.coming.iter().any(is_named) || words.contains("does not support dry run")
     }
 
-    fn finding(&self, identity: &ObjectRef, error: &Error) -> Finding {
+    fn finding(identity: &ObjectRef, error: &Error) -> Finding {
         let kind = match error.kind {
             ErrorKind::Api(409) => FindingKind::Conflict,
             ErrorKind::Api(422) if IMMUTABILITY.iter().any(|words| error.message.contains(words)) => {
@@ -163,6 +196,6 @@ impl Trial<'_> {
             .iter()
             .find_map(|cause| cause["field"].as_str())
             .map(|field| field.trim_start_matches('.').into());
-        self.plan.mask.finding(Finding { path, ..Finding::new(kind, Severity::Error, message).of(identity) })
+        Finding { path, ..Finding::new(kind, Severity::Error, message).of(identity) }
     }
 }

@@ -6,10 +6,10 @@ mod reliance;
 mod saved;
 mod snapshot;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use chartroom_kube_model::Catalog;
-use chartroom_model::{Comment, FindingKind, Review, Severity};
+use chartroom_model::{Comment, Finding, FindingKind, ObjectRef, Review, Severity};
 use chartroom_review::{Installed, Plan, Record};
 use chartroom_session::Against;
 use chartroom_template::Capabilities;
@@ -46,20 +46,33 @@ impl Cluster {
         let (draft, snapshot) = (draft.on(cluster.capabilities()?), Snapshot::of(&cluster));
         let revision = draft.revision(&|query| snapshot.fetch(query))?;
         let mut reliances = reliance::of_lookups(&draft, &revision, &snapshot);
-        let (mut plan, mut live) = snapshot.review(&draft, &revision)?;
-        live.extend(snapshot.objects());
+        let (mut plan, mut live) = snapshot.review(&draft, &revision, BTreeMap::new())?;
 
         // What is stored is the very render that was reviewed.
-        let (revision, catalog) = (draft.record(&plan.render, &plan.manifest), Catalog::default());
+        let revision = draft.record(&plan.render, &plan.manifest);
+        let catalog = Catalog::default();
         let deployment = Deployment::of(&draft, &revision);
-        let transition = deployment.transition(&cluster, &catalog)?;
-        reliances.extend(reliance::of_objects(&transition, &snapshot)?);
-        let mut refusals = dry_run::try_out(&deployment, &transition, &crds, &snapshot, &mut plan)?;
+        let mut refusals = Vec::new();
+        match deployment.transition(&cluster, &catalog) {
+            Ok(transition) => {
+                reliances.extend(reliance::of_objects(&transition, &snapshot)?);
+                let trial = dry_run::try_out(&deployment, &transition, &crds, &snapshot, &plan)?;
+                if trial.contradicts(&plan) {
+                    plan.review = snapshot.review(&draft, &revision, trial.verdicts.clone())?.0.review;
+                }
+                refusals = trial.add_to(&mut plan);
+            }
+            Err(error) if !has_removed_api(&plan.review) => return Err(error),
+            Err(_) => {}
+        }
+        live.extend(snapshot.objects());
         plan.quote(comments);
+        // A dry run shows neither of these.
+        let is_untried = |it: &&Finding| {
+            it.severity == Severity::Error && matches!(it.kind, FindingKind::Ownership | FindingKind::RemovedApi)
+        };
+        refusals.extend(plan.review.findings.iter().filter(is_untried).map(|it| it.message.clone()));
         let messages = |kind| plan.review.findings.iter().filter(move |it| it.kind == kind);
-        refusals.extend(
-            messages(FindingKind::Ownership).filter(|it| it.severity == Severity::Error).map(|it| it.message.clone()),
-        );
         let data_loss = messages(FindingKind::DataLoss).map(|finding| finding.message.clone()).collect();
         let saved = SavedPlan::new(self, &deployment, crds, reliances, refusals, data_loss)?;
         Ok(Planned { review: plan.review, saved, live, capabilities: draft.job.options.capabilities.clone() })
@@ -84,20 +97,35 @@ impl Cluster {
 impl Snapshot<'_> {
     /// Hands everything to the planner. `revision` is a render of the draft, and tells which kinds are involved.
     /// Their CRDs come back with the plan.
-    fn review(&self, draft: &Draft, revision: &Revision) -> Result<(Plan, Vec<Value>)> {
+    fn review(
+        &self,
+        draft: &Draft,
+        revision: &Revision,
+        verdicts: BTreeMap<ObjectRef, bool>,
+    ) -> Result<(Plan, Vec<Value>)> {
         let Proposal { job, flags, review, .. } = *draft.proposal;
         let catalog = Catalog::default();
-        let live = self.cluster.definitions(&Deployment::of(draft, revision).transition(self.cluster, &catalog)?)?;
+        let deployment = Deployment::of(draft, revision);
+        let transition = deployment.transition(self.cluster, &catalog);
+        let live = transition.as_ref().map_or(Ok(Vec::new()), |transition| self.cluster.definitions(transition))?;
         let record = draft.base.map(|base| Record::from(&base.release));
         let against = Against {
             installed: record.as_ref().map_or(Installed::Nothing, |record| Installed::Record { record, chart: None }),
             latest: draft.history.latest().map(|latest| &latest.release),
             live: &live,
             cluster: Some(&|query| self.fetch(query)),
+            verdicts,
         };
         let mut job = job.clone();
         job.options.capabilities = draft.job.options.capabilities.clone();
-        let plan = job.plan(against, flags, review).map_err(|failure| failure.explain(review.show_secrets))?;
-        Ok((plan, live))
+        match (job.plan(against, flags, review), transition) {
+            // A kind that the cluster lacks ends the review, unless the review can tell why it does.
+            (plan, Err(error)) if !plan.as_ref().is_ok_and(|plan| has_removed_api(&plan.review)) => Err(error),
+            (plan, _) => Ok((plan.map_err(|failure| failure.explain(review.show_secrets))?, live)),
+        }
     }
+}
+
+fn has_removed_api(review: &Review) -> bool {
+    review.findings.iter().any(|it| it.kind == FindingKind::RemovedApi && it.severity == Severity::Error)
 }

@@ -7,7 +7,7 @@ use chartroom_model::{Finding, Problem, Severity};
 use chartroom_session::Job;
 use clap::{Args, ValueEnum};
 
-use crate::flags::{GlobalFlags, RenderFlags};
+use crate::flags::{FailOn, GlobalFlags, RenderFlags};
 use crate::report;
 
 #[derive(Args)]
@@ -15,6 +15,8 @@ pub struct Check {
     /// Exit with 1 on a warning too
     #[arg(long)]
     strict: bool,
+    #[command(flatten)]
+    fail_on: FailOn,
     /// The format to print
     #[arg(short, long, value_name = "FORMAT", default_value = "text")]
     output: Format,
@@ -44,7 +46,8 @@ impl Check {
             }
         }
         let least_fatal = if self.strict { Severity::Warning } else { Severity::Error };
-        Ok(ExitCode::from(u8::from(findings.iter().any(|finding| finding.severity <= least_fatal))))
+        let fails = findings.iter().any(|finding| finding.severity <= least_fatal) || self.fail_on.is_met_by(&findings);
+        Ok(ExitCode::from(u8::from(fails)))
     }
 
     fn findings(&self, global: &GlobalFlags) -> Result<Vec<Finding>> {

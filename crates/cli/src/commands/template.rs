@@ -18,6 +18,7 @@ use crate::report;
 
 #[derive(Args)]
 #[command(override_usage = "chartroom template [OPTIONS] [NAME] CHART")]
+#[command(mut_arg("crds", |arg| arg.hide(true)))]
 pub struct Template {
     /// Print only the documents of templates that match, such as templates/*.yaml
     #[arg(short, long, value_name = "PATTERN")]

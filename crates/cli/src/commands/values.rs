@@ -12,6 +12,7 @@ use crate::flags::{GlobalFlags, RenderFlags};
 use crate::report;
 
 #[derive(Args)]
+#[command(mut_arg("crds", |arg| arg.hide(true)))]
 pub struct Values {
     /// Print only the user-supplied values
     #[arg(long)]

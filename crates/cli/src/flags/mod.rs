@@ -3,6 +3,7 @@
 mod chart;
 mod cluster;
 mod deploy;
+mod fail_on;
 mod habits;
 mod limits;
 mod offline;
@@ -21,6 +22,7 @@ use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 pub use cluster::ClusterFlags;
 pub use deploy::{ApplyFlags, DryRunFlag, ProposalFlags, SummaryFlags, WaitFlags};
+pub use fail_on::FailOn;
 pub use habits::{Deferred, like_helm};
 pub use offline::OfflineFlags;
 pub use render::RenderFlags;

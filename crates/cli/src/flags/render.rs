@@ -13,7 +13,7 @@ use chartroom_value::{HelmVersion, Map};
 use clap::Args;
 
 use super::limits::LimitFlags;
-use super::values::ValueFlags;
+use super::values::{ValueFlags, read_files};
 use super::{ChartFlags, GlobalFlags};
 use crate::{host, report};
 
@@ -28,6 +28,9 @@ pub struct RenderFlags {
     /// API versions to add to .Capabilities
     #[arg(short, long, value_name = "GROUP/VERSION", value_delimiter = ',')]
     api_versions: Vec<String>,
+    /// CRDs to validate custom resources against, besides the chart's own
+    #[arg(long, value_name = "FILE")]
+    crds: Vec<String>,
     /// Set .Release.IsUpgrade instead of .Release.IsInstall
     #[arg(long)]
     is_upgrade: bool,
@@ -120,6 +123,7 @@ impl RenderFlags {
         let mut options = RenderOptions {
             kube_version: self.kube_version.clone().filter(|text| !text.is_empty()),
             api_versions: self.api_versions.iter().filter(|name| !name.is_empty()).cloned().collect(),
+            crds: read_files(&self.crds)?,
             is_upgrade: self.is_upgrade,
             skip_schema_validation: self.skip_schema_validation,
             limits: self.limits.spec(),

@@ -8,6 +8,7 @@ use chartroom_review::report::{self as templated, Format as Templated};
 use chartroom_session::ReviewOptions;
 use clap::{Args, ValueEnum};
 
+use super::fail_on::FailOn;
 use crate::{local, report};
 
 const EXIT_ON_CHANGES: u8 = 2;
@@ -92,6 +93,8 @@ pub struct ReportFlags {
     /// Exit with 2 if the upgrade changes anything
     #[arg(long)]
     detailed_exitcode: bool,
+    #[command(flatten)]
+    fail_on: FailOn,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -118,6 +121,9 @@ impl ReportFlags {
             Format::Json => report::json(review)?,
             Format::Markdown => self.fill(review, Templated::Markdown)?,
             Format::Html => self.fill(review, Templated::Html)?,
+        }
+        if self.fail_on.is_met_by(&review.findings) {
+            return Ok(ExitCode::FAILURE);
         }
         Ok(if self.detailed_exitcode && review.changed { EXIT_ON_CHANGES.into() } else { ExitCode::SUCCESS })
     }

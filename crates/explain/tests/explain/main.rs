@@ -10,3 +10,4 @@ mod origins;
 mod random_edits;
 mod support;
 mod unused;
+mod validation;

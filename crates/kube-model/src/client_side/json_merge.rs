@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::object::{Map, entries, is_zero, make_map};
+use crate::json::{Map, entries, is_zero, make_map};
 
 pub(super) fn diff(from: &Value, to: &Value, with_deletions: bool) -> Value {
     let mut patch = Map::new();

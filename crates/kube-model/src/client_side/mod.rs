@@ -7,11 +7,11 @@ mod strategic_diff;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+pub(crate) use self::strategic_diff::Remarks;
 use crate::catalog::{Kind, Source};
-use crate::object::is_zero;
+use crate::json::is_zero;
 use crate::schema::Schema;
-use crate::server::check_manifest;
-use crate::{Assumption, Refusal};
+use crate::validate::has_right_types;
 
 /// The body of a PATCH request. It holds Secret data unmasked.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -43,18 +43,9 @@ impl PatchType {
 
     pub(crate) fn of(kind: Kind, manifest: &Value) -> Self {
         // It takes a Go type that the manifest can be read into, and Helm has none for an APIService.
-        let fits = || {
-            kind.source == Source::OtherVersion || check_manifest(manifest, &Value::Null, kind.schema, false).is_empty()
-        };
+        let fits = || kind.source == Source::OtherVersion || has_right_types(manifest, kind.schema.newest());
         if kind.is_built_in() && manifest["kind"] != "APIService" && fits() { Self::Strategic } else { Self::JsonMerge }
     }
-}
-
-/// What came to light while a patch was made.
-#[derive(Default)]
-pub(crate) struct Remarks {
-    pub refusals: Vec<Refusal>,
-    pub assumptions: Vec<Assumption>,
 }
 
 impl Patch {

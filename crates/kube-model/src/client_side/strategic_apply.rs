@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::Value;
 
 use super::strategic_diff::{DELETE_MEMBERS, ORDER, RETAIN};
-use crate::Key;
-use crate::object::{items, make_map};
+use crate::json::{items, make_map};
+use crate::path::Key;
 use crate::schema::Schema;
 
 pub(super) fn apply(target: &mut Value, patch: &Value, schema: Schema) {

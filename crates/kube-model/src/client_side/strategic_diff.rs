@@ -5,19 +5,26 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
-use super::Remarks;
 use crate::catalog::{Kind, Source};
-use crate::object::{Map, entries, is_zero, items};
+use crate::json::{Map, entries, is_zero, items};
+use crate::path::{Key, Path, Step};
+use crate::prediction::{Assumption, AssumptionKind, Refusal, RefusalKind};
 use crate::schema::Schema;
-use crate::{Assumption, AssumptionKind, Key, Path, Refusal, RefusalKind, Step};
 
 pub(super) const ORDER: &str = "$setElementOrder/";
 pub(super) const DELETE_MEMBERS: &str = "$deleteFromPrimitiveList/";
 pub(super) const RETAIN: &str = "$retainKeys";
 
+/// What came to light while a patch was made.
+#[derive(Default)]
+pub(crate) struct Remarks {
+    pub refusals: Vec<Refusal>,
+    pub assumptions: Vec<Assumption>,
+}
+
 pub(super) fn three_way(old: &Value, live: &Value, new: &Value, kind: Kind, remarks: &mut Remarks) -> Value {
     let mut differ = Differ { remarks, knows_every_field: kind.source == Source::BuiltIn };
-    differ.map(Sides { old, live, new }, kind.schema, false, &mut Path::default())
+    differ.map(Sides { old, live, new }, kind.schema.newest(), false, &mut Path::default())
 }
 
 /// Null where a side lacks the value.
@@ -110,7 +117,22 @@ impl Differ<'_> {
                 changes.push(change);
             }
         }
-        changes.reverse();
+        if live.is_empty() {
+            changes.reverse();
+        } else {
+            // Changes that share a key stay in the order in which they were paired, at the place of the key's first item.
+            let places: BTreeMap<_, _> =
+                new.iter().enumerate().rev().map(|(at, item)| (Key::from(&item[key]), at)).collect();
+            changes.sort_by_cached_key(|change| places.get(&Key::from(&change[key])).copied());
+        }
+        let mut order = new.iter();
+        let follows_order = changes.iter().all(|change| order.any(|item| item[key] == change[key]));
+        // Where the patch also deletes, Helm joins the changes that share a key.
+        let deletes = old_items.values().any(|left| !left.is_empty());
+        if !follows_order && !deletes {
+            let why = format!("Two items have the same `{key}`, so the order in Helm's patch contradicts itself.");
+            self.remarks.refusals.push(Refusal::new(RefusalKind::DuplicateKey, path.clone(), why));
+        }
         changes.extend(old_items.values().flatten().map(|item| json!({"$patch": "delete", key: item[key]})));
 
         let in_order = live.iter().map(|item| &item[key]).eq(new.iter().map(|item| &item[key]));

@@ -2,8 +2,9 @@
 
 use serde_json::Value;
 
-use crate::object::{Map, at, child_map, items, make_map, text};
-use crate::{Assumption, AssumptionKind, Path};
+use crate::json::{Map, at, child_map, items, make_map, text};
+use crate::path::Path;
+use crate::prediction::{Assumption, AssumptionKind};
 
 const ADDRESS_FIELDS: [&str; 4] = ["clusterIP", "clusterIPs", "ipFamilies", "ipFamilyPolicy"];
 
@@ -67,9 +68,18 @@ fn keep_allocations(service: &mut Value, live: &Value) {
     settle_spec(&["internalTrafficPolicy"], |spec| spec["type"] != "ExternalName");
     settle_spec(&["externalTrafficPolicy"], |spec| has_node_ports(spec) || !items(&spec["externalIPs"]).is_empty());
     settle_spec(&["allocateLoadBalancerNodePorts"], |spec| spec["type"] == "LoadBalancer");
+    if snapshot["type"] != "LoadBalancer" {
+        settle_spec(&["loadBalancerClass"], |spec| spec["type"] == "LoadBalancer");
+    }
     settle_spec(&["healthCheckNodePort"], |spec| {
         spec["type"] == "LoadBalancer" && spec["externalTrafficPolicy"] == "Local"
     });
+    // The list follows a change of the single address.
+    if let Some(address) = snapshot.get("clusterIP").filter(|address| **address != before["clusterIP"])
+        && spec.get("clusterIPs").is_some_and(|list| *list == before["clusterIPs"])
+    {
+        spec.insert("clusterIPs".into(), vec![address.clone()].into());
+    }
     for port in spec.get_mut("ports").and_then(Value::as_array_mut).into_iter().flatten() {
         let twin = |field| items(&before["ports"]).iter().find(|twin| twin[field] == port[field]);
         let is_used = has_node_ports(&snapshot);

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use serde_json::{Value, json};
 
-use crate::object::{Map, child_map, entries, is_zero, text};
+use crate::json::{Map, child_map, entries, is_zero, text};
 use crate::schema::Schema;
 
 /// By Go type.
@@ -21,7 +21,10 @@ pub(crate) fn fill_defaults(value: &mut Value, schema: Schema) {
             // Versions of a type share its name, but not always its fields.
             let constant = entries(&CONSTANT[schema.type_name()]).filter(|(name, _)| schema.declares(name));
             for (name, default) in constant.chain(declared) {
-                if map.get(name).is_none_or(|value| schema.is_built_in && value == "") {
+                if map
+                    .get(name)
+                    .is_none_or(|value| schema.is_built_in && value == "" && !schema.field(name).is_pointer())
+                {
                     map.insert(name.clone(), default.clone());
                 }
             }

@@ -5,10 +5,11 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use crate::compare::{same, walk};
-use crate::object::{at, entries, items, text};
+use crate::json::{at, entries, text};
+use crate::path::Path;
+use crate::prediction::{Refusal, RefusalKind};
 use crate::quantity::Quantity;
 use crate::schema::Schema;
-use crate::{Path, Refusal, RefusalKind, Step};
 
 /// By Go type. `*` stands for every field of `spec` but those after it.
 fn fixed_fields(type_name: &str, live: &Value) -> &'static str {
@@ -23,7 +24,11 @@ fn fixed_fields(type_name: &str, live: &Value) -> &'static str {
         "Secret" => "type",
         "ConfigMap" if live["immutable"] == true => "immutable data binaryData",
         "RoleBinding" | "ClusterRoleBinding" => "roleRef",
-        "Service" => "spec.clusterIP spec.loadBalancerClass spec.healthCheckNodePort",
+        "Service" => "spec.clusterIP spec.healthCheckNodePort",
+        "ResourceClaim" | "ResourceClaimTemplate" | "CertificateSigningRequest" | "VolumeAttachment" | "IPAddress" => {
+            "spec"
+        }
+        "ControllerRevision" => "data",
         "PersistentVolumeClaim" => "* volumeAttributesClassName",
         "PersistentVolume" => {
             "* accessModes capacity claimRef mountOptions persistentVolumeReclaimPolicy storageClassName \
@@ -37,6 +42,7 @@ fn fixed_fields(type_name: &str, live: &Value) -> &'static str {
         "IngressClass" => "spec.controller",
         "CSIDriver" => "spec.attachRequired spec.volumeLifecycleModes",
         "ResourceQuota" => "spec.scopes",
+        "CSIStorageCapacity" => "nodeTopology storageClassName",
         "EndpointSlice" => "addressType",
         "CustomResourceDefinition" => "spec.group spec.scope spec.names.kind spec.names.plural",
         _ => "",
@@ -64,9 +70,6 @@ pub(crate) fn immutable_changes(live: &Value, after: &Value, schema: Schema, is_
             is_refused |= !same(from, to, schema) && !is_exception(type_name, leaf, from, to, live, is_bound);
         });
         paths.extend(is_refused.then_some(path));
-    }
-    if !schema.is_built_in {
-        fixed_by_rule(live, after, schema, &mut Path::default(), &mut paths);
     }
     let explain = |path: Path| {
         let why = match (type_name, path.fields().last()) {
@@ -110,20 +113,5 @@ fn is_exception(
         | ("Job", ["spec", "template", "spec", "nodeSelector" | "tolerations" | "schedulingGates", ..])
         | ("Job", ["spec", "template", "spec", "affinity", "nodeAffinity", ..]) => at(live, "spec.suspend") == true,
         _ => false,
-    }
-}
-
-/// CRDs mark a field as fixed with the rule `self == oldSelf`. Other rules are not evaluated.
-fn fixed_by_rule(live: &Value, after: &Value, schema: Schema, path: &mut Path, paths: &mut Vec<Path>) {
-    if live.is_null() || after.is_null() || live == after {
-        return;
-    }
-    let fixes =
-        |rule: &Value| matches!(text(&rule["rule"]).replace(' ', "").as_str(), "self==oldSelf" | "oldSelf==self");
-    if items(schema.get("x-kubernetes-validations")).iter().any(fixes) {
-        return paths.push(path.clone());
-    }
-    for (name, child) in entries(after) {
-        path.within(Step::field(name), |path| fixed_by_rule(&live[name], child, schema.field(name), path, paths));
     }
 }

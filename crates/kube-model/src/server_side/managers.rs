@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use crate::object::{at, child_map, entries, items, make_map, text};
-use crate::{Path, Step};
+use crate::json::{at, child_map, entries, items, make_map, text};
+use crate::path::{Path, Step};
 
 pub(crate) type FieldSet = BTreeSet<Path>;
 

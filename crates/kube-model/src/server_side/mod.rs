@@ -10,9 +10,9 @@ use serde_json::Value;
 use self::managers::FieldSet;
 pub(crate) use self::managers::{HELM, Manager, infer_schema, managed_fields};
 use crate::compare::same;
-use crate::object::{entries, is_zero, items};
+use crate::json::{entries, is_zero, items};
+use crate::path::{Path, Step};
 use crate::schema::Schema;
-use crate::{Path, Step};
 
 pub(crate) struct Conflict {
     pub path: Path,

@@ -31,7 +31,7 @@ fn untouched_releases_have_no_drift() {
         };
         cluster.kubectl(&["config", "set-context", "--current", "--namespace", &name]).expect("a kubeconfig");
         let (crds, live) = (get(&["crds"]), get(&["-f", file.to_str().expect("a UTF-8 path")]));
-        let catalog = Catalog::new(list(&crds["items"]));
+        let catalog = Catalog::new("1.34", list(&crds["items"]));
         let upgrade = Upgrade { merge, ..Upgrade::new(&name, &name, HelmVersion::V4, &catalog) };
         let objects: Vec<_> = manifest
             .split_inclusive("\n---\n")

@@ -5,6 +5,7 @@ mod offline;
 mod random;
 mod release;
 mod tables;
+mod verdicts;
 
 use std::fs;
 use std::path::Path;
@@ -20,7 +21,7 @@ fn parse(text: &str) -> Value {
 }
 
 fn load(name: &str) -> Value {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/merge/cases").join(name);
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/kube_model/cases").join(name);
     parse(&fs::read_to_string(path).expect("a case file"))
 }
 
@@ -58,4 +59,10 @@ fn predictions_equal_what_helm_does() {
         Err(_) => [tables::play(&cluster, &crd), random::play(&cluster, &crd, 0..3)].concat(),
     };
     assert_none(&faults);
+}
+
+#[test]
+fn validation_equals_what_the_server_refuses() {
+    let Some(cluster) = Cluster::start() else { return };
+    assert_none(&verdicts::play(&cluster));
 }

@@ -31,7 +31,7 @@ impl<'a> Release<'a> {
     pub fn new(cluster: &'a Cluster, crd: &'a Value, name: &str) -> Self {
         let namespace = json!({"metadata": {"name": name}}).to_string();
         cluster.send("POST", "/api/v1/namespaces", "application/json", &namespace).expect("a new namespace");
-        let (catalog, name) = (Catalog::new([crd]), name.to_owned());
+        let (catalog, name) = (Catalog::new("1.34", [crd]), name.to_owned());
         Self {
             cluster,
             catalog,

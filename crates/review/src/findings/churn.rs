@@ -8,8 +8,9 @@ use chartroom_model::words::{list, names};
 use chartroom_model::{Finding, FindingKind, ObjectRef, Severity};
 
 use super::pins::Pins;
+use crate::change::ObjectChange;
 use crate::fold::{Checksums, checksum, is_folded};
-use crate::predict::{ObjectChange, Predicted};
+use crate::predict::Predicted;
 use crate::randomness;
 use crate::request::Failure;
 use crate::sides::{InstalledSide, ManifestSource};

@@ -3,9 +3,13 @@
 //! Nothing here is masked: `present` does that, once.
 
 mod churn;
+mod losses;
 mod objects;
+mod outages;
 mod pins;
+mod pods;
 
+use chartroom_explain::FieldFinder;
 use chartroom_model::{CrdChange, Finding, FindingKind};
 
 use self::pins::Pins;
@@ -20,9 +24,15 @@ pub(crate) fn all(
     predicted: &Predicted,
     crds: &[CrdChange],
     checksums: &Checksums,
+    of_record: Option<Finding>,
 ) -> Result<Vec<Finding>, Failure> {
     let mut found = values.findings(&predicted.changes);
-    found.extend(predicted.changes.iter().flat_map(objects::of_object));
+    let mut fields = FieldFinder::new(values.explainer);
+    found.extend(of_record);
+    found.extend(predicted.changes.iter().flat_map(|object| objects::of_object(object, &mut fields)));
+    found.extend(predicted.due_hooks.iter().flat_map(|hook| objects::of_hook(hook, &mut fields)));
+    found.extend(losses::all(&predicted.changes, &predicted.due_hooks));
+    found.extend(outages::all(&predicted.changes, &predicted.due_hooks));
     found.extend(crds.iter().filter(|crd| crd.skipped).map(objects::of_skipped_crd));
     if values.installed.chart.is_some() {
         let mut pins = Pins::new(values.new, values.explainer);

@@ -1,5 +1,6 @@
 //! The driver, data in and data out.
 
+mod consequences;
 mod released;
 mod renders;
 mod reviews;

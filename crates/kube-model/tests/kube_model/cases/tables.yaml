@@ -34,6 +34,7 @@ runs:
   - {name: repeated-server, tables: [repeated], install: none, steps: [{helm: "4", expect: server}]}
   - {name: null-install, tables: [nulls], install: none, steps: [{helm: "4", expect: server}]}
   - {name: repeated-client, tables: [repeated], install: none, steps: [{helm: "3", expect: client}, {helm: "4"}]}
+  - {name: one-key, tables: [one-key], install: "3", steps: [{helm: "3", expect: client}]}
   - name: rollback-three
     tables: [rollback]
     install: "3"
@@ -212,6 +213,16 @@ repeated:
     new: {spec: {template: {spec: {containers: {env: [{name: A, value: a}, {name: A, value: b}]}}}}}
     client: create
     server: create !duplicate-key
+
+one-key:
+  second-protocol:
+    base: service
+    new: {spec: {ports: [{name: web, port: 80, protocol: TCP}, {name: udp, port: 80, protocol: UDP}]}}
+    client: none not-applied
+  repeated-variable:
+    base: deployment
+    old: {spec: {template: {spec: {containers: {env: [{name: A, value: a}]}}}}}
+    new: {spec: {template: {spec: {containers: {env: [{name: A, value: a}, {name: B, value: b}, {name: A, value: c}]}}}}}
 
 nulls:
   custom-null: {base: widget, new: {spec: {colour: null}}, server: create !invalid}

@@ -45,7 +45,11 @@ async function bundleWorker(name) {
 }
 
 const builds = { lean: await bundleWorker("lean"), full: await bundleWorker("full") };
-const define = { BUILDS: JSON.stringify(builds), EXAMPLES: JSON.stringify(await readExamples()) };
+const define = {
+  BUILDS: JSON.stringify(builds),
+  EXAMPLES: JSON.stringify(await readExamples()),
+  SAVED_WORK_DIALOG: JSON.stringify(await bundle("web/js/saved/dialog.ts", "saved-work")),
+};
 const bridge = await bundle("web/js/bridge.ts", "bridge", { define });
 const styles = await bundle("web/styles/index.css", "styles", { loader: { ".svg": "dataurl" } });
 const page = join(site, "index.html");

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
 import { basename } from "node:path";
 import { configMapChart, eventually, helm, pageTest } from "./harness.js";
 
@@ -79,4 +80,23 @@ pageTest("the tree finds a file in a closed folder", async (app, page) => {
   await eventually(async () => assert.equal(await page.getByRole("treeitem").count(), 1));
   await page.getByRole("treeitem").click();
   await app.shows("charts/cache/values.yaml", /allkeys-lru/);
+});
+
+pageTest("a folder is renamed and deleted whole, and a name counts once its field is left", async (app, page) => {
+  await app.open(configMapChart("  a: b", { "a/1.txt": "", "a/2.txt": "" }));
+  await app.file("a/").click();
+  await app.button("Rename a/").click();
+  await page.getByLabel("New name").fill("b/");
+  await app.values().click();
+  await app.file("b/").click();
+  await app.file("b/2.txt").waitFor();
+  await app.button("Delete b/").click();
+  await app.file("b/").waitFor({ state: "detached" });
+  await app.button("Undo").click();
+  await app.file("b/1.txt").waitFor();
+});
+
+pageTest("a values file is downloaded as it was typed", async (app) => {
+  await app.write(app.values(), "# Why.\nreplicas: 3 # Three.\n");
+  assert.equal(readFileSync(await app.download("Download my-values.yaml"), "utf8"), "# Why.\nreplicas: 3 # Three.\n");
 });

@@ -52,6 +52,12 @@ export async function serve(read, headers = {}) {
   return `http://127.0.0.1:${server.address().port}`;
 }
 
+/** Serves dist/, and gives its address. */
+export async function serveSite() {
+  const read = (path) => path.startsWith(SITE_PATH) && readFile(join(root, "dist", path.slice(SITE_PATH.length)));
+  return (await serve(read)) + SITE_PATH;
+}
+
 /** Writes files into a new folder called `name`, and gives its path. */
 export function folderOf(name, files) {
   const folder = join(mkdtempSync(join(scratch, "files-")), name);
@@ -112,6 +118,22 @@ class Playground {
   async visit(query = "") {
     await this.page.goto(this.site + query);
     await this.settled();
+  }
+
+  /** Opens the page in another tab of the same browser. */
+  async newTab(address = this.site) {
+    const other = new Playground(await this.page.context().newPage(), this.site);
+    await other.page.goto(address);
+    await other.settled();
+    return other;
+  }
+
+  /** Opens the list of saved work, and gives its rows. */
+  async savedWork() {
+    await this.button("Saved work").click();
+    const dialog = this.page.getByRole("dialog", { name: "Saved work" });
+    await dialog.waitFor();
+    return dialog.getByRole("list", { name: "Work" }).getByRole("listitem");
   }
 
   async reload() {
@@ -195,16 +217,14 @@ class Playground {
 export function pageTest(name, run, { visit = true, skip = false, ...contextOptions } = {}) {
   test(name, { skip }, async () => {
     browser ??= chromium.launch({ executablePath: process.env.CHROMIUM });
-    const origin = await serve(
-      (path) => path.startsWith(SITE_PATH) && readFile(join(root, "dist", path.slice(SITE_PATH.length))),
-    );
+    const site = await serveSite();
     const context = await (await browser).newContext({ viewport: { width: 1440, height: 900 }, ...contextOptions });
     context.setDefaultTimeout(PATIENCE_MS);
     const page = await context.newPage();
     const errors = [];
-    page.on("pageerror", (error) => errors.push(error));
+    context.on("weberror", (failure) => errors.push(failure.error()));
     try {
-      const playground = new Playground(page, origin + SITE_PATH);
+      const playground = new Playground(page, site);
       if (visit) await playground.visit();
       await run(playground, page);
     } finally {

@@ -78,3 +78,30 @@ pageTest("every control has a name", async (app, page) => {
     await page.keyboard.press("Escape");
   }
 });
+
+pageTest(
+  "a phone held sideways has room for the values beside a finding",
+  async (app, page) => {
+    await app.tab("Your values").click();
+    await app.write(app.values(), "replicsa: 3");
+    await app.tab("Output").click();
+    await app.tab("Values").click();
+    await app.findings().waitFor();
+    assert.ok((await page.getByRole("treegrid").boundingBox()).height >= 5 * 24);
+  },
+  { viewport: { width: 700, height: 340 } },
+);
+
+pageTest(
+  "a phone shows the whole hint under History",
+  async (app, page) => {
+    await app.button("Upgrade").click();
+    await app.button("Use the current chart and values").click();
+    await app.tab("History").click();
+    const [bar, hint] = await Promise.all(
+      [".history-bar", ".history-bar .hint"].map((part) => page.locator(part).boundingBox()),
+    );
+    assert.ok(hint.y >= bar.y && hint.y + hint.height <= bar.y + bar.height);
+  },
+  { viewport: { width: 375, height: 700 } },
+);

@@ -58,6 +58,15 @@ pageTest("lists a repository's versions, and opens those that its host lets a br
   }
 });
 
+pageTest("the digest is checked where the browser does not hash, as over plain HTTP", async (app, page) => {
+  await page.addInitScript(() => {
+    delete Crypto.prototype.subtle;
+    Object.defineProperty(globalThis, "isSecureContext", { value: false });
+  });
+  await app.reload();
+  await opensAVersion(app, await publish({ "Access-Control-Allow-Origin": "*" }));
+});
+
 pageTest(
   "under chartroom serve any repository will do, and no kubeconfig is needed",
   async (app, page) => {

@@ -1,10 +1,11 @@
 // The page under `chartroom serve`, following files as they are saved.
 import assert from "node:assert/strict";
-import { renameSync, rmSync, writeFileSync } from "node:fs";
+import { realpathSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { configMapChart, pageTest } from "./harness.js";
+import { configMapChart, eventually, pageTest } from "./harness.js";
 import { startServing } from "./programs.js";
 import { FIXTURE, follow, fragmentOf, plain } from "./sharing.js";
+import { fixture, storage } from "./storage.js";
 
 const VALUES = "size: 1\n\n\ncolour: red\n";
 
@@ -21,16 +22,17 @@ function serveTest(name, steps) {
     save("mine.yaml", VALUES);
     let server;
     const stop = () => server.stop();
-    const start = async (port) => {
-      const flags = ["--port", port, "-f", "mine.yaml", "--set", "shape=round"];
-      server = await startServing(["demo", ...flags], { cwd: dirname(chart) });
+    const start = async (port, prefix = "") => {
+      const flags = ["--port", port, "-f", `${prefix}mine.yaml`, "--set", "shape=round"];
+      server = await startServing([`${prefix}demo`, ...flags], { cwd: dirname(chart) });
       await page.goto(server.address);
     };
+    const newTab = () => playground.newTab(server.address);
     const renders = (pattern) => playground.shows("Manifests", pattern);
     try {
       await start("0");
       await renders(/all: "1 red round"/);
-      await steps({ playground, page, path, save, renders, start, stop });
+      await steps({ playground, page, path, save, renders, start, stop, newTab });
     } finally {
       await stop();
     }
@@ -65,7 +67,8 @@ serveTest("keeps what was typed through saves, clashes and reloads", async ({ pl
   await playground.shows(page.locator(".following"), /1 file edited here only/);
 
   save("mine.yaml", VALUES.replace("red", "green"));
-  await playground.shows(playground.notice(), /mine.yaml changed on disk where you edited it here/);
+  await playground.shows(playground.notice(), /mine.yaml changed or went on disk where you edited it here/);
+  await page.keyboard.type("\n");
   await renders(/all: "2 blue round"/);
   await playground.button("Use the saved one").click();
   await renders(/all: "1 green round"/);
@@ -91,6 +94,78 @@ serveTest("leaves another chart alone, and finds the way back", async ({ playgro
   save("mine.yaml", VALUES.replace("1", "2"));
   await playground.button("Back to demo").click();
   await renders(/all: "2 red round"/);
+});
+
+serveTest("the way back leads to the edits, past two charts and a reload", async ({ playground, renders }) => {
+  await playground.write(playground.values("mine.yaml"), VALUES.replace("red", "blue"));
+  await playground.open(configMapChart("  other: first"));
+  await playground.open(configMapChart("  other: second"));
+  await playground.reload();
+  await renders(/other: second/);
+  await playground.button("Back to demo").click();
+  await renders(/all: "1 blue round"/);
+});
+
+serveTest("an idle tab does not write over what another typed", async ({ playground, page, save, renders, newTab }) => {
+  await playground.write(playground.values("mine.yaml"), VALUES.replace("red", "blue"));
+  await eventually(async () => assert.match(await storage(page), /blue/));
+  const second = await newTab();
+  await second.write(second.values("mine.yaml"), VALUES.replace("red", "green"));
+  await second.reload();
+  await second.page.close();
+  save("mine.yaml", VALUES.replace("1", "2"));
+  await renders(/all: "2 blue round"/);
+  await playground.reload();
+  await (await newTab()).shows("Manifests", /all: "2 green round"/);
+});
+
+serveTest("a reload while a file is missing keeps the draft, and following goes on", async (serving) => {
+  const { playground, path, save, renders } = serving;
+  await playground.write(playground.values("mine.yaml"), VALUES.replace("red", "blue"));
+  rmSync(path("mine.yaml"));
+  await playground.reload();
+  await renders(/all: "1 blue round"/);
+  await playground.shows(playground.notice(), /not following the files/);
+  save("mine.yaml", VALUES.replace("1", "2"));
+  await renders(/all: "2 blue round"/);
+});
+
+serveTest("a values file that is only in the page is pointed out, and dropped with the edits", async (serving) => {
+  const { playground, page, renders } = serving;
+  await playground.button("Add a values file").click();
+  await playground.write(playground.values(), "size: 9");
+  await playground.shows(page.locator(".following"), /my-values.yaml is only here, and wins over mine.yaml/);
+  await playground.tab("mine.yaml").click();
+  await playground.button("Rename mine.yaml").click();
+  await page.getByLabel("New name").fill("copy.yaml");
+  await page.keyboard.press("Enter");
+  await playground.button("Drop edits").click();
+  await renders(/all: "1 red round"/);
+  assert.deepEqual(await page.getByRole("tab", { name: /yaml/ }).allInnerTexts(), ["mine.yaml"]);
+});
+
+serveTest("Ctrl+Z undoes typing, and not a save on disk", async ({ playground, page, save, renders }) => {
+  await playground.values("mine.yaml").focus();
+  await page.keyboard.press("ControlOrMeta+End");
+  await page.keyboard.press("ArrowLeft");
+  await page.keyboard.insertText("dish");
+  await renders(/all: "1 reddish round"/);
+  save("mine.yaml", VALUES.replace("1", "2"));
+  await renders(/all: "2 reddish round"/);
+  await page.keyboard.press("ControlOrMeta+z");
+  await renders(/all: "2 red round"/);
+});
+
+serveTest("a draft of version 1 is found, however the paths are spelled", async (serving) => {
+  const { page, path, renders, start, stop } = serving;
+  await storage(page, fixture("storage-1").replace("/project", realpathSync(path("."))));
+  await page.reload();
+  await renders(/all: "1 blue round"/);
+  await page.getByLabel("--set").fill("shape=square");
+  await stop();
+  await start(new URL(page.url()).port, "./");
+  await page.getByRole("tab", { name: "./mine.yaml" }).waitFor();
+  await renders(/all: "1 blue square"/);
 });
 
 pageTest(

@@ -10,7 +10,7 @@ function takeSecret(): string | undefined {
 }
 
 /** Rust's maps and bytes, which JSON would write as `{}` and as an object. */
-function plain(_key: string, value: unknown): unknown {
+export function plain(_key: string, value: unknown): unknown {
   if (value instanceof Map) return Object.fromEntries(value);
   return value instanceof Uint8Array ? Array.from(value) : value;
 }

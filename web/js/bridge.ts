@@ -1,19 +1,25 @@
 // What the Yew app calls: the editor, the worker, and browser services that are awkward from Rust.
 // web/src/bridge.rs declares the same names.
 import { askAgent, hasAgent } from "./agent.js";
-import { loadDraft, saveDraft } from "./drafts.js";
+import { countDoubleClicksOnce } from "./clicks.js";
 import { Editor } from "./editor/editor.js";
 import { Engine } from "./engine.js";
-import { copyText, fetchFile, fetchNamed, readDrop, readLink, readPicked, saveFile } from "./files.js";
-import { moveFocus } from "./keyboard.js";
+import { copyText, fetchFile, fetchNamed, readDrop, readLink, readPicked, saveFile, stopDownloads } from "./files.js";
+import { bindUndoKeys, moveFocus } from "./keyboard.js";
 import { absolute, foreignHost, freshId, nameOf, ownAddress, readFragment, reloadForLinks } from "./links.js";
 import { fetchListed } from "./repository.js";
+import { readRecord, writeRecords } from "./saved/database.js";
+import { downloadDraft } from "./saved/entries.js";
+import { chooseWork, followingWork, readDraftFile, resumeWork, saveVersion, saveWork } from "./saved/work.js";
 
 declare const EXAMPLES: unknown;
 
 const examples = (): unknown => EXAMPLES;
+const writeRecord = (key: string, record: unknown): Promise<void> => writeRecords([[key, record]]);
 
 reloadForLinks();
+countDoubleClicksOnce();
+bindUndoKeys();
 
 Object.assign(globalThis, {
   chartroomBridge: {
@@ -21,23 +27,31 @@ Object.assign(globalThis, {
     Engine,
     absolute,
     askAgent,
+    chooseWork,
     copyText,
+    downloadDraft,
     examples,
     fetchFile,
+    fetchListed,
     fetchNamed,
+    followingWork,
     foreignHost,
     freshId,
-    fetchListed,
     hasAgent,
-    loadDraft,
     moveFocus,
     nameOf,
     ownAddress,
+    readDraftFile,
     readDrop,
     readFragment,
     readLink,
     readPicked,
-    saveDraft,
+    readRecord,
+    resumeWork,
     saveFile,
+    saveVersion,
+    saveWork,
+    stopDownloads,
+    writeRecord,
   },
 });

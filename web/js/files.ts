@@ -6,7 +6,7 @@ type Upload = [string, { binary: Uint8Array }];
 
 const MAX_MIB = 100;
 const MAX_FILES = 20_000;
-const PATIENCE_MS = 60_000;
+const PATIENCE_SECONDS = 30;
 const SKIPPED = ".git";
 
 function checkSize(files: number, bytes: number): void {
@@ -60,9 +60,14 @@ export async function readDrop(transfer: DataTransfer): Promise<Upload[]> {
 const CORS_ADVICE =
   "Download the file yourself and drop it on this page, or have the host send the header Access-Control-Allow-Origin.";
 
-export async function fetchFile(address: string, options?: RequestInit, advice: string = CORS_ADVICE): Promise<Upload> {
-  const url = URL.canParse(address, location.href) ? new URL(address, location.href) : undefined;
-  if (!url || !/^https?:$/.test(url.protocol)) throw new Error(`${address} is not an http or https address.`);
+const downloads = new Set<AbortController>();
+
+export function stopDownloads(): void {
+  for (const download of downloads) download.abort(new Error("You stopped the download."));
+}
+
+/** `onProgress` hears of the answer, and of each part of its body. */
+async function download(url: URL, options: RequestInit, advice: string, onProgress: () => void): Promise<Blob> {
   const response = await fetch(url, options).catch((cause: unknown) => {
     // A browser does not tell a page why a request failed.
     const message =
@@ -73,25 +78,46 @@ export async function fetchFile(address: string, options?: RequestInit, advice: 
     throw new Error(message, { cause });
   });
   if (!response.ok) throw new Error(`Could not download ${url}: the server answered ${response.status}.`);
+  onProgress();
   let bytes = 0;
-  const limit = new TransformStream<Uint8Array<ArrayBuffer>, Uint8Array<ArrayBuffer>>({
-    transform(chunk, controller): void {
-      checkSize(1, (bytes += chunk.length));
-      controller.enqueue(chunk);
-    },
-  });
   const chunks: BlobPart[] = [];
-  await response.body
-    ?.pipeThrough(limit)
-    .pipeTo(new WritableStream({ write: (chunk): void => void chunks.push(chunk) }));
-  const name = url.pathname.split("/").at(-1) || url.host;
-  return [name, { binary: new Uint8Array(await new Blob(chunks).arrayBuffer()) }];
+  const write = (chunk: Uint8Array<ArrayBuffer>): void => {
+    onProgress();
+    checkSize(1, (bytes += chunk.length));
+    chunks.push(chunk);
+  };
+  await response.body?.pipeTo(new WritableStream({ write }));
+  return new Blob(chunks);
+}
+
+/** A slow host is waited for as long as it keeps sending. */
+export async function fetchFile(address: string, options?: RequestInit, advice: string = CORS_ADVICE): Promise<Upload> {
+  const url = URL.canParse(address, location.href) ? new URL(address, location.href) : undefined;
+  if (!url || !/^https?:$/.test(url.protocol)) throw new Error(`${address} is not an http or https address.`);
+  const control = new AbortController();
+  const silence = new Error(`Could not download ${url}: ${url.host} sent nothing for ${PATIENCE_SECONDS} seconds.`);
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  const wait = (): void => {
+    clearTimeout(timer);
+    timer = setTimeout(() => control.abort(silence), PATIENCE_SECONDS * 1000);
+  };
+  downloads.add(control);
+  wait();
+  try {
+    const body = await download(url, { ...options, signal: control.signal }, advice, wait);
+    return [url.pathname.split("/").at(-1) || url.host, { binary: new Uint8Array(await body.arrayBuffer()) }];
+  } catch (error) {
+    throw control.signal.reason ?? error;
+  } finally {
+    clearTimeout(timer);
+    downloads.delete(control);
+  }
 }
 
 /** For an address in a shared review. One on the page's own host is not asked about, so it must not lead to another. */
 export function fetchNamed(address: string): Promise<Upload> {
   const mode = foreignHost(address) === undefined ? "same-origin" : "cors";
-  return fetchFile(address, { mode, referrerPolicy: "no-referrer", signal: AbortSignal.timeout(PATIENCE_MS) });
+  return fetchFile(address, { mode, referrerPolicy: "no-referrer" });
 }
 
 /** The chart and values that the page's address names. */

@@ -20,3 +20,13 @@ export function moveFocus(event: KeyboardEvent): void {
   next?.focus();
   if (item.role !== "treeitem") next?.click();
 }
+
+/** Outside the editors and fields, which undo their own typing, Ctrl+Z presses Undo and Ctrl+Shift+Z presses Redo. */
+export function bindUndoKeys(): void {
+  addEventListener("keydown", (event) => {
+    const isTyping = (event.target as Element).closest("input, textarea, .cm-editor, dialog");
+    if (!(event.ctrlKey || event.metaKey) || event.key.toLowerCase() !== "z" || isTyping) return;
+    event.preventDefault();
+    document.querySelector<HTMLElement>(event.shiftKey ? "#redo" : "#undo")?.click();
+  });
+}

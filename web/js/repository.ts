@@ -22,16 +22,7 @@ function resolve(repository: string, location: string): string {
   return url.href;
 }
 
-/** Downloads what an index lists, and checks it against the index's `digest`, if there is one. */
-export async function fetchListed(repository: string, location: string, digest: string): ReturnType<typeof fetchFile> {
-  const [name, content] = await fetchFile(resolve(repository, location), undefined, ADVICE);
-  // A browser hashes only for https pages and loopback.
-  if (digest && isSecureContext) {
-    const hash = new Uint8Array(await crypto.subtle.digest("SHA-256", content.binary.slice()));
-    const actual = Array.from(hash, (byte) => byte.toString(16).padStart(2, "0")).join("");
-    if (actual !== digest.replace(/^sha256:/, "").toLowerCase()) {
-      throw new Error(`${name} does not have the digest that the repository's index gives, so it was not opened.`);
-    }
-  }
-  return [name, content];
+/** Downloads what an index lists. */
+export async function fetchListed(repository: string, location: string): ReturnType<typeof fetchFile> {
+  return fetchFile(resolve(repository, location), undefined, ADVICE);
 }

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
-use web_sys::js_sys::{Error, Promise};
+use web_sys::js_sys::{Array, Error, Promise};
 use web_sys::{DataTransfer, HtmlElement, HtmlInputElement, KeyboardEvent};
 
 #[wasm_bindgen(js_namespace = chartroomBridge)]
@@ -30,7 +30,7 @@ extern "C" {
     #[wasm_bindgen(method)]
     pub fn show(this: &Editor, document: JsValue);
     #[wasm_bindgen(method)]
-    pub fn patch(this: &Editor, hunks: JsValue);
+    pub fn patch(this: &Editor, hunks: JsValue, is_from_disk: bool);
     #[wasm_bindgen(method)]
     pub fn fold(this: &Editor, folds: JsValue);
     #[wasm_bindgen(method)]
@@ -45,10 +45,26 @@ extern "C" {
     pub fn destroy(this: &Editor);
 
     pub fn examples() -> JsValue;
-    #[wasm_bindgen(js_name = loadDraft)]
-    pub fn load_draft(key: &str) -> Promise;
-    #[wasm_bindgen(js_name = saveDraft)]
-    pub fn save_draft(key: &str, draft: JsValue) -> Promise;
+    #[wasm_bindgen(js_name = readRecord)]
+    pub fn read_record(key: &str) -> Promise;
+    #[wasm_bindgen(js_name = writeRecord)]
+    pub fn write_record(key: &str, record: JsValue) -> Promise;
+    #[wasm_bindgen(js_name = resumeWork)]
+    pub fn resume_work(place: &str) -> Promise;
+    #[wasm_bindgen(js_name = followingWork)]
+    pub fn following_work() -> Promise;
+    #[wasm_bindgen(js_name = chooseWork)]
+    pub fn choose_work(shown_id: &str) -> Promise;
+    #[wasm_bindgen(js_name = saveWork)]
+    pub fn save_work(id: &str, draft: JsValue, secrets: Array, is_own: bool) -> Promise;
+    #[wasm_bindgen(js_name = saveVersion)]
+    pub fn save_version(id: &str, draft: JsValue, before: &str);
+    #[wasm_bindgen(js_name = downloadDraft)]
+    pub fn download_draft(draft: JsValue);
+    #[wasm_bindgen(js_name = readDraftFile)]
+    pub fn read_draft_file(bytes: &[u8]) -> Promise;
+    #[wasm_bindgen(js_name = stopDownloads)]
+    pub fn stop_downloads();
     #[wasm_bindgen(js_name = readLink)]
     pub fn read_link() -> JsValue;
     #[wasm_bindgen(js_name = readPicked)]
@@ -71,7 +87,7 @@ extern "C" {
     #[wasm_bindgen(js_name = freshId)]
     pub fn fresh_id() -> String;
     #[wasm_bindgen(js_name = fetchListed)]
-    pub fn fetch_listed(repository: &str, location: &str, digest: &str) -> Promise;
+    pub fn fetch_listed(repository: &str, location: &str) -> Promise;
     #[wasm_bindgen(js_name = saveFile)]
     pub fn save_file(name: &str, bytes: Vec<u8>);
     #[wasm_bindgen(js_name = copyText)]

@@ -5,11 +5,9 @@ mod specs;
 use std::sync::Arc;
 
 use chartroom_model::{Files, Strategy};
-use serde::{Deserialize, Serialize};
 
 /// Everything but the chart.
-#[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Default, PartialEq, Eq)]
 pub struct Inputs {
     /// As with `-f`: later files win.
     pub values: Vec<ValuesFile>,
@@ -20,7 +18,7 @@ pub struct Inputs {
 }
 
 /// One of the user's values files.
-#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Eq)]
 pub struct ValuesFile {
     /// Unique among the user's files.
     pub name: String,
@@ -29,8 +27,7 @@ pub struct ValuesFile {
 }
 
 /// The release and the cluster, as typed. An empty field means Helm's default.
-#[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[derive(Clone, Default, PartialEq, Eq)]
 pub struct Settings {
     /// `.Release.Name`.
     pub release_name: String,
@@ -52,8 +49,7 @@ pub struct Settings {
 }
 
 /// Whole numbers, as typed. An empty field means the default.
-#[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Default, PartialEq, Eq)]
 pub struct TypedLimits {
     /// As for `--max-steps`.
     pub steps: String,
@@ -78,8 +74,7 @@ impl TypedLimits {
 }
 
 /// All that comes before the upgrade.
-#[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[derive(Clone, Default, PartialEq, Eq)]
 pub struct Past {
     /// Each once, however many revisions have it.
     pub charts: Vec<Arc<Files>>,
@@ -94,8 +89,7 @@ pub struct Past {
 }
 
 /// A revision, as far as the user has it.
-#[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Default, PartialEq, Eq)]
 pub struct Installed {
     /// Among [`Past::charts`].
     pub chart: Option<usize>,
@@ -110,8 +104,7 @@ pub struct Installed {
 }
 
 /// A command that writes a revision.
-#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone, PartialEq, Eq)]
 pub enum Step {
     /// `helm upgrade`.
     Upgrade {
@@ -129,8 +122,7 @@ pub enum Step {
 }
 
 /// How to upgrade.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct UpgradeFlags {
     /// What becomes of the installed values.
     pub strategy: Strategy,
@@ -145,8 +137,7 @@ pub struct UpgradeFlags {
 }
 
 /// `--server-side` and `--force-conflicts`.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum MergeChoice {
     /// As the release was applied before.
     #[default]
@@ -160,13 +151,10 @@ pub enum MergeChoice {
 }
 
 /// The chart and values that `chartroom serve` names, as they are on disk.
-#[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[derive(Clone, Default, PartialEq, Eq)]
 pub struct Served {
     /// Changes whenever a file may have.
     pub revision: String,
-    /// The same for every run with the same chart and flags.
-    pub draft_key: String,
     /// The chart, as the command names it.
     pub name: String,
     /// Its files, with packed subcharts unpacked.

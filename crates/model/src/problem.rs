@@ -21,9 +21,16 @@ pub struct Problem {
     /// If the new side of an upgrade does not render: these findings, and all that is known about the values.
     #[serde(skip)]
     pub review: Option<Box<Review>>,
+    /// Whether the fault is in an option of the render, which the page has in its settings.
+    pub is_in_options: bool,
 }
 
 impl Problem {
+    /// A problem with an option, such as the Kubernetes version.
+    pub fn in_options(message: String) -> Self {
+        Self { message, is_in_options: true, ..Self::default() }
+    }
+
     /// A problem with no place.
     pub fn new(message: impl ToString) -> Self {
         Self { message: message.to_string(), ..Self::default() }

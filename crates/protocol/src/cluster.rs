@@ -14,8 +14,6 @@ use crate::Proposal;
 pub struct ServedChart {
     /// Changes whenever a file may have.
     pub revision: String,
-    /// The same for every run with the same chart and flags.
-    pub draft_key: String,
     /// The chart, as the command names it.
     pub name: String,
     /// Its files, with packed subcharts unpacked.

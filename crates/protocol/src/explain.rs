@@ -40,6 +40,8 @@ pub struct Row {
     pub user: Option<String>,
     /// Likewise what templates see.
     pub computed: Option<String>,
+    /// The whole of those two where they are cut, for a search. Empty for a map, whose keys have rows of their own.
+    pub uncut: String,
     /// The layer that won. There is none if the key was deleted.
     pub origin: Option<LayerKind>,
     /// Whether the user set it, or anything within it.

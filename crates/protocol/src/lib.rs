@@ -88,6 +88,8 @@ pub enum FullRequest {
     Receive(Content, Vec<Download>),
     /// The versions of a chart in an `index.yaml`, or with no name its charts.
     Index(Content, String),
+    /// The SHA-256 of a download, in hexadecimal, as [`FullReply::Text`].
+    Digest(Content),
 }
 
 impl From<FullRequest> for Request {

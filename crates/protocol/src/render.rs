@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use chartroom_model::ChartName;
+use chartroom_model::{ChartName, Content};
 use serde::{Deserialize, Serialize};
 
 /// A successful render.
@@ -21,6 +21,10 @@ pub struct Rendered {
     pub computed_values: Arc<String>,
     /// `NOTES.txt`, rendered.
     pub notes: Arc<String>,
+    /// The bytes of `manifest`, if they are not UTF-8.
+    pub raw_manifest: Option<Content>,
+    /// The bytes of `notes`, if they are not UTF-8.
+    pub raw_notes: Option<Content>,
     /// What Helm warns of on standard error.
     pub warnings: Vec<String>,
 }

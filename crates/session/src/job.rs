@@ -109,7 +109,7 @@ pub(crate) fn options(spec: &RenderOptions, helm: HelmVersion, usual: Options) -
     options.release.is_upgrade = spec.is_upgrade;
     if let Some(text) = &spec.kube_version {
         options.capabilities.kube_version = KubeVersion::parse(text, helm)
-            .map_err(|error| Problem::new(format!("invalid kube version '{text}': {error}")))?;
+            .map_err(|error| Problem::in_options(format!("invalid kube version '{text}': {error}")))?;
     }
     options.capabilities.api_versions.extend(spec.api_versions.iter().cloned());
     options.skip_schema_validation = spec.skip_schema_validation;

@@ -30,7 +30,9 @@ pub fn brief(value: &impl ToString) -> String {
 }
 
 fn row(value: &ValueRow) -> Row {
+    let texts = value.user.iter().chain(&value.computed).filter(|it| !it.is_object()).map(ToString::to_string);
     Row {
+        uncut: texts.filter(|text| text.len() > ROW_WIDTH).collect(),
         path: value.path.clone(),
         key: value.keys.last().cloned().unwrap_or_default(),
         depth: value.keys.len().saturating_sub(1),

@@ -9,6 +9,7 @@ use chartroom_protocol::{Aspect, FullReply, FullRequest, Listed, Proposal, Reply
 use chartroom_review::report::{self, Format};
 use chartroom_session::{Job, ReviewOptions, Reviewer, helm_version, receive, send};
 use chartroom_value::HelmVersion;
+use sha2::{Digest, Sha256};
 
 use crate::explained::Explained;
 use crate::worker::{Build, Worker};
@@ -73,6 +74,9 @@ impl FullWorker {
                 FullReply::Listed(listed(index.bytes(), &chart, helm).map_err(Problem::new)?)
             }
             FullRequest::EditValue(edit) => FullReply::Text(edited(edit, helm).map_err(Problem::new)?),
+            FullRequest::Digest(data) => {
+                FullReply::Text(Sha256::digest(data.bytes()).iter().map(|byte| format!("{byte:02x}")).collect())
+            }
         })
     }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use bstr::ByteSlice;
 use chartroom_chart::{Chart, File, Options, Render, Selection, SizeLimits, UserValues, from_folder, pack, unpack};
-use chartroom_model::{ChartName, Edit, Problem, RenderEnv, RenderSpec};
+use chartroom_model::{ChartName, Content, Edit, Problem, RenderEnv, RenderSpec};
 use chartroom_protocol::{Kept, Object, Rendered, Reply, Request};
 use chartroom_session::{Failure, Job, editable, helm_version, load_files};
 use chartroom_value::{HelmVersion, Map, Value, yaml};
@@ -165,6 +165,8 @@ impl Worker {
             objects,
             manifest: text(&printed),
             notes: manifest.notes.as_ref().map(|notes| text(&notes.text)).unwrap_or_default(),
+            raw_manifest: raw(&printed),
+            raw_notes: manifest.notes.as_ref().and_then(|notes| raw(&notes.text)),
             warnings: job.warnings(&render),
             user_values: as_yaml(render.user_values)?,
             computed_values: as_yaml(render.computed_values.unwrap_or_default())?,
@@ -178,4 +180,9 @@ fn text(bytes: &[u8]) -> Arc<String> {
 
 fn as_yaml(values: Map) -> Result<Arc<String>, Problem> {
     yaml::to_yaml(&Value::Map(values)).map(|bytes| text(&bytes)).map_err(Problem::new)
+}
+
+/// The bytes that [`text`] would change.
+fn raw(bytes: &[u8]) -> Option<Content> {
+    str::from_utf8(bytes).is_err().then(|| bytes.to_vec().into())
 }

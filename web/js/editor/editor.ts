@@ -4,7 +4,8 @@ import { defaultKeymap, history, historyKeymap, indentWithTab, isolateHistory } 
 import { bracketMatching, codeFolding, foldEffect, foldGutter, foldKeymap, unfoldCode } from "@codemirror/language";
 import { type Diagnostic, setDiagnostics } from "@codemirror/lint";
 import { search, searchKeymap } from "@codemirror/search";
-import { Compartment, EditorState, type Extension, type Line, Transaction } from "@codemirror/state";
+import type { Annotation, ChangeSpec, Extension, Line } from "@codemirror/state";
+import { Compartment, EditorState, Transaction } from "@codemirror/state";
 import * as cm from "@codemirror/view";
 import type { Engine } from "../engine.js";
 import { assist } from "./assist.js";
@@ -45,8 +46,21 @@ interface Fold {
 
 const CHANGE_MARK_MS = 2500;
 
-/** A change that the user did not type here. It is a step of its own to undo. */
-const fromOutside = [Transaction.remote.of(true), isolateHistory.of("full")];
+/** For a change that the user did not type here. Ctrl+Z either undoes it by itself, or passes over it. */
+const fromOutside = (isUndoable: boolean): Annotation<unknown>[] => [
+  Transaction.remote.of(true),
+  isUndoable ? isolateHistory.of("full") : Transaction.addToHistory.of(false),
+];
+
+/** One change that leaves the common ends of two texts alone, and so the history of what was typed there. */
+function changeBetween(old: string, text: string): ChangeSpec {
+  const shorter = Math.min(old.length, text.length);
+  let from = 0;
+  while (from < shorter && old[from] === text[from]) from++;
+  let tail = 0;
+  while (from + tail < shorter && old.at(-1 - tail) === text.at(-1 - tail)) tail++;
+  return { from, to: old.length - tail, insert: text.slice(from, text.length - tail) };
+}
 
 const highlight = new Compartment();
 
@@ -125,11 +139,13 @@ export class Editor {
     // A document that changed while it was parked keeps its history too.
     const { doc } = view.state;
     const insert = view.state.toText(shown.text);
-    if (!doc.eq(insert)) view.dispatch({ changes: { from: 0, to: doc.length, insert }, annotations: fromOutside });
+    if (doc.eq(insert)) return;
+    const changes = changeBetween(doc.toString(), insert.toString());
+    view.dispatch({ changes, annotations: fromOutside(false) });
   }
 
   /** Updates the text in place, so that it keeps its position, folds and history, and marks what changed. */
-  patch(hunks: Hunk[]): void {
+  patch(hunks: Hunk[], isFromDisk = false): void {
     const { state } = this.view;
     const start = (line: number): number => (line > state.doc.lines ? state.doc.length : state.doc.line(line).from);
     const changes = state.changes(
@@ -141,7 +157,7 @@ export class Editor {
       for (let at = from; at < to; at = doc.lineAt(at).to + 1) starts.add(doc.lineAt(at).from);
     });
     const marks = changedLines.set.of(Array.from(starts, (start) => [start, "cm-changed"]));
-    this.view.dispatch({ changes, effects: marks, annotations: fromOutside });
+    this.view.dispatch({ changes, effects: marks, annotations: fromOutside(!isFromDisk) });
     const [first] = starts;
     if (first !== undefined && !state.readOnly && !this.view.hasFocus) {
       this.view.dispatch({ effects: cm.EditorView.scrollIntoView(first, { yMargin: 40 }) });

@@ -7,7 +7,7 @@ use chartroom_protocol::{Applying, ClusterPlan, Confirmation, Opened, Opening, T
 use gloo::timers::callback::Timeout;
 use wasm_bindgen_futures::spawn_local;
 
-use super::task;
+use super::task::task;
 use crate::agent;
 use crate::state::{ClusterAction, Notice, Release};
 use crate::store::Store;
@@ -88,9 +88,9 @@ fn follow(store: Store, release: Release, id: u32, applying: Applying) {
         Timeout::new(PAUSE_MS, || spawn_local(ask)).forget();
         return;
     };
+    read(&store, &release, None);
     // The user may be looking at something else by now.
     if outcome.is_err() {
         store.send(Notice::error(format!("The plan for {} was not completed.", release.target.name)));
     }
-    read(&store, &release, None);
 }

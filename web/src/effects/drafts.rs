@@ -1,144 +1,138 @@
-//! Starting the page, and keeping the user's work across reloads.
-//!
-//! Each link has a draft of its own, so following one never touches the work done at another address.
+//! Keeping the user's work, and going back to it. web/js/saved has the storage and the list.
 
-use std::cell::RefCell;
-use std::rc::Rc;
+use std::cell::Cell;
+use std::sync::Arc;
 
 use gloo::events::EventListener;
 use gloo::timers::callback::Timeout;
-use serde::Deserialize;
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::spawn_local;
+use web_sys::js_sys::{Array, Promise, Reflect};
 use yew::prelude::*;
 
-use super::{follow, open, receive, task};
-use crate::bridge::{self, from_js, settled};
-use crate::state::{Action, Draft, Example, Notice, WorkAction, Workspace};
+use crate::bridge::{self, from_js, settled, to_js};
+use crate::state::{Action, Draft, Notice, Piece, Workspace};
 use crate::store::Store;
 
 const SAVE_DELAY_MS: u32 = 250;
 
-/// The page's `?chart=` and `&values=`.
-#[derive(Deserialize)]
-struct Link {
-    chart: Option<String>,
-    values: Vec<String>,
+thread_local! {
+    /// The trail's clock at the last save.
+    static SAVED: Cell<u32> = const { Cell::new(0) };
 }
 
-impl Link {
-    fn of_page() -> Self {
-        from_js(bridge::read_link()).expect("readLink gives a Link")
+/// The error completes "Your saved work ...".
+pub(super) fn read(stored: JsValue, secrets: &[Arc<String>]) -> Result<Workspace, &'static str> {
+    let version = Reflect::get(&stored, &"version".into()).ok().and_then(|version| version.as_f64());
+    if version > Some(Draft::VERSION.into()) {
+        return Err("is from a newer chartroom");
     }
-
-    /// Empty where there is no link.
-    fn draft_key(&self) -> String {
-        self.chart.iter().chain(&self.values).map(String::as_str).collect::<Vec<_>>().join(" ")
-    }
-
-    /// As much of the workspace as can be had, and what kept the rest away.
-    async fn follow(&self, store: &Store) -> (Workspace, Option<String>) {
-        let (mut work, mut error) = (Workspace::default(), None);
-        match &self.chart {
-            None => work = Example::first(),
-            Some(address) => match open::chart_at(store, address).await {
-                Ok(chart) => work = Workspace { addresses: vec![bridge::absolute(address)], ..work.with_chart(chart) },
-                Err(message) => error = Some(message),
-            },
-        }
-        for address in &self.values {
-            match open::values_at(address).await {
-                Ok(file) => work.apply(WorkAction::AddValues(file)),
-                Err(message) => error = error.or(Some(message)),
-            }
-        }
-        (work, error)
-    }
+    from_js(stored).map(|draft: Draft| draft.open(secrets)).map_err(|_| "is damaged")
 }
 
-/// Opens this address's draft, or else its link, or else the first example.
-pub fn start(store: &Store) {
-    task(store, "Opening the chart", async |store| {
-        if let Some(review) = receive::linked().await {
-            return receive::start(store, review).await;
+/// The id and the work of a `Loaded` of web/js/saved/work.ts, if there is one.
+pub(super) fn unload(loaded: JsValue) -> Result<Option<(String, Workspace)>, &'static str> {
+    let Ok(loaded) = loaded.dyn_into::<Array>() else { return Ok(None) };
+    let secrets = Array::from(&loaded.get(2)).into_iter().filter_map(|text| text.as_string()).map(Arc::new);
+    let mut work = read(loaded.get(1), &secrets.collect::<Vec<_>>())?;
+    // Work from elsewhere must not take up the changes of the files that are followed here.
+    if loaded.get(3).is_falsy() {
+        work.followed = None;
+        work.clashes.clear();
+    }
+    Ok(Some((loaded.get(0).as_string().unwrap_or_default(), work)))
+}
+
+/// The same, with a notice for work that cannot be read.
+fn found(store: &Store, loaded: JsValue) -> Option<(String, Workspace)> {
+    let complain = |reason: &&str| {
+        store
+            .send(Notice::error(format!("Your saved work {reason}, so it was not opened. It stays under Saved work.")));
+    };
+    unload(loaded).inspect_err(complain).ok()?
+}
+
+/// Where the browser denies storage there is nothing to find, and the first save says so.
+async fn find(store: &Store, search: Promise) -> Option<(String, Workspace)> {
+    found(store, settled(search).await.ok()?)
+}
+
+/// The work to go on with at `place`, which is where this page saves from now on.
+pub(super) async fn latest_at(store: &Store, place: &str) -> Option<(String, Workspace)> {
+    find(store, bridge::resume_work(place)).await
+}
+
+/// The last work on the files that `chartroom serve` follows.
+pub(super) async fn latest_following(store: &Store) -> Option<(String, Workspace)> {
+    flush(store);
+    find(store, bridge::following_work()).await
+}
+
+/// Shows the list of saved work, and opens the user's choice.
+pub fn choose(store: &Store) {
+    flush(store);
+    let store = store.clone();
+    spawn_local(async move {
+        let chosen = match settled(bridge::choose_work(&store.trail.id)).await {
+            Ok(chosen) => chosen,
+            Err(message) => return store.send(Notice::error(message)),
+        };
+        // Deleting other work may have made room.
+        if store.storage_fault.is_some() {
+            SAVED.set(SAVED.get().saturating_sub(1));
+            flush(&store);
         }
-        let link = Link::of_page();
-        let key = link.draft_key();
-        if key.is_empty()
-            && let Some(served) = follow::begin(store).await
-        {
-            follow::open(store, &served, restore(store, &served.draft_key).await);
-            return Ok(());
+        if let Some((id, work)) = found(&store, chosen) {
+            store.send(Action::Reopen(id, work, "Opened saved work.".into()));
         }
-        let draft = restore(store, &key).await;
-        if let Some(draft) = &draft {
-            store.send(Action::Start(draft.clone()));
-            if key.is_empty() {
-                return Ok(());
-            }
-        }
-        let (linked, error) = link.follow(store).await;
-        match draft {
-            None => store.send(Action::Start(linked)),
-            Some(draft) if error.is_some() || (&draft.files, &draft.inputs) == (&linked.files, &linked.inputs) => {
-                return Ok(());
-            }
-            Some(_) => {
-                let reset = Action::Open(linked, "Opened the link afresh.".into());
-                store.send(
-                    Notice::info("These are your saved edits to this link.").offering("Open the original", reset),
-                );
-            }
-        }
-        error.map_or(Ok(()), Err)
     });
 }
 
-pub(super) async fn restore(store: &Store, key: &str) -> Option<Workspace> {
-    // Where the browser denies storage, the first save says so.
-    let stored = settled(bridge::load_draft(key)).await.ok().filter(|stored| !stored.is_undefined())?;
-    let reason = match Draft::read(&stored) {
-        Ok(work) => return Some(work),
-        Err(reason) => reason,
-    };
-    let kept = settled(bridge::save_draft(&format!("unread {key}"), stored)).await.is_ok();
-    let fate = if kept { " A copy stays in this browser's storage." } else { "" };
-    store.send(Notice::error(format!("Your saved work {reason}, so it was not opened.{fate}")));
-    None
+/// The work on show, as a file that opens again.
+pub fn download(store: &Store) {
+    bridge::download_draft(to_js(&Draft::new(&store.work).0));
+}
+
+fn save(store: &Store, piece: &Piece) {
+    let (draft, secrets) = Draft::new(&piece.work);
+    let draft = to_js(&draft);
+    if let Some(step) = &piece.before {
+        return bridge::save_version(&piece.id, draft, step);
+    }
+    let secrets = secrets.iter().map(|text| JsValue::from_str(text)).collect();
+    let saving = bridge::save_work(&piece.id, draft, secrets, piece.is_own);
+    let store = store.clone();
+    spawn_local(async move {
+        let fault = settled(saving).await.map_or_else(Some, |fault| fault.as_string());
+        if fault != store.storage_fault {
+            store.send(Action::Saved(fault));
+        }
+    });
 }
 
 /// Reads the state itself, since the last keystroke before a reload may not have been drawn.
-fn save(store: Store, saved: &RefCell<Option<Workspace>>) {
-    let work = store.work.clone();
-    if !store.touched || saved.replace(Some(work.clone())).is_some_and(|saved| saved == work) {
-        return;
+fn flush(store: &Store) {
+    // A handle keeps each state that it has shown alive, so one that lasts is not read itself.
+    let store = store.clone();
+    for piece in store.trail.unsaved(SAVED.replace(store.trail.clock), &store.work) {
+        save(&store, &piece);
     }
-    let key = follow::draft_key().unwrap_or_else(|| Link::of_page().draft_key());
-    let saving = bridge::save_draft(&key, Draft::write(work));
-    wasm_bindgen_futures::spawn_local(async move {
-        if let Err(cause) = settled(saving).await {
-            store
-                .send(Notice::error(format!("This browser did not save your work, so a reload will lose it: {cause}")));
-        }
-    });
 }
 
-/// Saves the workspace soon after each change, and at once when the page goes out of sight.
+/// Saves soon after each change, and at once when the page goes out of sight.
 #[hook]
 pub fn use_autosave(store: &Store) {
-    let saved = use_mut_ref(|| None);
-    let flush = {
-        let store = store.clone();
-        Rc::new(move || save(store.clone(), &saved))
-    };
-    let on_leaving = flush.clone();
+    let leaving = store.clone();
     use_effect_with((), move |()| {
         let listeners = ["beforeunload", "visibilitychange"].map(|event| {
-            let flush = on_leaving.clone();
-            EventListener::new(&gloo::utils::window(), event, move |_| flush())
+            let store = leaving.clone();
+            EventListener::new(&gloo::utils::window(), event, move |_| flush(&store))
         });
         move || drop(listeners)
     });
-    use_effect_with(store.touched.then(|| store.work.clone()), move |_| {
-        let timer = Timeout::new(SAVE_DELAY_MS, move || flush());
+    let store = store.clone();
+    use_effect_with(store.trail.clock, move |_| {
+        let timer = Timeout::new(SAVE_DELAY_MS, move || flush(&store));
         move || drop(timer)
     });
 }

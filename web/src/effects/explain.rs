@@ -44,26 +44,30 @@ pub fn use_live_findings(store: &Store) {
     });
 }
 
-/// The answer to `question` about the render on show. The last answer stays until the next one arrives.
+/// The answer to `question` about the render on show. The last answer stays while the next one is on its way. While
+/// nothing can be asked, as after a failed render, it stays only if it is to the same question.
 #[hook]
 pub fn use_answer<T: DeserializeOwned + 'static>(question: Option<Question>) -> Option<Rc<T>> {
     let store = use_store();
     let queue = use_memo((), |()| Latest::default());
     let answer = use_state(|| None);
     let setter = answer.setter();
-    let question = question.filter(|_| store.outcome.is_explained());
+    let can_ask = store.outcome.is_explained();
+    let is_fitting = |(asked, _): &&(Question, _)| can_ask || question.as_ref().is_none_or(|it| it == asked);
+    let last = answer.as_ref().filter(is_fitting).and_then(|(_, answer)| Option::clone(answer));
+    let question = question.filter(|_| can_ask);
     use_effect_with((question, store.outcome.revision), move |(question, _)| {
         let wanted = Rc::new(());
         let is_wanted = Rc::downgrade(&wanted);
         if let Some(question) = question.clone() {
             queue.run(async move {
-                let answer = store.explainer.ask::<Option<Rc<T>>>(FullRequest::Ask(question).into()).await;
+                let answer = store.explainer.ask::<Option<Rc<T>>>(FullRequest::Ask(question.clone()).into()).await;
                 if is_wanted.strong_count() > 0 {
-                    setter.set(answer.ok().flatten());
+                    setter.set(Some((question, answer.ok().flatten())));
                 }
             });
         }
         move || drop(wanted)
     });
-    (*answer).clone()
+    last
 }

@@ -1,37 +1,47 @@
-//! Charts and values from files, folders and addresses.
+//! Opening charts, values and whole pieces of work from files, folders and addresses.
 
 use std::sync::Arc;
 
 use chartroom_model::{Content, Files};
-use chartroom_protocol::{PastText, RemoteChart, Request, Source};
+use chartroom_protocol::{PastText, RemoteChart, Source};
 use web_sys::js_sys::Promise;
 
-use super::{receive, repository, task};
+use super::task::{background, opening, task};
+use super::uploads::{Named, Upload, download, file_name, is_text, sort, values_file};
+use super::{drafts, receive};
 use crate::agent;
 use crate::bridge::{self, from_js, settled};
 use crate::form::ValuesFile;
-use crate::state::{Action, Arrival, Pane, Side, UpgradeAction, ViewAction, WorkAction};
+use crate::state::{Action, Arrival, Notice, Pane, Side, UpgradeAction, ViewAction, WorkAction};
 use crate::store::Store;
 
-/// A path, which starts with the folder's name if the file came in one, and the bytes.
-pub(super) type Upload = (String, Content);
+const READING: &str = "Reading the files";
 
 /// Opens what the user picked or dropped: at most one chart, and any number of texts.
 pub fn files(store: &Store, side: Side, reading: Promise) {
-    task(store, "Reading the files", async move |store| open(store, side, from_js(settled(reading).await?)?).await);
+    store.send(Action::Attempt);
+    // Only once they are read is it known whether they take the place of a chart that is on its way.
+    background(store, READING, Some(side), async move |store| {
+        let uploads: Vec<Upload> = from_js(settled(reading).await?)?;
+        if uploads.iter().all(|upload| is_text(&upload.0) && !upload.0.contains('/')) {
+            return open(store, side, uploads).await;
+        }
+        opening(store, READING, side, async move |store| open(store, side, uploads).await);
+        Ok(())
+    });
 }
 
 pub fn address(store: &Store, side: Side, address: String) {
-    task(store, "Downloading", async move |store| {
+    let name = file_name(&address);
+    let is_values = is_text(&name) && !name.ends_with(".review.json");
+    let work = async move |store: &Store| {
         if address.contains("#review=") {
             return open(store, side, vec![("The link".into(), Content::Text(address.into()))]).await;
         }
-        let path = address.split(['?', '#']).next().unwrap_or_default();
-        let name = path.rsplit(['/', '@']).next().unwrap_or_default().to_owned();
         // The browser goes first, since a shared link can name a chart that any browser may fetch.
         let upload = match download(&address).await {
             Err(_) if agent::is_present() && address.contains("://") && !is_text(&name) => {
-                let files = repository::through_agent(&RemoteChart { name: address, ..RemoteChart::default() }).await?;
+                let files = through_agent(&RemoteChart { name: address, ..RemoteChart::default() }).await?;
                 chart(store, side, (name, files));
                 return Ok(());
             }
@@ -43,7 +53,12 @@ pub fn address(store: &Store, side: Side, address: String) {
             store.send(Action::Downloaded(bridge::absolute(&address)));
         }
         Ok(())
-    });
+    };
+    if is_values { task(store, "Downloading", work) } else { opening(store, "Downloading", side, work) }
+}
+
+pub(super) async fn through_agent(wanted: &RemoteChart) -> Result<Arc<Files>, String> {
+    agent::post("remote/chart", wanted).await
 }
 
 pub(super) fn chart(store: &Store, side: Side, chart: Named) {
@@ -51,33 +66,22 @@ pub(super) fn chart(store: &Store, side: Side, chart: Named) {
     open(store, (Some(chart), Vec::new()));
 }
 
-fn is_text(name: &str) -> bool {
-    TEXTS.iter().any(|end| name.to_ascii_lowercase().ends_with(end))
+fn is_draft((_, content): &Upload) -> bool {
+    content.bytes().starts_with(br#"{"chartroomDraft""#)
 }
-
-/// The chart archive at an address.
-pub async fn chart_at(store: &Store, address: &str) -> Result<Arc<Files>, String> {
-    unpack(store, download(address).await?).await
-}
-
-pub async fn values_at(address: &str) -> Result<ValuesFile, String> {
-    values_file(download(address).await?)
-}
-
-async fn download(address: &str) -> Result<Upload, String> {
-    from_js(settled(bridge::fetch_file(address)).await?)
-}
-
-/// A chart's name and files.
-type Named = (String, Arc<Files>);
 
 async fn open(store: &Store, side: Side, uploads: Vec<Upload>) -> Result<(), String> {
     if uploads.is_empty() {
         return Err("There were no files to open.".into());
     }
-    if let Some((name, data)) = uploads.iter().find(|upload| !upload.0.contains('/') && receive::is_review(upload)) {
+    let is_whole = |upload: &&Upload| !upload.0.contains('/') && (is_draft(upload) || receive::is_review(upload));
+    if let Some(upload @ (name, data)) = uploads.iter().find(is_whole) {
+        let what = if is_draft(upload) { "piece of work" } else { "review" };
         if uploads.len() > 1 {
-            return Err(format!("{name} is a whole review, so open it by itself."));
+            return Err(format!("{name} is a whole {what}, so open it by itself."));
+        }
+        if is_draft(upload) {
+            return open_draft(store, name, data).await;
         }
         return receive::open(store, Arrival { file_name: Some(name.clone()), data: data.clone(), needs: Vec::new() })
             .await;
@@ -89,38 +93,42 @@ async fn open(store: &Store, side: Side, uploads: Vec<Upload>) -> Result<(), Str
             let texts = uploads.into_iter().map(values_file).collect::<Result<Vec<_>, _>>()?;
             let mut work = store.work.clone();
             work.apply(WorkAction::Write(Source::Past(PastText::Live), joined(&texts)));
-            store.send(Action::Open(work, "Opened the live objects.".into()));
+            store.send(Action::Replace(work, "Opened the live objects.".into()));
             store.send(ViewAction::ShowPane(Pane::Live));
         }
     }
     Ok(())
 }
 
-/// The chart among `uploads`, and the texts beside it.
-async fn sort(store: &Store, uploads: Vec<Upload>) -> Result<(Option<Named>, Vec<ValuesFile>), String> {
-    let (in_folders, loose): (Vec<_>, Vec<_>) = uploads.into_iter().partition(|(path, _)| path.contains('/'));
-    let (texts, mut archives): (Vec<_>, Vec<_>) = loose.into_iter().partition(|(name, _)| is_text(name));
-    if texts.iter().any(|(name, _)| name == "Chart.yaml") {
-        return Err("Open the folder that holds Chart.yaml, rather than the files in it.".into());
+async fn open_draft(store: &Store, name: &str, data: &Content) -> Result<(), String> {
+    let loaded = settled(bridge::read_draft_file(data.bytes())).await.map_err(|_| "is damaged");
+    if let Some((_, work)) = loaded.and_then(drafts::unload).map_err(|reason| format!("{name} {reason}."))? {
+        store.send(Action::Open(work, format!("Opened {name}.")));
     }
-    let texts = texts.into_iter().map(values_file).collect::<Result<_, _>>()?;
-    let chart = match archives.pop() {
-        Some(archive) if archives.is_empty() && in_folders.is_empty() => {
-            Some((archive.0.clone(), unpack(store, archive).await?))
-        }
-        Some(_) => return Err(ONE_CHART.into()),
-        None if in_folders.is_empty() => None,
-        None => Some(folder(store, in_folders).await?),
-    };
-    Ok((chart, texts))
+    Ok(())
 }
 
 fn open_new(store: &Store, (chart, values): (Option<Named>, Vec<ValuesFile>)) {
-    let values = values.into_iter().map(WorkAction::AddValues);
-    let Some((name, chart)) = chart else { return values.for_each(|action| store.send(action)) };
-    let mut work = store.work.with_chart(chart);
-    values.for_each(|action| work.apply(action));
-    store.send(Action::Open(work, format!("Opened {name}.")));
+    if let Some((name, chart)) = chart {
+        let mut work = store.work.with_chart(chart);
+        work.open_values(values);
+        return store.send(Action::OpenChart(work, format!("Opened {name}.")));
+    }
+    let mut work = store.work.clone();
+    let mut with_both = work.clone();
+    let replaced = work.open_values(values.clone()).join(", ");
+    let additions = values.into_iter().map(WorkAction::AddValues);
+    if replaced.is_empty() {
+        return additions.for_each(|action| store.send(action));
+    }
+    if work.inputs == with_both.inputs {
+        return store.send(Notice::info(format!("You already have this {replaced}.")));
+    }
+    additions.for_each(|action| with_both.apply(action));
+    let message = format!("Replaced {replaced} with the one that you opened.");
+    let keep_both = Action::Replace(with_both, format!("Added the new {replaced} after the old."));
+    store.send(Action::Replace(work, message.clone()));
+    store.send(Notice::info(message).offering("Undo", Action::Undo).offering("Keep both", keep_both));
 }
 
 /// What a text about a release is, unless it is values.
@@ -146,7 +154,9 @@ fn open_installed(store: &Store, (chart, texts): (Option<Named>, Vec<ValuesFile>
     let names: Vec<_> = chart.iter().map(|(name, _)| &**name).chain(texts.iter().map(|file| &*file.name)).collect();
     let mut message = format!("Opened {} as installed.", names.join(", "));
     let mut values: Vec<_> = texts.iter().filter(|file| kind_of(&file.text).is_none()).cloned().collect();
-    let has_own_values = !work.is_example && work.inputs.values.iter().any(|file| !file.text.is_empty());
+    let is_own =
+        |file: &ValuesFile| !file.text.is_empty() && work.example.as_ref().is_none_or(|it| !it.values.contains(file));
+    let has_own_values = work.inputs.values.iter().any(is_own);
     if texts.is_empty() && !work.upgrade.has_past() && has_own_values {
         values.clone_from(&work.inputs.values);
         message += " It has a copy of your values files.";
@@ -156,6 +166,9 @@ fn open_installed(store: &Store, (chart, texts): (Option<Named>, Vec<ValuesFile>
         work.apply(WorkAction::Upgrade(UpgradeAction::UseValues(values)));
     }
     if let Some((_, files)) = chart {
+        if !work.upgrade.past.steps.is_empty() {
+            message += " The simulated history went with the other chart.";
+        }
         work.apply(WorkAction::Upgrade(UpgradeAction::UseChart(Some(files))));
     }
     for kind in [PastText::Manifest, PastText::Release] {
@@ -165,37 +178,6 @@ fn open_installed(store: &Store, (chart, texts): (Option<Named>, Vec<ValuesFile>
             work.apply(WorkAction::Write(Source::Past(kind), text));
         }
     }
-    store.send(Action::Open(work, message));
+    store.send(Action::Replace(work, message));
     store.send(shown.map_or(ViewAction::ShowPane(Pane::Installed), ViewAction::ShowPast));
-}
-
-const TEXTS: [&str; 4] = [".yaml", ".yml", ".json", ".txt"];
-const ONE_CHART: &str = "Open one chart at a time: a .tgz or a folder, with any .yaml values files.";
-
-pub(super) async fn unpack(store: &Store, (name, archive): Upload) -> Result<Arc<Files>, String> {
-    let unpacked = store.engine.ask(Request::Unpack(archive)).await;
-    unpacked.map_err(|problem| format!("Could not open {name} as a chart archive: {}", problem.message))
-}
-
-async fn folder(store: &Store, uploads: Vec<Upload>) -> Result<Named, String> {
-    let name = uploads[0].0.split('/').next().unwrap_or_default().to_owned();
-    let prefix = format!("{name}/");
-    let within = |(path, content): Upload| Some((path.strip_prefix(&prefix)?.to_owned(), content));
-    let files: Files = uploads.into_iter().map(within).collect::<Option<_>>().ok_or(ONE_CHART)?;
-    if !files.contains_key("Chart.yaml") {
-        let inner = files.keys().filter_map(|path| path.strip_suffix("/Chart.yaml")).min_by_key(|path| path.len());
-        let hint = inner.map(|path| format!(" Did you mean {name}/{path}?")).unwrap_or_default();
-        return Err(format!("The folder {name} has no Chart.yaml.{hint}"));
-    }
-    match store.engine.ask(Request::Sift(files)).await {
-        Ok(files) => Ok((name, files)),
-        Err(problem) => Err(format!("Could not open {name}: {}", problem.message)),
-    }
-}
-
-fn values_file((name, content): Upload) -> Result<ValuesFile, String> {
-    match content.bytes().to_vec().into() {
-        Content::Text(text) => Ok(ValuesFile { name, text }),
-        Content::Binary(_) => Err(format!("{name} is not UTF-8 text. Save it as UTF-8 and open it again.")),
-    }
 }

@@ -8,11 +8,11 @@ use chartroom_model::{Content, Download, Received};
 use chartroom_protocol::FullRequest;
 use yew::prelude::*;
 
-use super::drafts::restore;
-use super::{follow, task};
+use super::drafts;
+use super::task::{background, opening};
 use crate::agent;
-use crate::bridge::{self, from_js, settled};
-use crate::state::{Action, Arrival, Draft, Notice, ViewAction, Workspace};
+use crate::bridge::{self, from_js, settled, to_js};
+use crate::state::{Action, Arrival, Draft, Notice, Side, ViewAction, Workspace};
 use crate::store::Store;
 
 /// The review in the page's address, or else the one that `chartroom serve` was started on.
@@ -24,21 +24,33 @@ pub async fn linked() -> Option<String> {
 }
 
 /// Shows the reader's own edits to a link, or else the link.
-pub async fn start(store: &Store, text: String) -> Result<(), String> {
-    let key = format!("review {}", bridge::name_of(&text));
-    follow::set_draft_key(&key);
+pub async fn start(store: &Store, text: String) {
+    let saved = drafts::latest_at(store, &format!("review {}", bridge::name_of(&text))).await;
     let arrival = Arrival { file_name: None, data: Content::Text(text.into()), needs: Vec::new() };
-    let Some(draft) = restore(store, &key).await else {
-        return open(store, arrival).await.inspect_err(|_| store.send(Action::Start(Workspace::default())));
-    };
-    store.send(Action::Start(draft.clone()));
-    if let Ok(Ok(original)) = read(store, &arrival, &draft.addresses).await
-        && !original.has_inputs_of(&draft)
-    {
+    background(store, "Opening the review", Some(Side::New), async move |store| match saved {
+        Some((id, draft)) => {
+            resume(store, &arrival, id, draft).await;
+            Ok(())
+        }
+        None => open(store, arrival).await.inspect_err(|_| store.send(Action::Start(Workspace::default()))),
+    });
+}
+
+async fn resume(store: &Store, arrival: &Arrival, id: String, mut draft: Workspace) {
+    // The Secrets that a draft leaves out may be those of the link.
+    let is_whole = draft.withheld.is_empty();
+    if is_whole {
+        store.send(Action::Resume(id.clone(), draft.clone()));
+    }
+    let original = read(store, arrival, &draft.addresses).await.ok().and_then(Result::ok);
+    if !is_whole {
+        original.iter().for_each(|original| draft.refill_from(original));
+        store.send(Action::Resume(id, draft.clone()));
+    }
+    if let Some(original) = original.filter(|original| !original.has_inputs_of(&draft)) {
         let reset = Action::Open(original, "Opened the link afresh.".into());
         store.send(Notice::info("These are your saved edits to this link.").offering("Open the original", reset));
     }
-    Ok(())
 }
 
 pub fn is_review((name, content): &(String, Content)) -> bool {
@@ -49,7 +61,7 @@ pub fn is_review((name, content): &(String, Content)) -> bool {
 
 /// Opens a review, with leave to download what it `needs`.
 pub fn go_on(store: &Store, arrival: Arrival) {
-    task(store, "Opening the review", async |store| open(store, arrival).await);
+    opening(store, "Opening the review", Side::New, async |store| open(store, arrival).await);
 }
 
 pub async fn open(store: &Store, arrival: Arrival) -> Result<(), String> {
@@ -76,7 +88,7 @@ pub async fn open(store: &Store, arrival: Arrival) -> Result<(), String> {
     let notice = Notice::info(format!("Merged the comments of {name}."));
     store.send(match work.has_inputs_of(&store.work) {
         true => notice,
-        false => notice.offering("Open its charts and values too", Action::Open(work, format!("Opened {name}."))),
+        false => notice.offering("Open its charts and values too", Action::Replace(work, format!("Opened {name}."))),
     });
     Ok(())
 }
@@ -121,14 +133,18 @@ pub fn use_stored_comments(store: &Store) {
         }
         wasm_bindgen_futures::spawn_local(async move {
             let key = format!("comments {}", ours.id);
-            let stored = restore(&store, &key).await.unwrap_or_default().discussion;
+            let record = settled(bridge::read_record(&key)).await.ok().filter(|record| !record.is_undefined());
+            // What a newer chartroom has stored is left as it is.
+            let Ok(stored) = record.map(|record| drafts::read(record, &[])).transpose() else { return };
+            let stored = stored.unwrap_or_default().discussion;
             let mut discussion = ours.clone();
             Rc::make_mut(&mut discussion).merge(&stored);
             if discussion != ours {
                 store.send(Action::Heard(discussion.clone()));
             }
             // Where storage is denied, saving the draft says so.
-            _ = settled(bridge::save_draft(&key, Draft::write(Workspace { discussion, ..Workspace::default() }))).await;
+            let (draft, _) = Draft::new(&Workspace { discussion, ..Workspace::default() });
+            _ = settled(bridge::write_record(&key, to_js(&draft))).await;
         });
     });
 }

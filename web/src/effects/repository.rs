@@ -1,11 +1,9 @@
 //! Charts from a repository: through `chartroom serve` if it is there, and else as far as the host lets a browser.
 
-use std::sync::Arc;
-
-use chartroom_model::Files;
 use chartroom_protocol::{FullRequest, Listed, RemoteChart};
 
-use super::{open, task};
+use super::task::opening;
+use super::{open, uploads};
 use crate::agent;
 use crate::bridge::{self, from_js, settled};
 use crate::state::Side;
@@ -16,27 +14,41 @@ pub async fn list(store: &Store, wanted: &RemoteChart) -> Result<Vec<Listed>, St
     if agent::is_present() {
         return agent::post("remote/list", wanted).await;
     }
-    let (_, index) = download(wanted, "index.yaml", "").await?;
+    let (_, index) = download(wanted, "index.yaml").await?;
     let listed = store.explainer.ask(FullRequest::Index(index, wanted.name.clone()).into()).await;
     listed.map_err(|problem| format!("That is not a chart repository: {}", problem.message))
 }
 
 pub fn open(store: &Store, side: Side, wanted: RemoteChart, listed: Listed) {
-    task(store, "Downloading", async move |store| {
+    opening(store, "Downloading", side, async move |store| {
         let wanted = RemoteChart { version: listed.label, ..wanted };
         let files = match agent::is_present() {
-            true => through_agent(&wanted).await?,
-            false => open::unpack(store, download(&wanted, &listed.url, &listed.digest).await?).await?,
+            true => open::through_agent(&wanted).await?,
+            false => {
+                let archive = download(&wanted, &listed.url).await?;
+                check(store, &archive, &listed.digest).await?;
+                uploads::unpack(store, archive).await?
+            }
         };
         open::chart(store, side, (format!("{} {}", wanted.name, wanted.version), files));
         Ok(())
     });
 }
 
-pub(super) async fn through_agent(wanted: &RemoteChart) -> Result<Arc<Files>, String> {
-    agent::post("remote/chart", wanted).await
+/// The worker hashes the archive, since a browser does that only for https pages and loopback.
+async fn check(store: &Store, (name, archive): &uploads::Upload, digest: &str) -> Result<(), String> {
+    if digest.is_empty() {
+        return Ok(());
+    }
+    let actual = store.explainer.ask::<String>(FullRequest::Digest(archive.clone()).into()).await;
+    if !actual.map_err(|problem| problem.message)?.eq_ignore_ascii_case(digest.trim_start_matches("sha256:")) {
+        return Err(format!(
+            "{name} does not have the digest that the repository's index gives, so it was not opened."
+        ));
+    }
+    Ok(())
 }
 
-async fn download(wanted: &RemoteChart, location: &str, digest: &str) -> Result<open::Upload, String> {
-    from_js(settled(bridge::fetch_listed(&wanted.repository, location, digest)).await?)
+async fn download(wanted: &RemoteChart, location: &str) -> Result<uploads::Upload, String> {
+    from_js(settled(bridge::fetch_listed(&wanted.repository, location)).await?)
 }

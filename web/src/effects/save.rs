@@ -3,16 +3,20 @@
 use chartroom_model::Content;
 use chartroom_protocol::Request;
 
-use super::task;
+use super::task::task;
 use crate::bridge;
+use crate::state::Notice;
 use crate::store::Store;
 
 pub fn archive(store: &Store) {
     task(store, "Packing the chart", async |store| {
-        let packed = store.engine.ask_about(&store.work.files, Request::Pack).await;
-        let (name, archive): (String, Content) =
-            packed.map_err(|problem| format!("Could not pack the chart: {}", problem.message))?;
-        bridge::save_file(&name, archive.bytes().to_vec());
+        match store.engine.ask_about::<(String, Content)>(&store.work.files, Request::Pack).await {
+            Ok((name, archive)) => bridge::save_file(&name, archive.bytes().to_vec()),
+            Err(problem) => {
+                let notice = Notice::error(format!("Could not pack the chart: {}", problem.message));
+                store.send(Notice { ends_with_edit: true, ..notice });
+            }
+        }
         Ok(())
     });
 }

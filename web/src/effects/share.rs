@@ -7,7 +7,8 @@ use chartroom_protocol::{Aspect, FullRequest};
 use yew::prelude::*;
 
 use super::latest::Latest;
-use super::{preferences, receive, task, upgrade};
+use super::task::task;
+use super::{preferences, receive, upgrade};
 use crate::bridge;
 use crate::state::{TalkAction, WorkAction};
 use crate::store::{Store, use_store};

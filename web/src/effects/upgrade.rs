@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use yew::prelude::*;
 
 use super::latest::Latest;
-use super::task;
+use super::task::task;
 use crate::bridge;
 use crate::form::Past;
 use crate::store::{Store, use_store};

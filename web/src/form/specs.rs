@@ -64,7 +64,7 @@ impl TypedLimits {
     fn spec(&self) -> Result<Limits, Problem> {
         let read = |name: &str, field: &str| {
             Self::read(field).map_err(|text| {
-                Problem::new(format!("the limit on {name} must be a whole number above 0, not '{text}'"))
+                Problem::in_options(format!("the limit on {name} must be a whole number above 0, not '{text}'"))
             })
         };
         read("seconds", &self.seconds)?;
@@ -147,8 +147,8 @@ impl Past {
 }
 
 impl From<ServedChart> for Served {
-    fn from(ServedChart { revision, draft_key, name, files, spec }: ServedChart) -> Self {
-        Self { revision, draft_key, name, files, inputs: Inputs::from_spec(spec) }
+    fn from(ServedChart { revision, name, files, spec }: ServedChart) -> Self {
+        Self { revision, name, files, inputs: Inputs::from_spec(spec) }
     }
 }
 

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use chartroom_model::Problem;
 use chartroom_protocol::{Applying, ClusterPlan, Opened, Opening, Planning, Proposal, Target};
 
-use super::{Action, State, WorkAction, Workspace};
+use super::workspace::Workspace;
 
 pub type PlanAnswer = Result<Rc<ClusterPlan>, Rc<Problem>>;
 
@@ -53,57 +53,48 @@ impl Release {
     }
 }
 
-impl State {
-    /// An answer that comes after its question has been overtaken is dropped.
-    pub(super) fn follow_cluster(&mut self, action: ClusterAction) {
-        match (action, &mut self.release) {
-            (ClusterAction::Enter(target, opened), _) => self.enter(target, opened),
-            (ClusterAction::Leave, release) => *release = None,
-            (_, None) => {}
-            (ClusterAction::Read(opening, opened), Some(release)) => {
-                if (&opening.target, opening.show_secrets) == (&release.target, release.show_secrets) {
-                    release.opened = opened;
-                }
-            }
-            // Secrets go out of sight at once, and not only when the masked answers arrive.
-            (ClusterAction::ShowSecrets(shown), Some(release)) => {
-                (release.show_secrets, release.plan, release.awaited) = (shown, None, None);
-                let Opened { values, manifest, live, hides_values, history, .. } = Rc::make_mut(&mut release.opened);
-                (*values, *manifest, *live, *hides_values) = Default::default();
-                history.iter_mut().for_each(|revision| revision.description.clear());
-            }
-            (ClusterAction::CreateNamespace(creates), Some(release)) => release.create_namespace = creates,
-            (ClusterAction::Asked(planning), Some(release)) => {
-                (release.awaited, release.applying) = (Some(planning), None);
-            }
-            (ClusterAction::Planned(planning, answer), Some(release)) => {
-                if release.awaited.take_if(|awaited| Rc::ptr_eq(awaited, &planning)).is_some() {
-                    release.plan = Some((planning, answer));
-                }
-            }
-            (ClusterAction::Confirmed(id), Some(release)) => {
-                (release.plan, release.applying) = (None, Some((id, Rc::default())));
-            }
-            (ClusterAction::Progressed(id, news), Some(release)) => {
-                release.applying.iter_mut().filter(|(own, _)| *own == id).for_each(|(_, known)| *known = news.clone());
+/// An answer that comes after its question has been overtaken is dropped.
+pub fn apply(release: &mut Option<Release>, action: ClusterAction) {
+    match (action, release) {
+        (ClusterAction::Enter(target, opened), release) => {
+            *release = Some(Release {
+                target,
+                opened,
+                show_secrets: false,
+                create_namespace: false,
+                awaited: None,
+                plan: None,
+                applying: None,
+            });
+        }
+        (ClusterAction::Leave, release) => *release = None,
+        (_, None) => {}
+        (ClusterAction::Read(opening, opened), Some(release)) => {
+            if (&opening.target, opening.show_secrets) == (&release.target, release.show_secrets) {
+                release.opened = opened;
             }
         }
-    }
-
-    fn enter(&mut self, target: Target, opened: Rc<Opened>) {
-        let mut settings = self.work.inputs.settings.clone();
-        (settings.release_name, settings.namespace) = (target.name.clone(), target.namespace.clone());
-        self.apply(WorkAction::Configure(settings).into());
-        self.apply(WorkAction::Review(true).into());
-        self.view.side = if opened.history.is_empty() { super::Side::New } else { super::Side::Installed };
-        let (show_secrets, create_namespace) = (false, false);
-        self.release =
-            Some(Release { target, opened, show_secrets, create_namespace, awaited: None, plan: None, applying: None });
-    }
-}
-
-impl From<ClusterAction> for Action {
-    fn from(action: ClusterAction) -> Self {
-        Self::Cluster(action)
+        // Secrets go out of sight at once, and not only when the masked answers arrive.
+        (ClusterAction::ShowSecrets(shown), Some(release)) => {
+            (release.show_secrets, release.plan, release.awaited) = (shown, None, None);
+            let Opened { values, manifest, live, hides_values, history, .. } = Rc::make_mut(&mut release.opened);
+            (*values, *manifest, *live, *hides_values) = Default::default();
+            history.iter_mut().for_each(|revision| revision.description.clear());
+        }
+        (ClusterAction::CreateNamespace(creates), Some(release)) => release.create_namespace = creates,
+        (ClusterAction::Asked(planning), Some(release)) => {
+            (release.awaited, release.applying) = (Some(planning), None);
+        }
+        (ClusterAction::Planned(planning, answer), Some(release)) => {
+            if release.awaited.take_if(|awaited| Rc::ptr_eq(awaited, &planning)).is_some() {
+                release.plan = Some((planning, answer));
+            }
+        }
+        (ClusterAction::Confirmed(id), Some(release)) => {
+            (release.plan, release.applying) = (None, Some((id, Rc::default())));
+        }
+        (ClusterAction::Progressed(id, news), Some(release)) => {
+            release.applying.iter_mut().filter(|(own, _)| *own == id).for_each(|(_, known)| *known = news.clone());
+        }
     }
 }

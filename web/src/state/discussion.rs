@@ -42,3 +42,24 @@ pub fn apply(discussion: &mut Discussion, action: TalkAction, fresh_id: String) 
     }
     discussion.merge(&news);
 }
+
+/// Gives each comment whose text differs between `after` and `before` its text of `before` again.
+pub fn undo(now: &mut Discussion, after: &Discussion, before: &Discussion) {
+    if after.id != before.id {
+        return now.clone_from(before);
+    }
+    // A deletion wins every merge, so a comment comes back as a new one, with a `+` on its id to keep its place.
+    let first_id = |comment: &Comment| comment.id.trim_end_matches('+').to_owned();
+    let latest = |all: &Discussion, id: &str| all.comments.iter().rfind(|it| first_id(it) == id).cloned();
+    for id in after.comments.iter().map(first_id) {
+        let [Some(current), Some(then), Some(wanted)] = [&*now, after, before].map(|all| latest(all, &id)) else {
+            continue;
+        };
+        let action = match &*current.text {
+            _ if then.text == wanted.text || current.text == wanted.text => continue,
+            "" => TalkAction::Add(Comment { id: current.id + "+", ..wanted }),
+            _ => TalkAction::Reword(current.id, wanted.text),
+        };
+        apply(now, action, String::new());
+    }
+}

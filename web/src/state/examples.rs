@@ -5,11 +5,14 @@ use std::sync::Arc;
 use chartroom_model::Files;
 use serde::Deserialize;
 
-use super::{Tab, Upgrade, WorkAction, Workspace};
+use super::draft::StoredUpgrade;
+use super::upgrade::Upgrade;
+use super::view::Tab;
+use super::workspace::{WorkAction, Workspace};
 use crate::bridge;
 use crate::form::ValuesFile;
 
-#[derive(PartialEq, Deserialize)]
+#[derive(Deserialize)]
 pub struct Example {
     pub title: String,
     pub summary: String,
@@ -23,7 +26,7 @@ pub struct Example {
     #[serde(default)]
     set: String,
     /// With this, it opens in the Upgrade view.
-    pub upgrade: Option<Upgrade>,
+    upgrade: Option<StoredUpgrade>,
 }
 
 impl Example {
@@ -33,20 +36,24 @@ impl Example {
 
     /// What the page opens on.
     pub fn first() -> Workspace {
-        Self::all()[0].workspace()
+        Self::all().swap_remove(0).workspace()
     }
 
-    pub fn workspace(&self) -> Workspace {
+    pub fn is_upgrade(&self) -> bool {
+        self.upgrade.is_some()
+    }
+
+    pub fn workspace(self) -> Workspace {
         let mut work = Workspace {
-            files: self.files.clone(),
-            shown_file: self.file.clone(),
-            is_example: true,
-            upgrade: Upgrade { is_example: true, ..self.upgrade.clone().unwrap_or_default() },
-            reviewing: self.upgrade.is_some(),
+            reviewing: self.is_upgrade(),
+            files: self.files,
+            shown_file: self.file,
+            upgrade: Upgrade { is_example: true, ..self.upgrade.unwrap_or_default().into() },
             ..Workspace::default()
         };
-        work.apply(WorkAction::AddValues(ValuesFile { text: self.values.clone(), ..Workspace::blank_values() }));
-        work.inputs.set.clone_from(&self.set);
+        work.apply(WorkAction::AddValues(ValuesFile { text: self.values, ..Workspace::blank_values() }));
+        work.inputs.set = self.set;
+        work.example = Some(work.inputs.clone().into());
         work
     }
 }

@@ -1,14 +1,13 @@
 //! Joining what was saved on disk with what was typed in the page.
 
-use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use chartroom_model::{Content, Files};
+use chartroom_model::{Content, Edit, Files};
 use chartroom_protocol::Source;
 
-use super::{Action, Notice, State, Workspace};
-use crate::form::{Served, ValuesFile};
+use super::workspace::Workspace;
+use crate::form::{Inputs, Served, ValuesFile};
 
 /// What the page last heard from `chartroom serve`.
 #[derive(Clone, Default, PartialEq)]
@@ -18,26 +17,10 @@ pub struct Disk {
     pub fault: Option<String>,
 }
 
-impl State {
+impl Disk {
     pub(super) fn hear(&mut self, news: Result<Rc<Served>, String>) {
-        self.disk.fault = news.as_ref().err().cloned();
-        self.disk.served = news.ok().or(self.disk.served.take());
-        self.catch_up();
-    }
-
-    /// Brings a workspace that follows the files up to date with them.
-    pub(super) fn catch_up(&mut self) {
-        let (Some(base), Some(served)) = (self.work.followed.clone(), self.disk.served.clone()) else { return };
-        if (&base.files, &base.inputs) == (&served.files, &served.inputs) {
-            return;
-        }
-        let clashes = self.work.rebase(&base, &served);
-        if !clashes.is_empty() {
-            let names = clashes.iter().map(source_name).collect::<Vec<_>>().join(", ");
-            let message = format!("{names} changed on disk where you edited it here. Your version is still shown.");
-            self.view.notice =
-                Some(Notice::error(message).offering("Use the saved one", self.work.reverting(&clashes)));
-        }
+        self.fault = news.as_ref().err().cloned();
+        self.served = news.ok().or(self.served.take());
     }
 }
 
@@ -47,36 +30,63 @@ impl Workspace {
         Self { followed: Some(served.clone()), ..work.with_chart(served.files.clone()) }
     }
 
-    pub fn opening(served: &Rc<Served>) -> Action {
-        Action::Open(Self::following(served), format!("Opened {}.", served.name))
-    }
-
-    /// The followed files that are not as they are on disk.
+    /// All that makes the page's render differ from one of the files on disk, but for the settings.
     pub fn edited_here(&self) -> Vec<Source> {
         let Some(served) = &self.followed else { return Vec::new() };
-        let paths: BTreeSet<_> = served.files.keys().chain(self.files.keys()).collect();
-        let chart = paths.into_iter().filter(|path| served.files.get(*path) != self.files.get(*path));
-        let values = served.inputs.values.iter().filter(|file| !self.inputs.values.contains(file));
-        chart.cloned().map(Source::Chart).chain(values.map(|file| Source::Values(file.name.clone()))).collect()
+        let named = &served.inputs.values;
+        let chart = Edit::between(&served.files, &self.files).0.into_iter().map(|(path, _)| Source::Chart(path));
+        let mut in_order = self.inputs.values.iter().filter(|file| named.iter().any(|it| it.name == file.name));
+        let kept = |file: &ValuesFile| self.values_position(&file.name).is_some();
+        let changed = named.iter().filter(|file| !kept(file) || in_order.next() != Some(file));
+        let values = changed.chain(self.only_here()).map(|file| Source::Values(file.name.clone()));
+        chart.chain(values).chain((self.inputs.set != served.inputs.set).then_some(Source::Set)).collect()
     }
 
-    /// The action that makes these files as they are on disk. It can be undone.
-    pub fn reverting(&self, sources: &[Source]) -> Action {
-        let (mut work, served) = (self.clone(), self.followed.clone().unwrap_or_default());
+    /// The values files that count, and that the command does not name.
+    pub fn only_here(&self) -> Vec<&ValuesFile> {
+        let Some(served) = &self.followed else { return Vec::new() };
+        let is_named = |file: &ValuesFile| served.inputs.values.iter().any(|it| it.name == file.name);
+        self.inputs.values.iter().filter(|file| !file.text.is_empty() && !is_named(file)).collect()
+    }
+
+    /// The followed file that `file`, which is only here, comes after and so wins over.
+    pub fn overridden_by(&self, file: &ValuesFile) -> Option<&str> {
+        let named = &self.followed.as_ref()?.inputs.values;
+        let earlier = &self.inputs.values[..self.values_position(&file.name)?];
+        earlier.iter().rfind(|file| named.iter().any(|it| it.name == file.name)).map(|file| &*file.name)
+    }
+
+    /// Makes these as they are on disk.
+    pub(super) fn revert(&mut self, sources: &[Source]) {
+        let served = self.followed.clone().unwrap_or_default();
         for source in sources {
-            work.put(source, on_disk(&served, source));
+            // A values file that was moved goes back to its place too.
+            self.put(source, None);
+            self.put(source, on_disk(&served, source));
         }
-        Action::Open(work, "Dropped your edits to the files on disk.".into())
+        self.settle_values();
+        self.settle_clashes();
     }
 
-    /// Repeats here what changed from `base` to `served`, and gives the files in which that would undo an edit.
-    fn rebase(&mut self, base: &Served, served: &Rc<Served>) -> Vec<Source> {
-        let paths: BTreeSet<_> = base.files.keys().chain(served.files.keys()).cloned().collect();
+    /// Forgets the clashes in files that are as on disk by now.
+    pub(super) fn settle_clashes(&mut self) {
+        let Self { clashes, followed, files, inputs, .. } = self;
+        clashes
+            .retain(|source| followed.as_ref().is_some_and(|it| on_disk(it, source) != content(files, inputs, source)));
+    }
+
+    /// Repeats here what has changed on disk, and notes the files in which that would undo an edit.
+    pub(super) fn catch_up(&mut self, served: &Rc<Served>) {
+        let Some(base) = self.followed.clone().filter(|base| !Rc::ptr_eq(base, served)) else { return };
+        let mut base = Rc::unwrap_or_clone(base);
+        self.followed = Some(served.clone());
+        self.follow_renames(&mut base, served);
+        let paths = Edit::between(&base.files, &served.files).0.into_iter().map(|(path, _)| Source::Chart(path));
         let values = served.inputs.values.iter().map(|file| Source::Values(file.name.clone()));
-        let mut clashes = Vec::new();
-        for source in paths.into_iter().map(Source::Chart).chain(values) {
-            let (old, new) = (on_disk(base, &source), on_disk(served, &source));
-            let here = content(&self.files, &self.inputs.values, &source);
+        for source in paths.chain(values) {
+            let old = on_disk(&base, &source);
+            let new = on_disk(served, &source);
+            let here = content(&self.files, &self.inputs, &source);
             if old == new || here == new {
                 continue;
             }
@@ -87,27 +97,52 @@ impl Workspace {
                 {
                     self.put(&source, Some(Content::Text(joined.into())));
                 }
-                _ => clashes.push(source),
+                _ if self.clashes.contains(&source) => {}
+                _ => self.clashes.push(source),
             }
         }
-        self.followed = Some(served.clone());
-        clashes
+        if !self.files.contains_key(&self.shown_file) {
+            self.shown_file = self.files.keys().next().cloned().unwrap_or_default();
+        }
+        self.settle_clashes();
+    }
+
+    /// Gives files, here and in `base`, the names that they have on disk now, so that edits go with them.
+    fn follow_renames(&mut self, base: &mut Served, served: &Served) {
+        let changes = Edit::between(&base.files, &served.files).0;
+        for (old, _) in changes.iter().filter(|(_, content)| content.is_none()) {
+            let is_free = |path: &String| !base.files.contains_key(path) && !self.files.contains_key(path);
+            let moved = changes.iter().find(|(path, content)| content.as_ref() == base.files.get(old) && is_free(path));
+            let Some((new, _)) = moved else { continue };
+            for files in [&mut base.files, &mut self.files].map(Arc::make_mut) {
+                let content = files.remove(old);
+                files.extend(content.map(|content| (new.clone(), content)));
+            }
+            if self.shown_file == *old {
+                self.shown_file.clone_from(new);
+            }
+        }
+        // The same command may spell the path of a values file in another way.
+        for (old, new) in base.inputs.values.iter_mut().zip(&served.inputs.values) {
+            if let Some(index) = self.values_position(&old.name).filter(|_| self.values_position(&new.name).is_none()) {
+                self.inputs.values[index].name.clone_from(&new.name);
+            }
+            old.name.clone_from(&new.name);
+        }
+        self.settle_values();
     }
 
     fn put(&mut self, source: &Source, content: Option<Content>) {
         match (source, content) {
-            (Source::Chart(path), Some(content)) => drop(Arc::make_mut(&mut self.files).insert(path.clone(), content)),
-            (Source::Chart(path), None) => {
-                Arc::make_mut(&mut self.files).remove(path);
-                if self.shown_file == *path {
-                    self.shown_file = self.files.keys().next().cloned().unwrap_or_default();
-                }
-            }
+            (Source::Chart(path), Some(content)) => _ = Arc::make_mut(&mut self.files).insert(path.clone(), content),
+            (Source::Chart(path), None) => _ = Arc::make_mut(&mut self.files).remove(path),
             (Source::Values(name), Some(Content::Text(text))) => match self.values_position(name) {
                 Some(index) => self.inputs.values[index].text = text,
                 None => self.inputs.values.insert(self.place_of(name), ValuesFile { name: name.clone(), text }),
             },
-            (Source::Values(_) | Source::Set | Source::Past(_), _) => {}
+            (Source::Values(name), _) => self.inputs.values.retain(|file| file.name != *name),
+            (Source::Set, Some(Content::Text(text))) => self.inputs.set = text.to_string(),
+            (Source::Set | Source::Past(_), _) => {}
         }
     }
 
@@ -128,13 +163,17 @@ pub fn source_name(source: &Source) -> &str {
 }
 
 fn on_disk(served: &Served, source: &Source) -> Option<Content> {
-    content(&served.files, &served.inputs.values, source)
+    content(&served.files, &served.inputs, source)
 }
 
-fn content(files: &Files, values: &[ValuesFile], source: &Source) -> Option<Content> {
+fn content(files: &Files, inputs: &Inputs, source: &Source) -> Option<Content> {
     match source {
         Source::Chart(path) => files.get(path).cloned(),
-        _ => values.iter().find(|file| file.name == source_name(source)).map(|file| Content::Text(file.text.clone())),
+        Source::Values(name) => {
+            inputs.values.iter().find(|file| file.name == *name).map(|file| Content::Text(file.text.clone()))
+        }
+        Source::Set => Some(Content::Text(inputs.set.clone().into())),
+        Source::Past(_) => None,
     }
 }
 
@@ -148,9 +187,9 @@ mod tests {
             let files = text.map(|text| ("a".to_owned(), Content::from(text.as_bytes().to_vec())));
             Rc::new(Served { files: Arc::new(files.into_iter().collect()), ..Served::default() })
         };
-        let mut work = Workspace::following(&served(here));
-        let clashes = work.rebase(&served(old), &served(new));
-        (work.files.get("a").map(|content| String::from_utf8_lossy(content.bytes()).into()), !clashes.is_empty())
+        let mut work = Workspace { followed: Some(served(old)), ..Workspace::following(&served(here)) };
+        work.catch_up(&served(new));
+        (work.files.get("a").map(|content| String::from_utf8_lossy(content.bytes()).into()), !work.clashes.is_empty())
     }
 
     #[test]

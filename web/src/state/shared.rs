@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use chartroom_model::{Content, Discussion, Shared, UpgradeSpec};
 
-use super::{Upgrade, Workspace};
+use super::upgrade::Upgrade;
+use super::workspace::Workspace;
 use crate::form::{Inputs, Past, UpgradeFlags};
 
 /// Charts are looked for at this many of the addresses that they last came from.

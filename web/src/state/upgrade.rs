@@ -5,16 +5,13 @@ use std::sync::Arc;
 
 use chartroom_model::Files;
 use chartroom_protocol::PastText;
-use serde::{Deserialize, Serialize};
 
 use crate::form::{Inputs, Installed, Past, Step, UpgradeFlags, ValuesFile};
 
 /// What the installed values are called when they are typed or pasted.
 const PASTED_VALUES: &str = "values.yaml";
 
-/// Drafts store this, so a new field needs a default, and no field may change its name or meaning.
-#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[derive(Clone, Default, PartialEq)]
 pub struct Upgrade {
     pub past: Rc<Past>,
     pub flags: UpgradeFlags,
@@ -38,6 +35,9 @@ pub enum UpgradeAction {
     TakeBack,
     Clear,
 }
+
+/// The texts that are pasted from a cluster, and so may hold Secrets.
+pub const FROM_CLUSTER: [PastText; 3] = [PastText::Release, PastText::Manifest, PastText::Live];
 
 /// Where `files` are among the charts of `past`, once they have been added if they are new.
 fn index_of(past: &mut Past, files: &Arc<Files>) -> usize {
@@ -78,9 +78,22 @@ impl Upgrade {
         }
     }
 
+    /// The text from a cluster that is called `name`, if it is empty.
+    pub fn lacking(&self, name: &str) -> Option<PastText> {
+        FROM_CLUSTER.into_iter().find(|which| which.name() == name && self.text(which).is_some_and(|it| it.is_empty()))
+    }
+
     pub fn write(&mut self, which: PastText, text: Arc<String>) {
-        let past = Rc::make_mut(&mut self.past);
         self.is_example = false;
+        if which == PastText::Live {
+            Rc::make_mut(&mut self.past).live_after = self.past.steps.len();
+        }
+        self.put(which, text);
+    }
+
+    /// Changes a text and nothing else.
+    pub(super) fn put(&mut self, which: PastText, text: Arc<String>) {
+        let past = Rc::make_mut(&mut self.past);
         match which {
             PastText::Values(name) => match past.installed.values.iter_mut().find(|file| file.name == name) {
                 Some(file) => file.text = text,
@@ -88,7 +101,7 @@ impl Upgrade {
             },
             PastText::Release => past.installed.release = text,
             PastText::Manifest => past.installed.manifest = text,
-            PastText::Live => (past.live, past.live_after) = (text, past.steps.len()),
+            PastText::Live => past.live = text,
         }
     }
 
@@ -112,7 +125,10 @@ impl Upgrade {
                 self.is_example = false;
             }
             UpgradeAction::UseValues(values) => past.installed.values = values,
-            UpgradeAction::UseSet(set) => past.installed.set = set,
+            UpgradeAction::UseSet(set) => {
+                past.installed.set = set;
+                self.is_example = false;
+            }
             UpgradeAction::Run => {
                 let chart = index_of(past, files);
                 past.steps.push(Step::Upgrade { chart, values, set, flags: self.flags });

@@ -1,11 +1,9 @@
 //! What is on show. None of it is stored.
 
-use std::rc::Rc;
-
 use chartroom_protocol::{Location, PastText, Source};
 use serde::Deserialize;
 
-use super::{Action, Arrival};
+use super::shared::Arrival;
 
 #[derive(Clone, Default, PartialEq)]
 pub struct View {
@@ -25,11 +23,11 @@ pub struct View {
     pub findings_folded: bool,
     /// Whether a review is unmasked.
     pub show_secrets: bool,
-    pub notice: Option<Notice>,
+    pub dialog: Option<Dialog>,
     /// A review that waits for leave to download its charts.
     pub arrival: Option<Arrival>,
-    /// Slow work other than a render, such as "Reading the chart".
-    pub task: Option<&'static str>,
+    /// The slow work under way, other than a render. A task that is taken out of here stops.
+    pub tasks: Vec<Task>,
     pub download: Option<Download>,
 }
 
@@ -71,27 +69,22 @@ pub struct Download {
     pub fraction: f64,
 }
 
-/// A message that stays until it is dismissed or replaced.
-#[derive(Clone, PartialEq)]
-pub struct Notice {
-    pub message: String,
-    pub is_error: bool,
-    /// A button's label, and what it does.
-    pub offer: Option<(&'static str, Rc<Action>)>,
+#[derive(Clone, Copy, PartialEq)]
+pub struct Task {
+    pub id: u32,
+    /// Such as "Reading the files".
+    pub label: &'static str,
+    /// The side that it may bring a chart for. A later choice for that side stops it.
+    pub side: Option<Side>,
 }
 
-impl Notice {
-    pub fn info(message: impl Into<String>) -> Self {
-        Self { message: message.into(), is_error: false, offer: None }
-    }
-
-    pub fn error(message: impl Into<String>) -> Self {
-        Self { is_error: true, ..Self::info(message) }
-    }
-
-    pub fn offering(self, label: &'static str, action: Action) -> Self {
-        Self { offer: Some((label, action.into())), ..self }
-    }
+/// A dialog of the header.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Dialog {
+    Open,
+    Examples,
+    Settings,
+    Share,
 }
 
 #[derive(Clone, PartialEq)]
@@ -108,9 +101,14 @@ pub enum ViewAction {
     ShowLine(u32),
     ShowFindings(bool),
     ShowSecrets(bool),
-    Notify(Option<Notice>),
+    ShowDialog(Option<Dialog>),
     AskToDownload(Option<Arrival>),
-    Task(Option<&'static str>),
+    Begin(Task),
+    /// Ends a task, by its id.
+    End(u32),
+    /// Ends the tasks that would bring a chart for this side.
+    Overtake(Side),
+    StopTasks,
     Download(Option<Download>),
 }
 
@@ -158,9 +156,12 @@ impl View {
             }
             ViewAction::ShowFindings(shown) => (self.pane, self.findings_folded) = (Pane::Output, !shown),
             ViewAction::ShowSecrets(shown) => self.show_secrets = shown,
-            ViewAction::Notify(notice) => self.notice = notice,
+            ViewAction::ShowDialog(dialog) => self.dialog = dialog,
             ViewAction::AskToDownload(arrival) => self.arrival = arrival,
-            ViewAction::Task(task) => self.task = task,
+            ViewAction::Begin(task) => self.tasks.push(task),
+            ViewAction::End(id) => self.tasks.retain(|task| task.id != id),
+            ViewAction::Overtake(side) => self.tasks.retain(|task| task.side != Some(side)),
+            ViewAction::StopTasks => self.tasks.clear(),
             ViewAction::Download(download) => self.download = download,
         }
     }

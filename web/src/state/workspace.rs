@@ -5,14 +5,12 @@ use std::sync::Arc;
 
 use chartroom_model::{Content, Discussion, Files};
 use chartroom_protocol::Source;
-use serde::{Deserialize, Serialize};
 
-use super::{TalkAction, Upgrade, UpgradeAction, discussion};
+use super::discussion::{self, TalkAction};
+use super::upgrade::{Upgrade, UpgradeAction};
 use crate::form::{Inputs, Served, Settings, ValuesFile};
 
-/// Drafts store this, so a new field needs a default, and no field may change its name or meaning.
-#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[derive(Clone, Default, PartialEq)]
 pub struct Workspace {
     pub files: Arc<Files>,
     pub inputs: Inputs,
@@ -20,25 +18,33 @@ pub struct Workspace {
     pub shown_file: String,
     /// The name of the values file in the editor.
     pub shown_values: String,
-    /// An example's values make no sense for the next chart, whereas the user's own are kept.
-    pub is_example: bool,
+    /// The inputs that an example came with. They make no sense for the next chart, whereas the user's own are kept.
+    pub example: Option<Rc<Inputs>>,
     pub upgrade: Upgrade,
     /// Whether the Upgrade view is on show.
     pub reviewing: bool,
     /// The files on disk that this began as, and keeps up with.
     pub followed: Option<Rc<Served>>,
+    /// The followed files that changed on disk where they were edited here, until the user chooses a version.
+    pub clashes: Vec<Source>,
     pub discussion: Rc<Discussion>,
     /// How many secrets had a stand-in when this was received.
     pub left_out: u32,
     /// Where charts came from, the latest first.
     pub addresses: Vec<String>,
+    /// What is half typed in forms, by a key of each form's choosing.
+    pub unsent: Vec<(String, String)>,
+    /// The values files that a link names and that could not be had, each with the reason.
+    pub missing: Vec<(String, String)>,
+    /// The texts with Secrets that stayed in another tab, each with its fingerprint.
+    pub withheld: Vec<(String, String)>,
 }
 
 #[derive(Clone, PartialEq)]
 pub enum WorkAction {
     Show(Source),
     Write(Source, Arc<String>),
-    /// Gives a file a name that [`Workspace::check_name`] has accepted.
+    /// Gives a file, or a folder by its path and a slash, a name that [`Workspace::check_name`] has accepted.
     Rename(Source, String),
     Delete(Source),
     CreateFile(String),
@@ -49,35 +55,68 @@ pub enum WorkAction {
     Upgrade(UpgradeAction),
     /// With an id for the review, should it have none.
     Talk(TalkAction, String),
+    /// Keeps a form's half-typed text under its key.
+    Type(String, String),
+    /// Forgets that text, once it has been used.
+    Sent(String),
+    /// Forgets it at the user's wish.
+    Discard(String),
+    /// Keeps the page's version of the files that clash with those on disk.
+    KeepMine,
+    /// Goes on without what is missing or withheld.
+    DoWithout,
 }
 
 impl WorkAction {
-    /// What to tell the user, if the action discards work.
+    /// What to tell the user, if the action is a step to undo.
     pub fn loss(&self) -> Option<String> {
         match self {
             Self::Delete(Source::Chart(name) | Source::Values(name)) => Some(format!("Deleted {name}.")),
             Self::Upgrade(UpgradeAction::Clear) => Some("Cleared the installed side.".into()),
             Self::Upgrade(UpgradeAction::UseChart(None)) => Some("Removed the installed chart.".into()),
             Self::Upgrade(UpgradeAction::TakeBack) => Some("Took back the last revision.".into()),
+            Self::Upgrade(UpgradeAction::Run) => Some("Simulated the upgrade.".into()),
+            Self::Upgrade(UpgradeAction::RollBack(number)) => Some(format!("Simulated a rollback to {number}.")),
             Self::Upgrade(UpgradeAction::InstallCurrent) => {
                 Some("This chart and these values are now the installed side. Change either to see the upgrade.".into())
             }
             Self::Talk(TalkAction::StartAfresh, _) => Some("Started a new review, with no comments or ticks.".into()),
+            Self::Talk(TalkAction::Reword(_, text), _) if text.is_empty() => Some("Deleted a comment.".into()),
+            Self::Talk(TalkAction::Reword(..), _) => Some("Changed a comment.".into()),
+            Self::Discard(_) => Some("Discarded what you had typed.".into()),
             _ => None,
         }
     }
+}
+
+/// Whether `path` is the file `target`, or is within it if that ends with a slash.
+fn is_among(path: &str, target: &str) -> bool {
+    path == target || target.ends_with('/') && path.starts_with(target)
 }
 
 impl Workspace {
     /// This workspace with another chart.
     pub fn with_chart(&self, files: Arc<Files>) -> Self {
         let first = ["values.yaml", "Chart.yaml"].into_iter().find(|path| files.contains_key(*path));
-        let kept = if self.is_example { Self::default() } else { self.clone() };
-        let upgrade = if self.upgrade.is_example { Upgrade::default() } else { self.upgrade.clone() };
         let shown_file = first.unwrap_or_default().into();
-        let mut work = Self { files, shown_file, upgrade, reviewing: self.reviewing, followed: None, ..kept };
+        let mut work = Self { files, shown_file, example: None, followed: None, clashes: Vec::new(), ..self.clone() };
+        if let Some(example) = &self.example {
+            work.inputs.values.retain(|file| !example.values.contains(file));
+            if work.inputs.set == example.set {
+                work.inputs.set.clear();
+            }
+            work.discussion = Rc::default();
+        }
+        if self.upgrade.is_example {
+            work.upgrade = Upgrade::default();
+        }
         work.settle_values();
         work
+    }
+
+    /// What is half typed in the form with this key.
+    pub fn unsent(&self, key: &str) -> Option<&str> {
+        self.unsent.iter().find(|(own, _)| own == key).map(|(_, text)| &**text)
     }
 
     pub fn values_position(&self, name: &str) -> Option<usize> {
@@ -92,7 +131,7 @@ impl Workspace {
                 return Err("Give a path within the chart, such as templates/job.yaml.".into());
             }
             Source::Chart(own) => {
-                let mut others = self.files.keys().filter(|path| *path != own);
+                let mut others = self.files.keys().filter(|path| !is_among(path, own));
                 others.find(|path| *path == name || within(path, name) || within(name, path))
             }
             _ if name.is_empty() => return Err("Give the file a name.".into()),
@@ -109,20 +148,17 @@ impl Workspace {
             WorkAction::Write(Source::Chart(path), text) => drop(self.files_mut().insert(path, Content::Text(text))),
             WorkAction::Write(Source::Values(name), text) => self.change_values(&name, |file| file.text = text),
             WorkAction::Write(Source::Set, text) => self.inputs.set = Arc::unwrap_or_clone(text),
-            WorkAction::Rename(Source::Chart(path), new_path) => {
-                let content = self.files_mut().remove(&path);
-                self.files_mut().extend(content.map(|content| (new_path.clone(), content)));
-                self.shown_file = new_path;
-            }
+            WorkAction::Rename(Source::Chart(path), new_path) => self.rename(&path, &new_path),
             WorkAction::Rename(Source::Values(name), new_name) => {
                 self.change_values(&name, |file| file.name.clone_from(&new_name));
                 self.shown_values = new_name;
             }
             WorkAction::Delete(Source::Chart(path)) => {
-                self.files_mut().remove(&path);
-                let files = &self.files;
-                let neighbour = files.range(path..).next().or(files.last_key_value());
-                self.shown_file = neighbour.map(|(path, _)| path.clone()).unwrap_or_default();
+                self.files_mut().retain(|other, _| !is_among(other, &path));
+                if !self.files.contains_key(&self.shown_file) {
+                    let neighbour = self.files.range(path..).next().or(self.files.last_key_value());
+                    self.shown_file = neighbour.map(|(path, _)| path.clone()).unwrap_or_default();
+                }
             }
             WorkAction::Delete(Source::Values(name)) => self.inputs.values.retain(|file| file.name != name),
             WorkAction::Write(Source::Past(which), text) => self.upgrade.write(which, text),
@@ -137,8 +173,50 @@ impl Workspace {
             WorkAction::Talk(action, id) => discussion::apply(Rc::make_mut(&mut self.discussion), action, id),
             WorkAction::Review(reviewing) => self.reviewing = reviewing,
             WorkAction::Upgrade(action) => self.upgrade.apply(action, &self.files, &self.inputs),
+            WorkAction::Type(key, text) => {
+                self.unsent.retain(|(other, _)| *other != key);
+                self.unsent.push((key, text));
+            }
+            WorkAction::Sent(key) | WorkAction::Discard(key) => self.unsent.retain(|(other, _)| *other != key),
+            WorkAction::KeepMine => self.clashes.clear(),
+            WorkAction::DoWithout => {
+                self.missing.clear();
+                self.withheld.clear();
+            }
         }
         self.settle_values();
+        let Self { missing, withheld, inputs, upgrade, .. } = self;
+        missing.retain(|(name, _)| !inputs.values.iter().any(|file| file.name == *name));
+        withheld.retain(|(name, _)| upgrade.lacking(name).is_some());
+    }
+
+    /// Adds values files that were opened. One with the name of an earlier file is its newer version, and takes its
+    /// place. Gives the names of those.
+    pub fn open_values(&mut self, files: Vec<ValuesFile>) -> Vec<String> {
+        let mut replaced = Vec::new();
+        let mut added = Vec::new();
+        for ValuesFile { name, text } in files {
+            if self.values_position(&name).is_some() && !added.contains(&name) && !replaced.contains(&name) {
+                self.apply(WorkAction::Write(Source::Values(name.clone()), text));
+                self.shown_values.clone_from(&name);
+                replaced.push(name);
+            } else {
+                added.push(name.clone());
+                self.apply(WorkAction::AddValues(ValuesFile { name, text }));
+            }
+        }
+        replaced
+    }
+
+    fn rename(&mut self, old: &str, new: &str) {
+        let renamed = |path: &str| if path == old { new.to_owned() } else { format!("{new}/{}", &path[old.len()..]) };
+        let moving: Vec<_> = self.files.keys().filter(|path| is_among(path, old)).cloned().collect();
+        let moved: Vec<_> =
+            moving.iter().filter_map(|path| Some((renamed(path), self.files_mut().remove(path)?))).collect();
+        self.files_mut().extend(moved);
+        if is_among(&self.shown_file, old) {
+            self.shown_file = renamed(&self.shown_file);
+        }
     }
 
     fn files_mut(&mut self) -> &mut Files {
@@ -169,7 +247,7 @@ impl Workspace {
     }
 
     /// Sees to it that there is a values file to type in, and that one is shown.
-    fn settle_values(&mut self) {
+    pub(super) fn settle_values(&mut self) {
         match self.inputs.values.last() {
             None => self.add_values(Self::blank_values()),
             Some(last) if self.values_position(&self.shown_values).is_none() => self.shown_values = last.name.clone(),

@@ -86,6 +86,9 @@ pub struct CodeProps {
     pub highlight: AttrValue,
     #[prop_or_default]
     pub reveal: Option<Reveal>,
+    /// Of the followed files. A text that changes together with it was saved on disk, which Ctrl+Z does not undo.
+    #[prop_or_default]
+    pub disk_revision: String,
 }
 
 #[derive(Serialize)]
@@ -104,7 +107,7 @@ fn update(editor: &Editor, old: Option<&CodeProps>, new: &CodeProps, is_echo: bo
     let same = old.filter(|old| old.label == new.label);
     match same {
         Some(old) if is_echo || old.text == new.text => {}
-        Some(old) => editor.patch(to_js(&hunks::between(&old.text, &new.text))),
+        Some(old) => editor.patch(to_js(&hunks::between(&old.text, &new.text)), old.disk_revision != new.disk_revision),
         None => {
             let CodeProps { label, text, syntax, placeholder, source, .. } = new;
             editor.show(to_js(&Document { label, text, syntax: *syntax, editable, placeholder, source }));

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use chartroom_model::Content;
 use gloo::timers::callback::Timeout;
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
@@ -71,12 +72,15 @@ pub struct IconButtonProps {
     pub onclick: Callback<MouseEvent>,
     #[prop_or_default]
     pub disabled: bool,
+    /// Whether each click of a double click counts, as on a button that steps to the next match.
+    #[prop_or_default]
+    pub repeats: bool,
 }
 
 #[component]
-pub fn IconButton(IconButtonProps { icon, label, onclick, disabled }: &IconButtonProps) -> Html {
+pub fn IconButton(IconButtonProps { icon, label, onclick, disabled, repeats }: &IconButtonProps) -> Html {
     html! {
-        <button type="button" class="square" aria-label={label} title={label} disabled={*disabled} {onclick}>
+        <button type="button" class="square" aria-label={label} title={label} disabled={*disabled} data-repeats={repeats.then_some("")} {onclick}>
             {icon.draw()}
         </button>
     }
@@ -132,11 +136,13 @@ pub struct ExportProps {
     pub what: &'static str,
     pub file_name: AttrValue,
     pub text: Arc<String>,
+    /// What to download instead, where the text is not UTF-8.
+    pub raw: Option<Content>,
 }
 
-/// Buttons to copy and to download a text.
+/// Buttons to copy and to download a text of the render. They are off while that is not of the inputs on show.
 #[component]
-pub fn Export(ExportProps { what, file_name, text }: &ExportProps) -> Html {
+pub fn Export(ExportProps { what, file_name, text, raw }: &ExportProps) -> Html {
     let store = use_store();
     let copied = use_state(|| false);
     let reset = copied.setter();
@@ -154,14 +160,20 @@ pub fn Export(ExportProps { what, file_name, text }: &ExportProps) -> Html {
             }
         });
     });
-    let (file_name, text) = (file_name.clone(), text.clone());
-    let download = move |_| bridge::save_file(&file_name, text.as_bytes().to_vec());
-    let (icon, label) =
-        if *copied { (Icon::CHECK, "Copied".into()) } else { (Icon::COPY, format!("Copy {}", what.to_lowercase())) };
+    let file_name = file_name.clone();
+    let content = raw.clone().unwrap_or_else(|| Content::Text(text.clone()));
+    let download = move |_| bridge::save_file(&file_name, content.bytes().to_vec());
+    let has_failed = store.outcome.problem.is_some();
+    let disabled = has_failed || store.outcome.busy;
+    let label = |verb: &str| {
+        let reason = if has_failed { ": off until the render succeeds" } else { "" };
+        format!("{verb} {}{reason}", what.to_lowercase())
+    };
+    let (icon, copy_label) = if *copied { (Icon::CHECK, "Copied".into()) } else { (Icon::COPY, label("Copy")) };
     html! {
-        <>
-            <IconButton {icon} {label} onclick={copy} />
-            <IconButton icon={Icon::DOWNLOAD} label={format!("Download {}", what.to_lowercase())} onclick={download} />
-        </>
+        <span class="export">
+            <IconButton {icon} label={copy_label} {disabled} onclick={copy} />
+            <IconButton icon={Icon::DOWNLOAD} label={label("Download")} {disabled} onclick={download} />
+        </span>
     }
 }

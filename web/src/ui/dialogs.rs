@@ -1,10 +1,9 @@
 //! Opening a chart, the gallery, and the settings.
 
-use web_sys::{Element, HtmlDialogElement, HtmlInputElement, HtmlSelectElement};
+use web_sys::{HtmlInputElement, HtmlSelectElement};
 use yew::prelude::*;
 
-use super::controls::IconButton;
-use super::icon::Icon;
+use super::modal::{DialogProps, Modal, close};
 use super::repository::Repository;
 use super::text_field::TextField;
 use crate::bridge;
@@ -12,50 +11,6 @@ use crate::effects::open;
 use crate::form::{Settings, TypedLimits};
 use crate::state::{Action, Example, Side, ViewAction, WorkAction};
 use crate::store::use_store;
-
-#[derive(Properties, PartialEq)]
-pub struct DialogProps {
-    pub on_close: Callback<()>,
-}
-
-/// Closes the dialog that an event happened in, which gives focus back to the button that opened it.
-pub fn close(event: &Event) {
-    if let Ok(Some(dialog)) = event.target_unchecked_into::<Element>().closest("dialog") {
-        wasm_bindgen::JsCast::unchecked_into::<HtmlDialogElement>(dialog).close();
-    }
-}
-
-#[derive(Properties, PartialEq)]
-pub struct ModalProps {
-    pub title: &'static str,
-    pub class: &'static str,
-    pub on_close: Callback<()>,
-    pub children: Html,
-}
-
-#[component]
-pub fn Modal(ModalProps { title, class, on_close, children }: &ModalProps) -> Html {
-    let dialog = use_node_ref();
-    let shown = dialog.clone();
-    use_effect_with((), move |()| _ = shown.cast::<HtmlDialogElement>().map(|dialog| dialog.show_modal()));
-    let on_backdrop = |event: MouseEvent| {
-        if event.target_unchecked_into::<Element>().tag_name() == "DIALOG" {
-            close(&event);
-        }
-    };
-    html! {
-        <dialog
-            ref={dialog} class={*class} aria-label={*title} onclose={on_close.reform(|_| ())} onmousedown={on_backdrop}
-        >
-            <div class="bar">
-                <h2>{*title}</h2>
-                <span class="spacer" />
-                <IconButton icon={Icon::CLOSE} label="Close" onclick={|event: MouseEvent| close(&event)} />
-            </div>
-            <div class="content">{children.clone()}</div>
-        </dialog>
-    }
-}
 
 #[derive(Properties, PartialEq)]
 pub struct OpenProps {
@@ -73,7 +28,7 @@ pub fn OpenDialog(OpenProps { side, on_close }: &OpenProps) -> Html {
         }
         _ => (
             if store.work.reviewing { "Open what to upgrade to" } else { "Open" },
-            "A packaged chart (.tgz), values (.yaml), both, or a review.",
+            "A packaged chart (.tgz), values (.yaml), both, a review or a draft.",
         ),
     };
     let address = use_node_ref();
@@ -129,13 +84,14 @@ pub struct ExampleCardsProps {
 pub fn ExampleCards(ExampleCardsProps { upgrades }: &ExampleCardsProps) -> Html {
     let store = use_store();
     let examples = use_memo((), |()| Example::all());
-    let cards = examples.iter().filter(|example| example.upgrade.is_some() == *upgrades).map(|example| {
-        let open = Action::Open(example.workspace(), format!("Opened the example “{}”.", example.title));
-        let tab = example.tab;
+    let offered = examples.iter().enumerate().filter(|(_, example)| example.is_upgrade() == *upgrades);
+    let cards = offered.map(|(index, example)| {
         let onclick = store.starts(move |store, event: MouseEvent| {
             close(&event);
-            store.send(open.clone());
-            store.send(ViewAction::ShowTab(tab));
+            let example = Example::all().swap_remove(index);
+            let message = format!("Opened the example “{}”.", example.title);
+            store.send(ViewAction::ShowTab(example.tab));
+            store.send(Action::Open(example.workspace(), message));
         });
         html! {
             <button class="choice" {onclick}><strong>{&example.title}</strong><span>{&example.summary}</span></button>

@@ -8,7 +8,7 @@ use yew::prelude::*;
 
 use super::controls::{Empty, IconButton, arrow_keys, tab_stop, typed, use_kept_in_view};
 use super::icon::Icon;
-use super::name_form::NameForm;
+use super::name_form::{FileActions, NameForm};
 use super::source_editor::is_at_fault;
 use crate::state::{Pane, ViewAction, WorkAction};
 use crate::store::use_store;
@@ -61,6 +61,8 @@ pub fn FileTree() -> Html {
     let open = use_state_eq(|| BTreeSet::from(["templates/".to_owned()]));
     let filter = use_state(String::new);
     let creating = use_state(|| false);
+    // The folder that was last clicked, unless a file was since.
+    let folder = use_state_eq(|| None::<String>);
     let opened = open.clone();
     use_effect_with(shown.clone(), move |shown| {
         opened.set(opened.iter().cloned().chain(folders(shown).map(str::to_owned)).collect());
@@ -74,11 +76,17 @@ pub fn FileTree() -> Html {
         let expanded = path.ends_with('/').then(|| open.contains(path));
         let icon = expanded.map_or(Icon::FILE, |expanded| if expanded { Icon::DOWN } else { Icon::RIGHT });
         let class = classes!("name", is_at_fault(&store, &source).then_some("at-fault"));
+        let choose = folder.setter();
         let onclick = if expanded.is_some() {
-            let (open, toggled) = (open.clone(), BTreeSet::from([path.to_owned()]));
-            Callback::from(move |_| open.set(&*open ^ &toggled))
+            let open = open.clone();
+            let toggled = BTreeSet::from([path.to_owned()]);
+            Callback::from(move |_| {
+                open.set(&*open ^ &toggled);
+                choose.set(toggled.first().cloned());
+            })
         } else {
             store.starts(move |store, _| {
+                choose.set(None);
                 store.send(WorkAction::Show(source.clone()));
                 store.send(ViewAction::ShowPane(Pane::Chart));
             })
@@ -122,6 +130,13 @@ pub fn FileTree() -> Html {
                 <Empty title="No file matches" />
             } else {
                 <div class="list" role="tree" aria-label="Files" ref={tree} onkeydown={arrow_keys()}>{for items}</div>
+            }
+            if let Some(path) = folder.as_ref().filter(|path| rows.iter().any(|row| row.path == *path)) {
+                <div class="bar folder-bar">
+                    <h3 title={path.clone()}>{path}</h3>
+                    <span class="spacer" />
+                    <FileActions file={Source::Chart(path.clone())} name={path.clone()} />
+                </div>
             }
         </>
     }

@@ -2,13 +2,13 @@
 
 use std::rc::Rc;
 
-use chartroom_model::{At, Excerpt, Finding, Severity};
+use chartroom_model::{At, Excerpt, Finding, Problem, Severity};
 use yew::prelude::*;
 
 use super::controls::{count, use_paged};
 use super::icon::Icon;
 use super::place::{ApiLink, Place, ValueLink};
-use crate::state::{OutcomeAction, ViewAction};
+use crate::state::{Dialog, OutcomeAction, ViewAction};
 use crate::store::{Store, use_store};
 
 /// How many findings a list draws at first, and adds on request.
@@ -143,12 +143,16 @@ fn List(ListProps { findings }: &ListProps) -> Html {
     use_paged(Finding::by_cause(findings).into_iter().map(group), PAGE)
 }
 
-/// A failure that is not the inputs' fault, and so may pass.
-pub fn failure(store: &Store, message: String) -> Html {
+/// A failure with no place. Unless it is the settings' fault, it may pass.
+pub fn failure(store: &Store, problem: &Problem) -> Html {
+    let (label, onclick) = match problem.is_in_options {
+        true => ("Open the settings", store.sends(ViewAction::ShowDialog(Some(Dialog::Settings)))),
+        false => ("Try again", store.sends(OutcomeAction::Retry)),
+    };
     html! {
         <div class="finding">
             {severity_icon(Severity::Error)}
-            <p>{message}{" "}<button class="link" onclick={store.sends(OutcomeAction::Retry)}>{"Try again"}</button></p>
+            <p>{&problem.message}{" "}<button class="link" {onclick}>{label}</button></p>
         </div>
     }
 }
@@ -162,13 +166,13 @@ pub fn Findings() -> Html {
     );
     let list = html!(<><List findings={outcome.findings.clone()} />{for warnings}</>);
     let total = outcome.findings.len() + outcome.warnings().len();
-    let failure = |message| failure(&store, message);
     if let Some(problem) = &outcome.problem {
-        let body = if problem.findings.is_empty() { failure(problem.message.clone()) } else { list };
+        let body = if problem.findings.is_empty() { failure(&store, problem) } else { list };
         return html!(<div class="findings problem" role="alert">{body}</div>);
     }
     if let Some(cause) = &outcome.unexplained {
-        return html!(<div class="findings">{failure(format!("The render could not be explained. {cause}"))}</div>);
+        let problem = Problem::new(format!("The render could not be explained. {cause}"));
+        return html!(<div class="findings">{failure(&store, &problem)}</div>);
     }
     if total == 0 {
         return Html::default();

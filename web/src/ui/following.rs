@@ -3,39 +3,37 @@
 use yew::prelude::*;
 
 use super::controls::count;
-use crate::state::{Workspace, source_name};
+use super::icon::Icon;
+use crate::effects::follow;
+use crate::state::{Action, source_name};
 use crate::store::use_store;
 
 #[component]
 pub fn Following() -> Html {
     let store = use_store();
     let Some(served) = &store.disk.served else { return Html::default() };
-    let edited = store.work.edited_here();
-    if store.work.followed.is_none() {
-        let onclick = store.sends(Workspace::opening(served));
+    let work = &store.work;
+    if work.followed.is_none() {
+        let onclick = store.starts(|store, _| follow::go_back(store));
         return html!(<span class="following"><button class="link" {onclick}>{"Back to "}{&served.name}</button></span>);
     }
+    let edited = work.edited_here();
     let names = edited.iter().map(source_name).collect::<Vec<_>>().join("\n");
-    let revert = store.starts(|store, _| store.send(store.work.reverting(&store.work.edited_here())));
+    let winner = work.only_here().into_iter().rev().find_map(|file| Some((&file.name, work.overridden_by(file)?)));
+    let difference = match winner {
+        Some((own, followed)) => format!("{own} is only here, and wins over {followed}"),
+        None => format!("{} edited here only", count(edited.len(), "file")),
+    };
     html! {
         <span class="following">
             if store.disk.fault.is_none() {
                 <span class="wide-only">{"Following "}{&served.name}</span>
             }
             if !edited.is_empty() {
-                <span class="wide-only edited" title={names}>{count(edited.len(), "file")}{" edited here only"}</span>
-                <button class="link" onclick={revert}>{"Drop edits"}</button>
+                {Icon::WARNING.draw()}
+                <span class="edited" title={names}>{difference}</span>
+                <button class="link" onclick={store.sends(Action::Revert(edited))}>{"Drop edits"}</button>
             }
         </span>
     }
-}
-
-/// Stays for as long as the page may be showing old files.
-#[component]
-pub fn FollowingFault() -> Html {
-    let store = use_store();
-    let Some(fault) = store.disk.fault.as_ref().filter(|_| store.work.followed.is_some()) else {
-        return Html::default();
-    };
-    html!(<div class="notice error" role="alert"><p>{"The page is not following the files: "}{fault}</p></div>)
 }

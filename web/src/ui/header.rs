@@ -7,32 +7,19 @@ use super::controls::{IconButton, toggle};
 use super::dialogs::{Gallery, OpenDialog, SettingsDialog};
 use super::icon::Icon;
 use super::share::ShareDialog;
-use crate::effects::{preferences, save};
-use crate::state::{Side, WorkAction};
+use crate::effects::{drafts, preferences, save};
+use crate::state::{Dialog, Side, ViewAction, WorkAction};
 use crate::store::use_store;
-
-#[derive(Clone, Copy, PartialEq)]
-enum Dialog {
-    Open,
-    Examples,
-    Settings,
-    Share,
-}
 
 #[component]
 pub fn Header() -> Html {
     let store = use_store();
-    let dialog = use_state(|| None);
     let button = |icon: Icon, label: &'static str, onclick: Callback<MouseEvent>| {
         let text = html!(<span class="wide-only">{label}</span>);
         html!(<button aria-label={label} {onclick}>{icon.draw()}{text}</button>)
     };
-    let show = |shown| {
-        let dialog = dialog.setter();
-        Callback::from(move |_| dialog.set(Some(shown)))
-    };
-    let closed = dialog.setter();
-    let on_close = Callback::from(move |()| closed.set(None));
+    let show = |dialog| store.sends(ViewAction::ShowDialog(Some(dialog)));
+    let on_close: Callback<()> = store.sends(ViewAction::ShowDialog(None));
     html! {
         <header>
             <h1><span class="wide-only">{"chartroom"}</span></h1>
@@ -46,13 +33,14 @@ pub fn Header() -> Html {
             <ClusterButton />
             {button(Icon::FOLDER, "Open", show(Dialog::Open))}
             {button(Icon::EXAMPLES, "Examples", show(Dialog::Examples))}
+            {button(Icon::SAVED, "Saved work", store.starts(|store, _| drafts::choose(store)))}
             {button(Icon::SETTINGS, "Settings", show(Dialog::Settings))}
             if !store.work.files.is_empty() {
                 {button(Icon::DOWNLOAD, "Download chart", store.starts(|store, _| save::archive(store)))}
                 {button(Icon::SHARE, "Share", show(Dialog::Share))}
             }
             <ThemeButton />
-            {match *dialog {
+            {match store.view.dialog {
                 Some(Dialog::Open) => html!(<OpenDialog side={Side::New} {on_close} />),
                 Some(Dialog::Examples) => html!(<Gallery {on_close} />),
                 Some(Dialog::Settings) => html!(<SettingsDialog {on_close} />),

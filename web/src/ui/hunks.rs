@@ -26,9 +26,36 @@ pub fn between(old: &str, new: &str) -> Vec<Hunk> {
     hunks.collect()
 }
 
+/// Where a line of `old` is in `new`. One that changed is known by its key, or else by its place among the changes.
+pub fn follow(old: &str, new: &str, line: u32) -> Option<u32> {
+    let key = |text: &str| text.split(':').next().unwrap_or_default().to_owned();
+    let mut moved = line;
+    for hunk in between(old, new).iter().take_while(|hunk| hunk.line <= line) {
+        let added = hunk.text.lines().count() as u32;
+        let offset = line - hunk.line;
+        if offset < hunk.removed {
+            let wanted = key(old.lines().nth(line as usize - 1)?);
+            let same_key = (0..).zip(hunk.text.lines()).filter(|(_, text)| key(text) == wanted).map(|(at, _)| at);
+            let nearest = same_key.min_by_key(|at: &u32| at.abs_diff(offset));
+            return Some(moved - offset + nearest.or((added == hunk.removed).then_some(offset))?);
+        }
+        moved = moved + added - hunk.removed;
+    }
+    Some(moved)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_line_is_followed_as_it_moves_and_changes() {
+        let old = "a: 1\nb: 2\nc: 3\n";
+        assert_eq!(follow(old, "x: 0\ny: 0\na: 1\nb: 2\nc: 3\n", 2), Some(4));
+        assert_eq!(follow(old, "a: 1\nx: 0\nb: 5\nc: 3\n", 2), Some(3));
+        assert_eq!(follow(old, "c: 3\n", 3), Some(1));
+        assert_eq!(follow(old, "a: 1\nc: 3\n", 2), None);
+    }
 
     #[test]
     fn only_changed_lines_are_replaced() {

@@ -24,11 +24,14 @@ impl Icon {
     pub const INFO: Self = Self("M8 1.8a6.2 6.2 0 100 12.4A6.2 6.2 0 008 1.8M8 7.5v3.7M8 5v.1");
     pub const LEFT: Self = Self("M10 4L6 8l4 4");
     pub const PLAY: Self = Self("M4.5 3l8.5 5-8.5 5z");
+    pub const REDO: Self = Self("M10.5 3l3 3-3 3M13.5 6H6a3.5 3.5 0 000 7h3");
     pub const RENAME: Self = Self("M2.5 13.5l.7-3.2 7.8-7.8 2.5 2.5-7.8 7.8z");
     pub const RIGHT: Self = Self("M6 4l4 4-4 4");
+    pub const SAVED: Self = Self("M2 3h12v3H2zM3 6v7.5h10V6M6.5 8.8h3");
     pub const SETTINGS: Self = Self("M2 4.5h12M2 11.5h12M5.5 2.5v4M10.5 9.5v4");
     pub const SHARE: Self = Self("M8 10V2M5 4.8L8 2l3 2.8M4.5 7.5H3v6h10v-6h-1.5");
     pub const THEME: Self = Self("M13.5 9.5a5.8 5.8 0 11-7-7 4.8 4.8 0 007 7z");
+    pub const UNDO: Self = Self("M5.5 3l-3 3 3 3M2.5 6H10a3.5 3.5 0 010 7H7");
     pub const UP: Self = Self("M4 10l4-4 4 4");
     pub const WARNING: Self = Self("M8 2.2l6.3 11.3H1.7zM8 6.5v3.2M8 11.6v.1");
 

@@ -107,7 +107,7 @@ pub fn AffectedBar(AffectedBarProps { story, line, on_step }: &AffectedBarProps)
     let step = |icon, label: &'static str, forward| {
         let to = search::step(&lines, *line, forward);
         let onclick = to.map(|to| on_step.reform(move |_| to)).unwrap_or_default();
-        html!(<IconButton {icon} {label} {onclick} disabled={to.is_none()} />)
+        html!(<IconButton {icon} {label} {onclick} disabled={to.is_none()} repeats=true />)
     };
     html! {
         <div class="bar affected-bar">

@@ -9,8 +9,8 @@ use super::code::{Code, Fold, Reveal};
 use super::controls::{Empty, Export, IconButton, arrow_keys, tab_stop, typed, use_kept_in_view};
 use super::icon::Icon;
 use super::line_origin::{AffectedBar, LineOrigin};
-use super::search;
 use super::split::Split;
+use super::{hunks, search};
 use crate::effects::explain::use_answer;
 use crate::state::{Tab, ViewAction};
 use crate::store::use_store;
@@ -31,6 +31,8 @@ enum Move {
     ToMatch(u32),
     /// To a line that the selected value affects.
     ToAffected(u32),
+    /// The text changed, which took the line to this one, or away.
+    Shifted(Option<u32>),
     StopExplaining,
 }
 
@@ -45,7 +47,8 @@ impl Reducible for Cursor {
             Move::ToObject(line) => to(line, true, false),
             Move::ToMatch(line) => to(line, false, self.curious),
             Move::ToAffected(line) => to(line, false, true),
-            Move::StopExplaining => Self { curious: false, ..*self },
+            Move::Shifted(Some(line)) => Self { line, ..*self },
+            Move::Shifted(None) | Move::StopExplaining => Self { curious: false, ..*self },
         })
     }
 }
@@ -78,6 +81,15 @@ pub fn Manifests(ManifestsProps { rendered }: &ManifestsProps) -> Html {
     });
     let go = moved.clone();
     use_effect_with(store.view.line, move |link| link.iter().for_each(|&(line, _)| go.emit(Move::ToAffected(line))));
+    let last_text = use_mut_ref(|| rendered.manifest.clone());
+    let go = moved.clone();
+    let line = cursor.line;
+    use_effect_with(rendered.manifest.clone(), move |text| {
+        let old = last_text.replace(text.clone());
+        if line > 1 {
+            go.emit(Move::Shifted(hunks::follow(&old, text, line)));
+        }
+    });
     let selected = store.view.value.as_ref();
     let story =
         use_answer::<Story>(selected.filter(|_| store.view.tab == Tab::Manifests).cloned().map(Question::Story));
@@ -90,7 +102,7 @@ pub fn Manifests(ManifestsProps { rendered }: &ManifestsProps) -> Html {
     let Some(object) = objects.get(current) else {
         return html!(<Empty title="No objects">{"With these values, no template renders anything."}</Empty>);
     };
-    let (found, go, line) = (matches.clone(), moved.clone(), cursor.line);
+    let (found, go) = (matches.clone(), moved.clone());
     let step = Callback::from(move |forward| {
         search::step(&found, line, forward).into_iter().for_each(|line| go.emit(Move::ToMatch(line)))
     });
@@ -127,11 +139,11 @@ pub fn Manifests(ManifestsProps { rendered }: &ManifestsProps) -> Html {
                 if !query.is_empty() {
                     <output class="hint">{tally}</output>
                     <IconButton
-                        icon={Icon::UP} label="Previous match" disabled={matches.is_empty()}
+                        icon={Icon::UP} label="Previous match" disabled={matches.is_empty()} repeats=true
                         onclick={step.reform(|_| false)}
                     />
                     <IconButton
-                        icon={Icon::DOWN} label="Next match" disabled={matches.is_empty()}
+                        icon={Icon::DOWN} label="Next match" disabled={matches.is_empty()} repeats=true
                         onclick={step.reform(|_| true)}
                     />
                 }
@@ -143,7 +155,7 @@ pub fn Manifests(ManifestsProps { rendered }: &ManifestsProps) -> Html {
                 />
                 <Export
                     what="Manifests" file_name={format!("{}.yaml", rendered.chart.name)}
-                    text={rendered.manifest.clone()}
+                    text={rendered.manifest.clone()} raw={rendered.raw_manifest.clone()}
                 />
             </div>
             if let Some(story) = story {

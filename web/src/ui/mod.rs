@@ -14,7 +14,9 @@ mod hunks;
 mod icon;
 mod line_origin;
 mod manifests;
+mod modal;
 mod name_form;
+mod notices;
 mod output;
 mod place;
 mod repository;
@@ -25,6 +27,7 @@ mod source_editor;
 mod split;
 mod status;
 mod text_field;
+mod text_pane;
 mod upgrade;
 mod user_values;
 mod values;
@@ -37,15 +40,15 @@ use self::chart_file::ChartFile;
 use self::cluster::{PlanOutput, ReleaseSide, live_side};
 use self::controls::{Empty, TabButton, tab_list};
 use self::file_tree::FileTree;
-use self::following::FollowingFault;
 use self::header::Header;
+use self::notices::{Conditions, NoticeBar};
 use self::output::Output;
 use self::split::Split;
-use self::status::{NoticeBar, StatusBar};
+use self::status::StatusBar;
 use self::upgrade::{InstalledSide, LiveSide, UpgradeOutput};
 use self::user_values::UserValues;
 use crate::bridge;
-use crate::effects::{drafts, explain, open, receive, render};
+use crate::effects::{drafts, explain, open, receive, render, start};
 use crate::engine::Engine;
 use crate::state::{Pane, Side, State, ViewAction};
 use crate::store::{Store, use_store};
@@ -64,18 +67,23 @@ pub fn App() -> Html {
     drafts::use_autosave(&store);
     receive::use_stored_comments(&store);
     let starting = store.clone();
-    use_effect_with((), move |()| drafts::start(&starting));
+    let has_started = use_mut_ref(|| false);
+    let started = has_started.clone();
+    use_effect_with((), move |()| {
+        started.replace(true);
+        start::start(&starting);
+    });
 
     html! {
         <ContextProvider<Store> context={store.clone()}>
             <DropTarget>
                 <Header />
                 <NoticeBar />
-                <FollowingFault />
+                <Conditions />
                 <share::AskToDownload />
                 if !store.work.files.is_empty() {
                     <Panes key={store.generation} />
-                } else if store.generation == 0 {
+                } else if store.generation == 0 && (!store.view.tasks.is_empty() || !*has_started.borrow()) {
                     <main><Empty title="Opening the chart…"><progress aria-label="Opening the chart" /></Empty></main>
                 } else {
                     <main>

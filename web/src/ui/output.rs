@@ -1,15 +1,15 @@
 //! The tabs that show a render.
 
 use std::rc::Rc;
-use std::sync::Arc;
 
 use chartroom_protocol::Rendered;
 use yew::prelude::*;
 
-use super::code::{Code, Syntax};
-use super::controls::{Empty, Export, TabButton, tab_list};
+use super::code::Syntax;
+use super::controls::{Empty, TabButton, tab_list};
 use super::findings::Findings;
 use super::manifests::Manifests;
+use super::text_pane::text_pane;
 use super::values::Values;
 use crate::state::{Tab, ViewAction};
 use crate::store::use_store;
@@ -25,20 +25,7 @@ fn content(tab: Tab, rendered: &Rc<Rendered>) -> Html {
                 {"What templates/NOTES.txt renders appears here, as Helm prints it after an install."}
             </Empty>
         },
-        Tab::Notes => text_pane("Notes", "NOTES.txt", &rendered.notes, Syntax::TEXT),
-    }
-}
-
-pub fn text_pane(title: &'static str, file_name: &'static str, text: &Arc<String>, syntax: Syntax) -> Html {
-    html! {
-        <div class="column">
-            <div class="bar plain">
-                <h3>{title}</h3>
-                <span class="spacer" />
-                <Export what={title} {file_name} text={text.clone()} />
-            </div>
-            <Code label={title} text={text.clone()} {syntax} />
-        </div>
+        Tab::Notes => text_pane("Notes", "NOTES.txt", &rendered.notes, rendered.raw_notes.clone(), Syntax::TEXT),
     }
 }
 

@@ -7,7 +7,7 @@ use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
 use super::controls::use_paged;
-use super::dialogs::close;
+use super::modal::close;
 use super::text_field::TextField;
 use crate::agent;
 use crate::effects::repository;

@@ -5,8 +5,8 @@ use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use super::controls::count;
-use super::dialogs::{DialogProps, Modal, close};
 use super::icon::Icon;
+use super::modal::{DialogProps, Modal, close};
 use crate::bridge;
 use crate::effects::{receive, share};
 use crate::state::ViewAction;

@@ -57,6 +57,7 @@ pub fn SourceEditor(props: &SourceEditorProps) -> Html {
         <Code
             label={&props.label} text={props.text.clone()} syntax={props.syntax} placeholder={props.placeholder}
             source={props.assisted.then(|| source.clone())} {markers} {reveal}
+            disk_revision={store.disk.served.as_ref().map(|served| served.revision.clone()).unwrap_or_default()}
             on_change={store.on(move |text| WorkAction::Write(source.clone(), text))}
         />
     }

@@ -1,30 +1,37 @@
-//! Messages at the top and the bottom of the page.
+//! The bar across the bottom.
 
 use yew::prelude::*;
 
-use super::controls::{IconButton, count};
+use super::controls::count;
 use super::findings::FindingsTally;
 use super::following::Following;
 use super::icon::Icon;
 use super::share::LeftOut;
-use crate::state::ViewAction;
+use crate::bridge;
+use crate::state::{Action, ViewAction};
 use crate::store::use_store;
 
+/// With no step left a button is not `disabled`, which would take the focus from it. Ctrl+Z finds it by its id.
 #[component]
-pub fn NoticeBar() -> Html {
+fn Steps() -> Html {
     let store = use_store();
-    let Some(notice) = &store.view.notice else { return Html::default() };
+    let [back, forward] = store.trail.next_steps();
+    let button = |id: &'static str, verb: &str, icon: Icon, step: Option<&str>, action: Action| {
+        let label = step.map_or_else(|| format!("Nothing to {id}"), |step| format!("{verb}: {step}"));
+        html! {
+            <button
+                {id} class="square" aria-label={label.clone()} title={label} aria-disabled={step.is_none().to_string()}
+                onclick={store.sends(action)}
+            >
+                {icon.draw()}
+            </button>
+        }
+    };
     html! {
-        <div
-            class={classes!("notice", notice.is_error.then_some("error"))}
-            role={if notice.is_error { "alert" } else { "status" }}
-        >
-            <p>{&notice.message}</p>
-            if let Some((label, action)) = &notice.offer {
-                <button class="link" onclick={store.sends((**action).clone())}>{*label}</button>
-            }
-            <IconButton icon={Icon::CLOSE} label="Dismiss" onclick={store.sends(ViewAction::Notify(None))} />
-        </div>
+        <span class="steps-taken">
+            {button("undo", "Undo", Icon::UNDO, back, Action::Undo)}
+            {button("redo", "Redo", Icon::REDO, forward, Action::Redo)}
+        </span>
     }
 }
 
@@ -43,14 +50,23 @@ pub fn StatusBar() -> Html {
         (None, None) => Html::default(),
     };
     let stop = store.starts(|store, _| store.engine.bridge.stop("You stopped the render."));
-    let activity = match (&store.view.download, store.view.task) {
+    let stop_tasks = store.starts(|store, _| {
+        store.send(ViewAction::StopTasks);
+        bridge::stop_downloads();
+    });
+    let activity = match (&store.view.download, store.view.tasks.last()) {
         (Some(download), _) => {
             let label = format!("Loading {}", download.what);
             html! {
                 <span><progress aria-label={label.clone()} value={format!("{:.2}", download.fraction)} />{label}</span>
             }
         }
-        (None, Some(task)) => html!(<span class="late"><progress aria-label={task} />{task}</span>),
+        (None, Some(task)) => html! {
+            <span class="late">
+                <progress aria-label={task.label} />{task.label}
+                <button class="link" onclick={stop_tasks}>{"Stop"}</button>
+            </span>
+        },
         (None, None) if outcome.busy => html! {
             <span class="late">
                 <progress aria-label="Rendering" />{"Rendering"}<button class="link" onclick={stop}>{"Stop"}</button>
@@ -67,7 +83,8 @@ pub fn StatusBar() -> Html {
     ];
     let named = named.into_iter().filter(|(_, value)| !value.is_empty());
     html! {
-        <footer aria-busy={(outcome.busy || store.view.task.is_some()).to_string()}>
+        <footer aria-busy={(outcome.busy || !store.view.tasks.is_empty()).to_string()}>
+            <Steps />
             if !store.work.reviewing {
                 {summary}
                 <FindingsTally />

@@ -12,6 +12,7 @@ use super::icon::Icon;
 use super::name_form::FileActions;
 use super::source_editor::{SourceEditor, is_at_fault};
 use super::text_field::TextField;
+use crate::bridge;
 use crate::state::{WorkAction, Workspace};
 use crate::store::use_store;
 
@@ -36,6 +37,10 @@ pub fn UserValues() -> Html {
         let onclick = to.map(|to| store.sends(WorkAction::SwapValues(position, to))).unwrap_or_default();
         html!(<IconButton {icon} {label} {onclick} disabled={to.is_none()} />)
     };
+    let file = shown.clone();
+    let download = move |_| {
+        bridge::save_file(file.name.rsplit(['/', '\\']).next().unwrap_or_default(), file.text.as_bytes().to_vec());
+    };
     html! {
         <>
             <div class="bar" ref={bar}>
@@ -50,6 +55,7 @@ pub fn UserValues() -> Html {
                     {mover(Icon::LEFT, "Apply this file earlier", position.checked_sub(1))}
                     {mover(Icon::RIGHT, "Apply this file later", Some(position + 1).filter(|&next| next < files.len()))}
                 }
+                <IconButton icon={Icon::DOWNLOAD} label={format!("Download {}", shown.name)} onclick={download} />
                 <FileActions file={source.clone()} name={shown.name.clone()} />
             </div>
             <SourceEditor

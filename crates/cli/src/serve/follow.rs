@@ -71,30 +71,26 @@ impl Followed {
         let values = ValuesSpec { files: self.values_files()?, settings: self.settings.clone(), set_files: Vec::new() };
         Ok(ServedChart {
             revision: String::new(),
-            draft_key: self.draft_key()?,
             name: self.chart.name.clone(),
             files: editable(files, self.sizes)?.into(),
             spec: RenderSpec { values, options: self.options.clone() },
         })
     }
 
-    /// Browsers hold drafts under this text, so the same command must always give the same one.
-    fn draft_key(&self) -> Result<String> {
+    /// Browsers find saved work by this text, which `placeOf` in web/js/saved/entries.ts reads.
+    fn command(&self) -> Result<String> {
         let options = &self.options;
         let release = options.release.or(&options.fallback);
         let names: Vec<_> = self.values.iter().map(|input| &input.name).collect();
         let set = shell_words::join(self.settings.iter().flat_map(|setting| [setting.kind.flag(), &setting.text]));
-        let command = json!([env::current_dir()?.to_string_lossy(), self.chart.name, names, set]).to_string();
-        let fields = [
-            ("releaseName", release.name.unwrap_or_default()),
-            ("namespace", release.namespace.unwrap_or_default()),
-            ("kubeVersion", options.kube_version.clone().unwrap_or_default()),
-            ("apiVersions", options.api_versions.join(",")),
-            ("helmVersion", if options.helm == Helm::V3 { "3" } else { "" }.into()),
-        ];
-        let fields = fields.map(|(name, text)| format!("{name:?}:{}", json!(text))).join(",");
-        let limits = r#""limits":{"steps":"","bytes":"","calls":"","seconds":""}"#;
-        Ok(format!("serve {},{{{fields},{limits}}}]", &command[..command.len() - 1]))
+        let settings = json!({
+            "releaseName": release.name,
+            "namespace": release.namespace,
+            "kubeVersion": options.kube_version,
+            "apiVersions": options.api_versions.join(","),
+            "helmVersion": (options.helm == Helm::V3).then_some("3"),
+        });
+        Ok(format!("serve {}", json!([env::current_dir()?.to_string_lossy(), self.chart.name, names, set, settings])))
     }
 
     fn values_files(&self) -> Result<Vec<NamedFile>> {
@@ -146,7 +142,12 @@ impl Followed {
 }
 
 pub(super) fn routes(followed: Option<Followed>) -> Router {
-    Router::new().route("/chart", get(chart)).with_state(Arc::new(followed))
+    Router::new().route("/command", get(command)).route("/chart", get(chart)).with_state(Arc::new(followed))
+}
+
+/// Answers also while a file is missing, and with `null` where there is no chart.
+async fn command(State(followed): State<Arc<Option<Followed>>>) -> Result<Response, Failure> {
+    blocking(move || Ok(Json(Option::as_ref(&followed).map(Followed::command).transpose()?).into_response())).await
 }
 
 #[derive(Deserialize)]

@@ -10,9 +10,9 @@ use super::{acts, checkbox};
 use crate::effects::cluster;
 use crate::store::use_store;
 use crate::ui::controls::count;
-use crate::ui::dialogs::{Modal, close};
 use crate::ui::findings::prose;
 use crate::ui::icon::Icon;
+use crate::ui::modal::{Modal, close};
 
 const ACTIONS: [(Action, &str); 3] =
     [(Action::Create, "creates"), (Action::Update, "updates"), (Action::Delete, "deletes")];

@@ -8,8 +8,8 @@ use crate::agent;
 use crate::effects::cluster;
 use crate::store::use_store;
 use crate::ui::controls::use_paged;
-use crate::ui::dialogs::{DialogProps, Modal, close};
 use crate::ui::icon::Icon;
+use crate::ui::modal::{DialogProps, Modal, close};
 use crate::ui::text_field::TextField;
 
 const PAGE: usize = 200;

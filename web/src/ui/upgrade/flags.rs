@@ -83,8 +83,7 @@ pub fn Flags(FlagsProps { children }: &FlagsProps) -> Html {
                     on_choose={store.on(move |index: usize| UpgradeAction::Choose(UpgradeFlags { merge: MERGES[index].0, ..flags }))}
                 />
             }
-            <span class="spacer" />
-            {children.clone()}
+            <span class="run">{children.clone()}</span>
         </div>
     }
 }

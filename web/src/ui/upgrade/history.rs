@@ -6,7 +6,7 @@ use chartroom_protocol::{self as protocol, Aspect, RevisionLine, RevisionValue};
 use yew::prelude::*;
 
 use super::flags::wording;
-use super::panel;
+use super::panel::panel;
 use crate::effects::upgrade::use_aspect;
 use crate::state::UpgradeAction;
 use crate::store::use_store;

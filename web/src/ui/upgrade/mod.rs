@@ -2,28 +2,27 @@
 
 mod flags;
 mod history;
+mod panel;
 mod sides;
 mod strategies;
 
-use std::rc::Rc;
-
-use chartroom_model::{Problem, Review};
+use chartroom_model::Review;
 use chartroom_protocol::Aspect;
 use yew::prelude::*;
 
 pub use self::flags::Flags;
 use self::history::History;
+use self::panel::panel;
 pub use self::sides::{InstalledSide, LiveSide};
 use self::strategies::Strategies;
 use super::comments::{AllComments, Talk, unresolved, use_talk};
-use super::controls::{Empty, TabButton, tab_list};
+use super::controls::{TabButton, tab_list};
 use super::dialogs::ExampleCards;
-use super::findings::failure;
 use super::icon::Icon;
-use super::review::{FindingList, ReviewView};
-use crate::effects::upgrade::{Answer, export, use_aspect};
+use super::review::ReviewView;
+use crate::effects::upgrade::{export, use_aspect};
 use crate::state::{OutcomeAction, Pane, UpgradeAction, ViewAction};
-use crate::store::{Store, use_store};
+use crate::store::use_store;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Tab {
@@ -35,33 +34,6 @@ enum Tab {
 
 const TABS: [(Tab, &str); 4] =
     [(Tab::Review, "Review"), (Tab::Strategies, "Strategies"), (Tab::History, "History"), (Tab::Comments, "Comments")];
-
-fn problem(store: &Store, problem: &Problem) -> Html {
-    html! {
-        <div class="findings problem" role="alert">
-            if problem.findings.is_empty() {
-                {failure(store, problem.message.clone())}
-            } else {
-                <FindingList findings={problem.findings.clone()} />
-            }
-        </div>
-    }
-}
-
-/// An answer as `draw` has it. After a failure the last good one stays, dimmed, beneath the error.
-fn panel<T>(store: &Store, answer: &Answer<T>, draw: impl FnOnce(&Rc<T>) -> Html) -> Html {
-    let class = classes!("column", "answer", answer.problem.is_some().then_some("outdated"));
-    html! {
-        <div {class} aria-busy={answer.busy.to_string()}>
-            {answer.problem.as_ref().map(|it| problem(store, it))}
-            if let Some(good) = &answer.last_good {
-                <div class="scroller">{draw(good)}</div>
-            } else if answer.problem.is_none() {
-                <Empty title="Working out the upgrade…"><progress aria-label="Working out the upgrade" /></Empty>
-            }
-        </div>
-    }
-}
 
 #[component]
 fn Welcome() -> Html {

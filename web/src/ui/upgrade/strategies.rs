@@ -7,7 +7,7 @@ use chartroom_protocol::Aspect;
 use yew::prelude::*;
 
 use super::flags::wording;
-use super::panel;
+use super::panel::panel;
 use crate::effects::upgrade::use_aspect;
 use crate::form::UpgradeFlags;
 use crate::state::UpgradeAction;

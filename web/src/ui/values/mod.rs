@@ -19,9 +19,9 @@ use self::tree::Tree;
 use super::code::Syntax;
 use super::controls::{Empty, toggle};
 use super::findings::{explained, severity_icon};
-use super::output::text_pane;
 use super::split::Split;
 use super::text_field::TextField;
+use super::text_pane::text_pane;
 use crate::effects::explain::use_answer;
 use crate::state::{Tab, ViewAction};
 use crate::store::use_store;
@@ -33,8 +33,8 @@ pub struct ValuesProps {
 }
 
 fn as_yaml(rendered: &Rendered) -> Html {
-    let first = text_pane("User-supplied values", "user-values.yaml", &rendered.user_values, Syntax::YAML);
-    let second = text_pane("Computed values", "computed-values.yaml", &rendered.computed_values, Syntax::YAML);
+    let first = text_pane("User-supplied values", "user-values.yaml", &rendered.user_values, None, Syntax::YAML);
+    let second = text_pane("Computed values", "computed-values.yaml", &rendered.computed_values, None, Syntax::YAML);
     html!(<Split name="values" label="the user-supplied values" percent={45} {first} {second} />)
 }
 
@@ -81,11 +81,15 @@ pub fn Values(ValuesProps { rendered }: &ValuesProps) -> Html {
         }
     };
     let details = match story.zip(selected) {
+        None if selected.is_some() && store.outcome.problem.is_some() => {
+            html!(<p class="hint invitation">{"This value can be explained and set once the render succeeds."}</p>)
+        }
         None => html!(<p class="hint invitation">{"Select a value to see where it comes from, and to edit it."}</p>),
         Some((story, (_, row))) => {
             let findings = store.outcome.findings.iter().filter(|it| it.path.as_ref() == Some(&story.path));
+            // Until the selected value's story arrives, the last one holds its place and can do nothing.
             html! {
-                <div class="story">
+                <div class="story" inert={story.path != row.path}>
                     <section class="details" aria-label="Selected value">
                         <h3><code>{&story.path}</code></h3>
                         <Form

@@ -54,7 +54,10 @@ impl Outline {
     fn kept(&self, rows: &[Row]) -> Vec<bool> {
         let query = self.query.to_lowercase();
         let has = |row: &Row, word: &str| {
-            [&row.path].into_iter().chain(&row.user).chain(&row.computed).any(|text| text.to_lowercase().contains(word))
+            // A path has a backslash before each dot within a key, which nobody types.
+            let path = row.path.replace('\\', "");
+            let mut texts = [&row.path, &path, &row.uncut].into_iter().chain(&row.user).chain(&row.computed);
+            texts.any(|text| text.to_lowercase().contains(word))
         };
         let (mut kept, mut wanted_depth) = (vec![false; rows.len()], 0);
         for (row, kept) in rows.iter().zip(&mut kept).rev() {

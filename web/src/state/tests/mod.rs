@@ -1,0 +1,7 @@
+//! The page's state under a user's actions, with no browser.
+
+mod drafts;
+mod following;
+mod steps;
+mod user;
+mod walk;

@@ -1,6 +1,6 @@
 // The list of saved work, and tabs.
 import assert from "node:assert/strict";
-import { configMapChart, eventually, pageTest } from "./harness.js";
+import { configMapChart, eventually, packaged, pageTest } from "./harness.js";
 import { storage } from "./storage.js";
 
 pageTest("work outlasts two examples and a reload, and is named, reopened and deleted", async (app, page) => {
@@ -66,7 +66,7 @@ pageTest("a seeded random walk in two tabs loses no typed text", async (first, p
   const pick = (items) => items[(seed = (seed * 48271) % 2147483647) % items.length];
   const tabs = [first, await first.newTab()];
   const typed = [];
-  const chart = configMapChart("  a: b");
+  const chart = [packaged(configMapChart("  a: b"))];
   async function type(app, part) {
     await app.page.getByRole("region", { name: part }).locator(".cm-content").focus();
     await app.page.keyboard.press("ControlOrMeta+End");

@@ -57,7 +57,11 @@ export function placeOf(name: string): string {
     object,
   ];
   const given = Object.entries(settings).filter(([, value]) => typeof value === "string" && value);
-  const flags = [...values.map((path) => `-f ${resolvePath(folder, path)}`), set, ...given.map((it) => it.join("=")).sort()];
+  const flags = [
+    ...values.map((path) => `-f ${resolvePath(folder, path)}`),
+    set,
+    ...given.map((it) => it.join("=")).sort(),
+  ];
   return ["serve", resolvePath(folder, chart), ...flags].filter(Boolean).join(" ");
 }
 

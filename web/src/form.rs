@@ -38,7 +38,6 @@ pub struct Settings {
     /// As for `--api-versions`, separated by commas or spaces.
     pub api_versions: String,
     /// As for `--crds`.
-    #[serde(skip_serializing_if = "String::is_empty")]
     pub crds: String,
     /// `3` or `4`.
     pub helm_version: String,

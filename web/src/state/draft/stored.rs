@@ -55,6 +55,7 @@ struct Settings {
     api_versions: String,
     helm_version: String,
     skip_schema_validation: bool,
+    crds: String,
     limits: Limits,
 }
 
@@ -175,7 +176,7 @@ macro_rules! alike {
 
 alike!(Inputs, Inputs: set, settings; lists values);
 alike!(ValuesFile, ValuesFile: name, text);
-alike!(Settings, Settings: release_name, namespace, kube_version, api_versions, helm_version, skip_schema_validation, limits);
+alike!(Settings, Settings: release_name, namespace, kube_version, api_versions, helm_version, skip_schema_validation, crds, limits);
 alike!(Past, Past: charts, installed, live, live_after; lists steps);
 alike!(Installed, Installed: chart, set, release, manifest; lists values);
 

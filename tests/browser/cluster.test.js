@@ -1,10 +1,11 @@
 // From an edit in the page to the changed object in a real API server.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { configMapChart, helm, pageTest } from "./harness.js";
 import { startCluster, startServing } from "./programs.js";
+import { linkOf } from "./sharing.js";
 
 const PASSWORD = "hunter2-hunter2";
 const FILES = {
@@ -12,6 +13,14 @@ const FILES = {
     "apiVersion: v1\nkind: Secret\nmetadata: {name: auth}\nstringData:\n  key: {{ .Values.key }}\n",
   "logo.png": Buffer.from([0x89, 0xff, 0]),
 };
+
+const NEVER_READY = `apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web}
+spec:
+  selector: {matchLabels: {app: web}}
+  template: {metadata: {labels: {app: web}}, spec: {containers: [{name: web, image: web}]}}
+`;
 
 async function upgrades(app, page, kubeconfig, serve) {
   const chart = configMapChart('  colour: {{ .Values.colour }}\n  logo: {{ .Files.Get "logo.png" | b64enc }}', FILES);
@@ -54,6 +63,24 @@ async function upgrades(app, page, kubeconfig, serve) {
   await page.getByRole("combobox", { name: "Strategy" }).selectOption("--reuse-values");
   await plan("colour: green\n");
   await app.shows(review, /colour: green/);
+  await app.button("Comment on ConfigMap/demo").click();
+  await page.getByRole("textbox", { name: "Comment", exact: true }).fill("Why green?");
+  await app.button("Add comment").click();
+  await page.locator('[data-object="ConfigMap/demo"]').getByRole("button", { name: "Seen" }).click();
+  await page.locator("[aria-pressed=true]", { hasText: "Seen" }).waitFor();
+  const report = readFileSync(await app.download("Download the Markdown report"), "utf8");
+  assert.match(report, /Why green\?[^]*### Seen/);
+  await app.button("Share").click();
+  const link = await linkOf(app);
+  await app.shows(dialog, /Release Secret[^]*Dry run[^]*1 comment, 1 tick/);
+  await app.button("Close").click();
+  const reader = new app.constructor(await (await page.context().browser().newContext()).newPage(), app.site);
+  await reader.visit(new URL(link).hash);
+  await reader.shows(reader.page.locator(".review"), /changes 1 object[^]*Seen by[^]*Why green\?[^]*colour: green/);
+  await reader.page.context().close();
+  await app.button("Settings").click();
+  await app.shows(dialog, /Plans are for web in shop/);
+  await app.button("Close").click();
   await app.write(app.values(), "colour: blue\n");
   await app.shows(page.locator(".caution"), /changed since this plan/);
   assert.ok(await app.button("Apply…").isDisabled());
@@ -98,6 +125,26 @@ async function upgrades(app, page, kubeconfig, serve) {
   await page.goto(new URL("?chart=api/cluster/releases&apply=1", page.url()).href);
   await app.shows(app.notice(), /answered 401/);
   assert.equal(answers.length, asked + 1);
+
+  // A file that changes and changes back ends the confirmation, and a reload finds the progress again.
+  const waiting = configMapChart("  colour: red", { "templates/web.yaml": NEVER_READY, "values.yaml": "" });
+  await page.goto(await serve([waiting, "--allow-apply", "--wait"]));
+  await app.shows("Manifests", /kind: Deployment/);
+  await app.button("Cluster").click();
+  await page.getByRole("button", { name: /web.*shop/ }).click();
+  await app.button("Plan").click();
+  await app.button("Apply…").click();
+  writeFileSync(join(waiting, "values.yaml"), "size: 1");
+  await dialog.waitFor({ state: "detached" });
+  writeFileSync(join(waiting, "values.yaml"), "");
+  await page.getByText("changed since this plan").waitFor({ state: "detached" });
+  assert.equal(await dialog.count(), 0);
+  await app.button("Apply…").click();
+  await app.button("Apply").click();
+  await app.shows(review, /Deployment\/web[^]*waiting/);
+  await app.reload();
+  await app.shows(review, /Applying the plan[^]*Deployment\/web[^]*waiting/);
+  assert.equal(await page.getByText("chartroom rollback").count(), 0);
 }
 
 pageTest(

@@ -92,7 +92,8 @@ pageTest("a colleague's copy brings their comments, as a link or as a file", asy
   const colleague = new app.constructor(await profile.newPage(), app.site);
   const theirs = reviewer(colleague);
   await colleague.visit(new URL(sent).hash);
-  await theirs.isSeen("Secret/db", true);
+  await colleague.shows(theirs.object("Secret/db"), /Seen by First/);
+  await theirs.isSeen("Secret/db", false);
   await theirs.say(colleague.button("Reply"), "Done.", "Second");
   await colleague.button("Share").click();
   const answer = await linkOf(colleague);

@@ -8,7 +8,7 @@ export const FIXTURE = join(root, "crates/share/tests/share/fixtures/format-1");
 export const fragmentOf = (review) =>
   `#review=1.${deflateSync(JSON.stringify({ chartroomReview: 1, ...review })).toString("base64url")}`;
 
-export const contentsOf = (link) => JSON.parse(inflateSync(Buffer.from(link.split("#review=1.")[1], "base64url")));
+export const contentsOf = (link) => JSON.parse(inflateSync(Buffer.from(link.split("#review=2.")[1], "base64url")));
 
 export const fileOf = (text) => join(folderOf("files", { "a.review.json": text }), "a.review.json");
 

@@ -37,7 +37,7 @@ pageTest("secrets are listed and left out, unless they are unticked", async (app
     page.getByRole("dialog"),
     /Leaving out 2 of 2[^]*password in my-values.yaml has the name of a secret/,
   );
-  const sent = async () => contentsOf(await linkOf(app)).inputs.values[0].text;
+  const sent = async () => contentsOf(await linkOf(app)).values.files[0].text;
   assert.equal(await sent(), 'size: 1\npassword: "LeftOut00001"\napiToken: "LeftOut00002"\n');
   await page.getByRole("checkbox", { name: "apiToken" }).uncheck();
   await app.shows(page.getByRole("dialog"), /Leaving out 1 of 2/);
@@ -97,7 +97,7 @@ pageTest("a damaged, newer or endless link says so", async (app, page) => {
   const good = fragmentOf(plain(""));
   for (const [fragment, message] of [
     [good.slice(0, -9), /This link is damaged, and was probably cut short/],
-    [good.replace("=1.", "=2."), /This link is from a newer chartroom/],
+    [good.replace("=1.", "=3."), /This link is from a newer chartroom/],
     [`#review=1.${gigabyte.toString("base64url")}`, /This link is too large: it unpacks to more than 16 MiB/],
     [fragmentOf({ chart: { url: "javascript:alert(1)" } }), /address is not a plain http or https one/],
   ]) {

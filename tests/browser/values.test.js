@@ -110,3 +110,35 @@ pageTest("thousands of values draw a screenful, and work by keyboard", async (ap
   await press("ArrowLeft", "g5999");
   await press("Home", "g1000");
 });
+
+pageTest("a field for a string takes exactly what is typed, and a list keeps its comments", async (app, page) => {
+  await app.open(configMapChart("  all: {{ toJson .Values | quote }}", { "values.yaml": 'word: ""\nhosts: []\n' }));
+  await app.write(app.values(), "hosts:\n  # Public.\n  - a # Old.\n");
+  await app.tab("Values").click();
+  const field = (path) => page.getByLabel(`Value of ${path}`);
+  const holds = (text) => eventually(async () => assert.equal(await app.text(app.values()), text));
+  const hosts = "hosts:\n  # Public.\n  - a # Old.\n  - b\n";
+  await app.row("hosts").click();
+  await field("hosts").fill("- a\n- b");
+  await app.button("Set").click();
+  await holds(hosts);
+  await app.row("word").click();
+  for (const typed of ["#Secret1", "pass #1"]) {
+    await field("word").fill(typed);
+    await app.button("Set").click();
+    await holds(`${hosts}word: '${typed}'\n`);
+    await app.shows(app.row("word"), new RegExp(typed));
+  }
+  await field("word").fill("one");
+  await field("word").press("Shift+Enter");
+  await page.keyboard.type("two");
+  await app.row("hosts").click();
+  await field("hosts").waitFor();
+  await app.row("word").click();
+  await field("word").press("Enter");
+  await holds(`${hosts}word: |-\n  one\n  two\n`);
+  await app.button("As YAML").click();
+  await field("word").fill("null");
+  await app.button("Set").click();
+  await holds(`${hosts}word: null\n`);
+});

@@ -5,6 +5,7 @@ use std::io::{ErrorKind, Read, Write};
 use std::net::{TcpListener, TcpStream};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use chartroom_session::{ReviewOptions, Reviewer, load_spec_files, receive};
 use chartroom_test_support::Helm;
 use serde_json::{Value, json};
 
@@ -15,12 +16,14 @@ use crate::site::{Running, Site, WEB, map_hook, setting, until};
 pub const CASES: &[Case] = &[
     ("page-reads", releases_are_read_with_their_secrets_masked),
     ("page-applies", exactly_the_plan_that_was_shown_is_applied_once),
+    ("page-shares", the_reader_of_a_plan_sees_what_its_sender_saw),
+    ("page-progress", progress_is_found_again_and_agrees_with_the_plan),
     ("page-guards", only_the_page_of_a_run_that_allows_it_applies),
     ("page-credentials", the_cluster_is_left_alone_and_credentials_stay_here),
     ("page-interrupt", an_interrupt_marks_the_revision_failed),
 ];
 
-const ROUTES: [&str; 5] = ["releases", "release", "plan", "apply", "progress"];
+const ROUTES: [&str; 7] = ["releases", "release", "plan", "share", "review", "apply", "progress"];
 const PASSWORD: &str = "hunter2-hunter2";
 const SECRET: &str = "apiVersion: v1\nkind: Secret\nmetadata: {name: auth}\nstringData:\n  \
     key: {{ .Values.key | default (randAlphaNum 20) }}\n";
@@ -45,7 +48,8 @@ impl<'a> Page<'a> {
     fn send(&self, method: &str, route: &str, headers: &str, body: &Value) -> (u16, String) {
         let (mut stream, body, mut text) = (TcpStream::connect(&self.host).unwrap(), body.to_string(), String::new());
         let head = format!("Host: {}\r\nConnection: close\r\nContent-Length: {}\r\n{headers}", self.host, body.len());
-        stream.write_all(format!("{method} /api/cluster/{route} HTTP/1.1\r\n{head}\r\n{body}").as_bytes()).unwrap();
+        let path = format!("/api/cluster/{route}").replace("cluster/../", "");
+        stream.write_all(format!("{method} {path} HTTP/1.1\r\n{head}\r\n{body}").as_bytes()).unwrap();
         stream.read_to_string(&mut text).unwrap();
         (text[9..12].parse().unwrap(), text.split_once("\r\n\r\n").unwrap().1.into())
     }
@@ -97,6 +101,95 @@ fn says(text: impl ToString, words: &str) {
 fn hides(text: impl ToString, secret: &str) {
     let text = text.to_string();
     assert!(!text.contains(secret) && !text.contains(&BASE64_STANDARD.encode(secret)), "{secret} is in {text}");
+}
+
+/// What a review says will happen.
+fn claims(review: &Value) -> Value {
+    let each = |list: &str, keys: &[&str]| -> Vec<Vec<Value>> {
+        review[list].as_array().unwrap().iter().map(|it| keys.iter().map(|key| it[key].clone()).collect()).collect()
+    };
+    let lists = [
+        each("objects", &["object", "action", "refused"]),
+        each("findings", &["kind", "severity", "message"]),
+        each("hooks", &["object", "event"]),
+        each("assumptions", &["why", "objects"]),
+    ];
+    json!([review["summary"], lists])
+}
+
+/// The review that the reader of a file sees.
+fn as_read(file: &str) -> Value {
+    let shared = receive(file.as_bytes(), &[]).unwrap().shared;
+    assert!(shared.reviewing);
+    let chart = load_spec_files(&shared.files, None, Default::default()).map_err(|it| it.explain(true)).unwrap();
+    json!(Reviewer::fixed().review(&chart, &shared.spec, ReviewOptions::default(), &[]).unwrap())
+}
+
+fn the_reader_of_a_plan_sees_what_its_sender_saw(site: &Site) {
+    // Only the server knows that this address is outside its range.
+    let taken =
+        "{apiVersion: v1, kind: Service, metadata: {name: gate}, spec: {clusterIP: 192.0.2.1, ports: [{port: 80}]}}";
+    let hook = map_hook("first", "pre-install,pre-upgrade", "0", "before-hook-creation");
+    let templates = [SECRET, &setting("a"), &setting("lost"), &hook, taken];
+    let page = Page::open(site, "");
+    let share = |plan: &Value, discussion: Value| {
+        page.ask("share", &json!([plan["Ok"]["reviewId"], {"shared": {"discussion": discussion}}])).unwrap()
+    };
+    let install = page.plan(&templates, &format!("key={PASSWORD}"), false);
+    says(&install["Ok"]["review"]["findings"], "the API server refuses it in a dry run");
+    assert_eq!(
+        claims(&as_read(share(&install, json!({}))["file"].as_str().unwrap())),
+        claims(&install["Ok"]["review"])
+    );
+
+    site.chart("c", &templates[..4]);
+    site.helm(Helm::V4, &format!("install demo c --set value=1,key={PASSWORD}")).ok();
+    site.delete("configmaps/lost");
+    let plan = page.plan(&templates, "value=2", false);
+    let id = &plan["Ok"]["reviewId"];
+    let fingerprints = page.ask("review", &json!([id, "fingerprints", {}])).unwrap();
+    let tick = json!({"object": "Secret/auth", "fingerprint": fingerprints[0][1], "author": "First", "edition": 1});
+    let comment = json!({"id": "1", "on": {"path": "value"}, "author": "First", "text": format!("Is it\n{PASSWORD}?")});
+    let discussion = json!({"id": "r", "comments": [comment], "ticks": [tick]});
+    let parcel = share(&plan, discussion.clone());
+    assert_eq!(parcel["caveat"], "");
+    says(&parcel["contents"], "Dry run");
+    assert_eq!(claims(&as_read(parcel["file"].as_str().unwrap())), claims(&plan["Ok"]["review"]));
+    let report = page.ask("review", &json!([id, "markdown", discussion])).unwrap();
+    for words in ["Is it<br>(hidden)?", "- `Secret/auth`: First", "refuses it in a dry run"] {
+        says(&report, words);
+    }
+    [&parcel, &report].iter().for_each(|it| hides(it, PASSWORD));
+
+    site.chart("c", &[&templates[..], &[&setting("foreign")]].concat());
+    site.write("c/values.schema.json", r#"{"required": ["absent"]}"#);
+    site.create("configmaps", &json!({"metadata": {"name": "foreign"}}));
+    site.write("copy.json", parcel["file"].as_str().unwrap());
+    let flags = "--no-hooks --take-ownership --force-replace --server-side=false --skip-schema-validation";
+    let line = format!("plan demo c --reuse-values {flags} --comments copy.json --review-out r.json -o json");
+    let printed: Value = site.run(&line).stdout.parse().unwrap();
+    assert_eq!(printed["objects"][0]["seenBy"], json!(["First"]));
+    assert_eq!(claims(&as_read(&fs::read_to_string(site.folder.join("r.json")).unwrap())), claims(&printed));
+}
+
+fn progress_is_found_again_and_agrees_with_the_plan(site: &Site) {
+    site.chart("c", &[&setting("a")]);
+    site.helm(Helm::V3, "install demo c --set value=1").ok();
+    // The move to server-side apply changes who manages the fields, and nothing else.
+    let moved = site.run("upgrade demo c --set value=1 --server-side=true");
+    assert!(moved.status == Some(0) && !moved.stderr.contains("updated"), "{moved:#?}");
+
+    let page = Page::open(site, "--allow-apply --wait --timeout 5s");
+    let stale = page.plan(&[&setting("a")], "value=2", false);
+    site.patch("configmaps/a", &json!({"data": {"value": "by hand"}}));
+    says(&page.apply(&stale, false).unwrap()["outcome"]["Err"], "ConfigMap/a changed in data.value\\n");
+
+    let under_way = || page.ask("../applying", &Value::Null).unwrap();
+    assert_eq!(under_way(), Value::Null);
+    let id = page.plan(&[WEB], "", false)["Ok"]["id"].take();
+    page.ask("apply", &json!({"id": id, "allowDataLoss": true})).unwrap();
+    assert_eq!(under_way(), json!([id, {"name": "demo", "namespace": site.namespace}]));
+    until("the plan has failed", || under_way().is_null());
 }
 
 fn releases_are_read_with_their_secrets_masked(site: &Site) {

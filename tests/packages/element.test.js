@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
+import { inflateSync } from "node:zlib";
 import { configMapChart, eventually, helm, packaged } from "../browser/harness.js";
 import { readerTest } from "./docs-site.js";
 import { fromManual, shop } from "./installed.js";
@@ -56,6 +57,14 @@ readerTest("reviews an upgrade, with Secret data masked", async ({ open, preview
   await preview().write("password: hunter22");
   await preview().shows(/Secret\/release-name/);
   assert.doesNotMatch(await preview().element.locator(".review").innerText(), /hunter22|open-sesame/);
+});
+
+readerTest("the installed side starts from the chart and the settings on show", async ({ open, preview }) => {
+  const old = '<pre data-old-file="templates/old.yaml">{apiVersion: v1, kind: ConfigMap, metadata: {name: old}}</pre>';
+  await open(element('view="upgrade"', old) + element('view="upgrade" set="replicas=4"'));
+  await preview(0).shows(/ConfigMap\/old/);
+  assert.doesNotMatch(await preview(0).element.locator(".review").innerText(), /create/);
+  await preview(1).shows(/Nothing changes|No changes/);
 });
 
 readerTest("takes a chart and values inline, and keeps them text", async ({ open, preview }) => {
@@ -136,6 +145,9 @@ readerTest("Open in playground carries the chart, the settings and the reader's 
   const opened = await preview().openInPlayground();
   await opened.shows("Manifests", /name: web.*password: hunter22.*replicas: 6/s);
   assert.equal(await opened.page.evaluate(() => opener), null);
+  const packed = Buffer.from(/#review=2\.([\w-]+)/.exec(opened.page.url())[1], "base64url");
+  assert.match(inflateSync(packed).toString(), /replicas: 6\\npassword: \W*LeftOut/);
+  await opened.reload();
   assert.equal(await opened.text(opened.values("small.yaml")), "replicas: 6\npassword: hunter22");
   await preview(1).shows(/kind: Secret/);
   assert.equal(await preview(1).button("Open in playground").count(), 0);

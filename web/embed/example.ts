@@ -136,9 +136,10 @@ export async function readExample(element: Element): Promise<Example> {
   };
   const settings = async (name: PreviewAttribute): Promise<Setting[]> =>
     text(name) ? ask({ full: { readSettings: text(name) } }) : [];
+  const oldTexts = inline(element, "old-file");
   const [files, oldFiles, given, oldValues, live] = await Promise.all([
     chartOf(text("chart"), inline(element, "file")),
-    chartOf(text("old-chart"), inline(element, "old-file")),
+    chartOf(text("old-chart") || (oldTexts.length > 0 ? text("chart") : ""), oldTexts),
     texts("values"),
     texts("old-values"),
     texts("live"),
@@ -149,7 +150,9 @@ export async function readExample(element: Element): Promise<Example> {
   const values = distinct(given);
 
   const hasOldValues = oldValues.length > 0 || text("old-set") !== "";
-  const installedValues = valuesSpec(hasOldValues ? distinct(oldValues) : values, await settings("old-set"));
+  const installedValues = hasOldValues
+    ? valuesSpec(distinct(oldValues), await settings("old-set"))
+    : valuesSpec(values, await settings("set"));
   const installed = installedSpec(oldFiles ?? files, installedValues, live.map(({ text }) => text).join("\n---\n"));
   const archives = await Promise.all([text("chart"), text("old-chart")].filter(Boolean).map(chartAt));
   return {

@@ -6,7 +6,16 @@ import { Editor } from "./editor/editor.js";
 import { Engine } from "./engine.js";
 import { copyText, fetchFile, fetchNamed, readDrop, readLink, readPicked, saveFile, stopDownloads } from "./files.js";
 import { bindUndoKeys, moveFocus } from "./keyboard.js";
-import { absolute, foreignHost, freshId, nameOf, ownAddress, readFragment, reloadForLinks } from "./links.js";
+import {
+  absolute,
+  foreignHost,
+  freshId,
+  nameOf,
+  ownAddress,
+  readFragment,
+  reloadForLinks,
+  wholeReview,
+} from "./links.js";
 import { fetchListed } from "./repository.js";
 import { readRecord, writeRecords } from "./saved/database.js";
 import { downloadDraft } from "./saved/entries.js";
@@ -52,6 +61,7 @@ Object.assign(globalThis, {
     saveVersion,
     saveWork,
     stopDownloads,
+    wholeReview,
     writeRecord,
   },
 });

@@ -5,6 +5,33 @@ const FRAGMENT = "#review=";
 /** The review in the page's address, if there is one. */
 export const readFragment = (): string | undefined => (location.hash.startsWith(FRAGMENT) ? location.hash : undefined);
 
+/** Follows the review in a link whose secrets the page that opened this tab has. A name for the occasion comes next. */
+export const FROM_OPENER = "&opener=";
+
+const OPENER_PATIENCE_MS = 3000;
+
+/** For such a link, the review with its secrets. They stay with this tab, and are in no address. */
+export async function wholeReview(fragment: string): Promise<string | undefined> {
+  const name = fragment.split(FROM_OPENER)[1];
+  const source = window.opener as Window | null;
+  if (!name) return undefined;
+  if (!source) return sessionStorage.getItem(FROM_OPENER + name) ?? undefined;
+  const review = await new Promise<string | undefined>((resolve) => {
+    addEventListener("message", (event) => {
+      if (event.source === source && typeof event.data === "string") resolve(event.data);
+    });
+    setTimeout(() => resolve(undefined), OPENER_PATIENCE_MS);
+    source.postMessage(FROM_OPENER + name, "*");
+  });
+  window.opener = null;
+  try {
+    if (review) sessionStorage.setItem(FROM_OPENER + name, review);
+  } catch {
+    // Then a reload shows the stand-ins, and says so.
+  }
+  return review;
+}
+
 /** Another link differs only in its fragment, so following it does not load the page by itself. */
 export function reloadForLinks(): void {
   addEventListener("hashchange", ({ oldURL, newURL }) => {

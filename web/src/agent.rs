@@ -24,5 +24,10 @@ pub async fn get<T: DeserializeOwned>(path: &str) -> Result<T, String> {
 
 /// The same for a request with a `body`.
 pub async fn post<T: DeserializeOwned>(path: &str, body: &impl Serialize) -> Result<T, String> {
-    from_js(settled(ask_agent(path, to_js(body))).await?)
+    from_js(post_js(path, to_js(body)).await?)
+}
+
+/// The same without types, which keeps a generic caller small.
+pub async fn post_js(path: &str, body: JsValue) -> Result<JsValue, String> {
+    settled(ask_agent(path, body)).await
 }

@@ -78,6 +78,8 @@ extern "C" {
     pub fn absolute(address: &str) -> String;
     #[wasm_bindgen(js_name = readFragment)]
     pub fn read_fragment() -> Option<String>;
+    #[wasm_bindgen(js_name = wholeReview)]
+    pub fn whole_review(fragment: &str) -> Promise;
     #[wasm_bindgen(js_name = ownAddress)]
     pub fn own_address() -> String;
     #[wasm_bindgen(js_name = foreignHost)]

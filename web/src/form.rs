@@ -4,7 +4,7 @@ mod specs;
 
 use std::sync::Arc;
 
-use chartroom_model::{Files, Strategy};
+use chartroom_model::{DryRunAnswer, Files, Strategy};
 
 /// Everything but the chart.
 #[derive(Clone, Default, PartialEq, Eq)]
@@ -85,6 +85,8 @@ pub struct Past {
     pub live: Arc<String>,
     /// How many steps there were when `live` was given. A later step puts it out of date.
     pub live_after: usize,
+    /// What the API server said of the plan that this was shared from.
+    pub dry_run: Vec<DryRunAnswer>,
 }
 
 /// A revision, as far as the user has it.

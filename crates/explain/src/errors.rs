@@ -203,7 +203,16 @@ impl Explainer<'_> {
         collect_reasons(violation, &mut reasons);
         let blamed = reasons.iter().find(|reason| self.is_users(reason.origin)).unwrap_or(&reasons[0]);
         let same_value = reasons.iter().filter(|reason| reason.path == blamed.path);
-        let why = same_value.map(|reason| &*reason.message).collect::<Vec<_>>().join("; or ");
+        let mut why = same_value.map(|reason| &*reason.message).collect::<Vec<_>>().join("; or ");
+        let is_retyped = ["got number, want", "got boolean, want"].iter().any(|words| why.starts_with(words));
+        if is_retyped && why.contains("string") && self.is_users(blamed.origin) {
+            let is_setting = self.at(blamed.origin).is_some_and(|at| at.source == SourceKind::Set);
+            why += if is_setting {
+                "; use `--set-string` to keep it as text"
+            } else {
+                "; put it in quotes to keep it as text"
+            };
+        }
         let subject =
             if blamed.path.0.is_empty() { "the values break".into() } else { format!("`{}` breaks", blamed.path) };
         let mut finding =

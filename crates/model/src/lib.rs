@@ -3,6 +3,7 @@
 //! Commands print the latter as JSON, and programs depend on their names: add, never rename.
 
 mod discussion;
+mod dry_run;
 mod files;
 mod finding;
 mod hunk;
@@ -20,6 +21,7 @@ mod value;
 pub mod words;
 
 pub use discussion::{Anchor, Comment, Discussion, Tick};
+pub use dry_run::DryRunAnswer;
 pub use files::{Content, Edit, Files, NamedFile, file_name};
 pub use finding::{Excerpt, Finding, FindingKind, Fix, Privacy, Quote, Severity, TextEdit};
 pub use hunk::{DiffLine, Hunk, LineChange};

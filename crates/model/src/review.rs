@@ -221,6 +221,9 @@ pub struct ObjectReview {
     pub action: Action,
     /// How much that matters, from [`Review::summarise`].
     pub weight: Weight,
+    /// The names of the reviewers who ticked it off as it now is, if ticks were given.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub seen_by: Vec<String>,
     /// One sentence on the action.
     pub why: String,
     /// Whether Helm or the API server will refuse, which leaves the object as it is.

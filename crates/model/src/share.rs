@@ -46,6 +46,10 @@ pub struct Parcel {
     pub addresses: Vec<String>,
     /// The review as one file, which names no address.
     pub file: String,
+    /// A line for each part that it holds.
+    pub contents: Vec<String>,
+    /// For the sender's [`Discussion::aliases`], so that the reader's ticks hold for the sender too.
+    pub aliases: Vec<(String, String)>,
     /// What looks secret.
     pub suspects: Vec<Suspect>,
     /// How the review differs for lack of the secrets. Empty if it does not.

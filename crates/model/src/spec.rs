@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Files, NamedFile, Setting, Strategy};
+use crate::{DryRunAnswer, Files, NamedFile, Setting, Strategy};
 
 /// All that a render takes besides its chart.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -164,6 +164,8 @@ pub struct InstalledSpec {
     pub live: Vec<NamedFile>,
     /// How many steps there were when `live` was given. A later step puts it out of date.
     pub live_after: usize,
+    /// What the API server said of a plan. With any answer, `live` and `release` are all that the cluster had.
+    pub dry_run: Vec<DryRunAnswer>,
 }
 
 /// A simulated command that writes a revision.

@@ -121,6 +121,8 @@ pub struct Planning {
 pub struct ClusterPlan {
     /// Names it in a [`Confirmation`]. There is none without `--allow-apply`.
     pub id: Option<u32>,
+    /// Names it when it is shared, ticked off or exported.
+    pub review_id: u32,
     /// The context and the server's address.
     pub cluster: String,
     /// The review, less the values and each object's `after`.

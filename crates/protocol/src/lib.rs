@@ -16,8 +16,8 @@ use std::sync::Arc;
 
 pub use assist::{FunctionDoc, ValueDoc, ValueKey};
 use chartroom_model::{
-    Comment, Comparison, Content, Download, Edit, Files, Finding, InstalledSpec, LineExplanation, Parcel, Received,
-    RenderSpec, Review, Sending, Setting,
+    Comparison, Content, Discussion, Download, Edit, Files, Finding, InstalledSpec, LineExplanation, Parcel, Received,
+    RenderSpec, Review, Sending, Setting, Shared,
 };
 pub use cluster::{
     Applying, ClusterPlan, Confirmation, ObjectProgress, Opened, Opening, Planning, Releases, ServedChart,
@@ -80,12 +80,14 @@ pub enum FullRequest {
     Recall(Arc<InstalledSpec>),
     /// Works out an upgrade from that to the worker's chart.
     Upgrade(Box<Proposal>, Aspect),
-    /// Changes the comments that reports include.
-    Quote(Vec<Comment>),
+    /// Changes the comments and ticks that reports include.
+    Quote(Discussion),
     /// Makes a link and a file. The worker stays as it is.
     Send(Box<Sending>),
     /// Reads a link or a file, with the charts that it names. The message of an error follows its name.
     Receive(Content, Vec<Download>),
+    /// Puts the secrets of the first review back into the second, which is a copy of it.
+    Restore(Box<Shared>, Box<Shared>),
     /// The versions of a chart in an `index.yaml`, or with no name its charts.
     Index(Content, String),
     /// The SHA-256 of a download, in hexadecimal, as [`FullReply::Text`].
@@ -126,6 +128,8 @@ pub enum FullReply {
     Reply(Reply),
     /// To [`FullRequest::Explain`].
     Findings(Vec<Finding>),
+    /// To [`FullRequest::Restore`].
+    Shared(Box<Shared>),
     /// To [`Question::Rows`].
     Rows(Vec<Row>),
     /// To [`Question::Story`].

@@ -23,6 +23,7 @@ pub(crate) struct Cluster<'a> {
     release: &'a str,
     namespace: &'a str,
     helm: HelmVersion,
+    is_complete: bool,
 }
 
 impl<'a> Cluster<'a> {
@@ -38,12 +39,13 @@ impl<'a> Cluster<'a> {
             release: &release.name,
             namespace: &release.namespace,
             helm: request.chart.helm(),
+            is_complete: request.settings.is_live_complete,
         }
     }
 
     /// Whether an object that cannot be found is known not to exist.
     pub fn is_reachable(&self) -> bool {
-        self.fetch.is_some()
+        self.fetch.is_some() || self.is_complete
     }
 
     /// The live object from a cluster that can be asked.
@@ -61,6 +63,7 @@ impl<'a> Cluster<'a> {
     /// What `lookup` finds now. Offline, an object that was not given is as the `installed` manifest left it.
     /// Those are sorted by kind and then name.
     pub fn lookup(&self, query: &ObjectQuery, installed: &[&Object]) -> Result<Option<Value>, String> {
+        let installed = if self.is_complete { &[] } else { installed };
         let Some(fetch) = self.fetch else { return Ok(self.search(query, installed)) };
         if let Some(answer) = self.answers.borrow().get(query) {
             return Ok(answer.clone());

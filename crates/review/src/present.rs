@@ -75,7 +75,8 @@ pub(crate) fn upgrade(
     let names = |objects: Vec<String>| objects.iter().map(|name| mask.name(name)).collect();
     let objects = predicted.changes.iter().map(|it| object(it, is_repeat, request.settings.names_fields, mask));
     let folds = checksums.folds().into_iter();
-    let assumptions = assumptions(installed, predicted, request.cluster.is_none()).into_iter();
+    let assumptions =
+        assumptions(installed, predicted, request.cluster.is_none() && !request.settings.is_live_complete).into_iter();
     let mut review = Review {
         changed: !is_repeat || predicted.has_new_hooks || predicted.has_real_change(),
         objects: objects.collect::<Result<_, _>>()?,
@@ -142,6 +143,7 @@ fn object(object: &ObjectChange, is_repeat: bool, names_fields: bool, mask: &Mas
     let held_back = object.held_back.as_ref();
     let object_ref = object_ref(object.identity(), mask);
     Ok(ObjectReview {
+        seen_by: Vec::new(),
         object: object_ref.to_string(),
         namespace: object_ref.namespace.clone(),
         object_ref,

@@ -84,6 +84,8 @@ pub struct Settings {
     pub describes_untouched: bool,
     /// Whether each line of an object's diff names its field, for comments to hold on to.
     pub names_fields: bool,
+    /// Whether an object that is not among the live ones is known not to exist.
+    pub is_live_complete: bool,
 }
 
 impl Settings {
@@ -101,6 +103,7 @@ impl Settings {
             show_secrets: false,
             describes_untouched: false,
             names_fields: false,
+            is_live_complete: false,
         }
     }
 

@@ -1,7 +1,7 @@
 //! Why there is no render or review, and the one way in which that is told.
 
 use chartroom_chart::{Error, ErrorKind};
-use chartroom_model::{Problem, Side, SourceKind};
+use chartroom_model::{Finding, Problem, Side, SourceKind};
 use chartroom_value::Str;
 
 /// What went wrong. Placing its cause takes code that the lean worker lacks, so that waits for [`Failure::explain`].
@@ -26,7 +26,9 @@ impl Failure {
             Cause::Known(problem) => problem,
             Cause::Unreadable { error, source, text } => {
                 let finding = chartroom_explain::unreadable(&error, source, text.as_deref(), show_secrets);
-                finding.into()
+                let mut problem = Problem::from(finding);
+                problem.findings.iter_mut().for_each(name_true_line);
+                problem
             }
         }
     }
@@ -37,6 +39,16 @@ impl Failure {
             Cause::Known(problem) => problem,
             Cause::Unreadable { error, .. } => unexplained(&error),
         }
+    }
+}
+
+/// Helm's message often names the line before a fault in YAML. The problem keeps that message, and its finding names
+/// the line that it points at.
+fn name_true_line(finding: &mut Finding) {
+    let named = finding.message.split_once("yaml: line ").and_then(|(_, rest)| rest.split_once(": "));
+    if let Some((at, (_, cause))) = finding.at.first().zip(named).filter(|(at, (line, _))| at.line.to_string() != *line)
+    {
+        finding.message = format!("line {} of {} is not valid YAML: {cause}", at.line, at.file);
     }
 }
 

@@ -82,6 +82,8 @@ impl Installed {
                 let values = installed_values(&spec.values, chart.as_ref().unwrap_or(next), show_secrets)?;
                 let start = match chart {
                     None if manifest.is_some() => Start::Manifest(values),
+                    // A plan that found no release Secret is an install.
+                    None if !spec.dry_run.is_empty() && values.values.is_empty() => Start::Nothing,
                     chart => Start::Chart(chart.unwrap_or_else(|| next.clone()), values),
                 };
                 let annotated = input::owner(&live).map(|(name, namespace)| release_name(name, namespace));
@@ -135,7 +137,15 @@ impl Installed {
             Start::Record(record, chart) => review::Installed::Record { record, chart: chart.as_deref() },
         };
         let live = if self.spec.live_after == self.spec.steps.len() { &*self.live } else { &[] };
-        Ok(Against { installed, latest: self.latest(), live, cluster: None, verdicts: Default::default() })
+        let is_live_complete = !self.spec.dry_run.is_empty() && self.spec.steps.is_empty();
+        Ok(Against {
+            installed,
+            latest: self.latest(),
+            live,
+            is_live_complete,
+            cluster: None,
+            verdicts: Default::default(),
+        })
     }
 
     /// The first revision and the simulated ones. They are worked out once, with the first `settings` given.

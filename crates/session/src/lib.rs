@@ -7,17 +7,20 @@
 //! | Review an upgrade offline | [`Reviewer::review`] |
 //! | Review one against a cluster | [`Job::plan`], which the former calls too |
 //! | Move values to a new chart version | [`migrate()`] |
-//! | Pass a review on | [`portable`], [`send`], [`receive`] |
+//! | Pass a review on | [`portable`], [`send`], [`receive`], [`restore`] |
 //! | Say what went wrong | [`Failure::explain`] |
 //!
 //! These are separate functions, so that the lean worker links rendering alone.
 
 mod charts;
+mod contents;
 mod failure;
+mod fingerprints;
 mod installed;
 mod job;
 mod migrate;
 mod plan;
+mod restore;
 mod reviewer;
 mod share;
 mod trial;
@@ -28,5 +31,6 @@ pub use failure::Failure;
 pub use job::{Job, user_values};
 pub use migrate::migrate;
 pub use plan::{Against, ReviewOptions, asked_merge, merge_flags};
+pub use restore::restore;
 pub use reviewer::Reviewer;
-pub use share::{objects_file, portable, receive, records_file, send};
+pub use share::{mark_seen, objects_file, portable, receive, records_file, send};

@@ -33,6 +33,8 @@ pub struct Against<'a> {
     pub latest: Option<&'a Release>,
     /// Live objects, and the CRDs of custom resources.
     pub live: &'a [Value],
+    /// Whether `live` is all that the cluster has.
+    pub is_live_complete: bool,
     /// A cluster to ask for the rest.
     pub cluster: Option<Lookup<'a>>,
     /// For the objects whose write a dry run has tried, whether the API server accepted it.
@@ -86,7 +88,7 @@ impl Job {
 
     /// Reviews this job as an install or an upgrade.
     pub fn plan(&self, against: Against, flags: UpgradeFlags, options: ReviewOptions) -> Result<Plan, Failure> {
-        let Against { installed, latest, live, cluster, verdicts } = against;
+        let Against { installed, latest, live, is_live_complete, cluster, verdicts } = against;
         let ReviewOptions { show_secrets, describes_untouched, names_fields } = options;
         let next_number = latest.map(|latest| latest.version.saturating_add(1));
         // Even over an uninstalled release, Helm renders an install as revision 1 and follows no earlier merge.
@@ -97,6 +99,7 @@ impl Job {
             names_fields,
             verdicts,
             crds: self.crds.clone(),
+            is_live_complete,
             ..Settings::new(self.options.clone(), self.env.clone())
         };
         apply_flags(&mut settings, flags, self.chart.helm())?;

@@ -5,26 +5,28 @@ use std::sync::Arc;
 
 use chartroom_chart::{Chart, Options};
 use chartroom_model::{
-    Assumption, Comment, Comparison, Files, ObjectReview, Problem, RenderEnv, RenderOptions, RenderSpec, Review,
+    Assumption, Comment, Comparison, DryRunAnswer, Files, Problem, RenderEnv, RenderOptions, RenderSpec, Review,
     UpgradeFlags, UpgradeSpec,
 };
 use chartroom_review::{Plan, Settings, Timeline};
 use chartroom_value::HelmVersion;
-use serde_json::json;
 
 use crate::charts::{files_of, load_spec_files};
 use crate::failure::{Failure, on_installed_side};
+use crate::fingerprints::Fingerprints;
 use crate::installed::{Installed, without_titles};
 use crate::job::{Job, options};
-use crate::plan::ReviewOptions;
+use crate::plan::{Against, ReviewOptions};
 
-const FINGERPRINT_DIGITS: usize = 12;
+const OUTDATED: &str = "These have changed since the API server tried them, so its answers no longer count.";
 
 /// Reviews upgrades with one clock and one source of randomness.
 pub struct Reviewer {
     pub(crate) env: RenderEnv,
     charts: Vec<(Arc<Files>, Rc<Chart>)>,
     last: Option<Resolved>,
+    /// Tells whether the answers of a dry run still hold.
+    checker: Option<Box<Reviewer>>,
 }
 
 /// An installed side, with all that it was read under.
@@ -39,7 +41,7 @@ struct Resolved {
 impl Reviewer {
     /// A reviewer that has read nothing yet.
     pub fn new(env: RenderEnv) -> Self {
-        Self { env, charts: Vec::new(), last: None }
+        Self { env, charts: Vec::new(), last: None, checker: None }
     }
 
     /// A reviewer whose plans come out the same for everyone and on any day. They are compared, and never applied.
@@ -65,7 +67,21 @@ impl Reviewer {
         options: ReviewOptions,
         comments: &[Comment],
     ) -> Result<Review, Problem> {
-        let mut plan = self.plan(chart, spec, options)?;
+        let mut answers = spec.installed.dry_run.clone();
+        let mut outdated = Vec::new();
+        if !spec.installed.steps.is_empty() {
+            answers.clear();
+        } else if !answers.is_empty()
+            && let Ok(fixed) = self.checker.get_or_insert_with(|| Self::fixed().into()).unmasked_plan(chart, spec, &[])
+        {
+            let now = Fingerprints::of(&fixed);
+            outdated.extend(answers.extract_if(.., |answer| answer.fingerprint != now.of_write(&answer.object)));
+        }
+        let mut plan = self.plan(chart, spec, options, &answers)?;
+        if !outdated.is_empty() {
+            let objects = outdated.iter().map(|answer| plan.mask.name(&answer.object.to_string())).collect();
+            plan.review.assumptions.push(Assumption { why: OUTDATED.into(), objects });
+        }
         plan.quote(comments);
         Ok(plan.review)
     }
@@ -96,19 +112,34 @@ impl Reviewer {
 
     /// Each object's anchor, and a digest of what happens to it. Ask a [`Reviewer::fixed`] one.
     pub fn fingerprints(&mut self, chart: &Rc<Chart>, spec: &UpgradeSpec) -> Result<Vec<(String, String)>, Problem> {
-        Ok(fingerprints(&self.unmasked_plan(chart, spec)?.review))
+        Ok(Fingerprints::of(&self.unmasked_plan(chart, spec, &[])?).by_anchor)
     }
 
-    pub(crate) fn unmasked_plan(&mut self, chart: &Rc<Chart>, spec: &UpgradeSpec) -> Result<Plan, Problem> {
-        self.plan(chart, spec, ReviewOptions { show_secrets: true, ..ReviewOptions::default() })
+    pub(crate) fn unmasked_plan(
+        &mut self,
+        chart: &Rc<Chart>,
+        spec: &UpgradeSpec,
+        answers: &[DryRunAnswer],
+    ) -> Result<Plan, Problem> {
+        self.plan(chart, spec, ReviewOptions { show_secrets: true, ..ReviewOptions::default() }, answers)
     }
 
-    fn plan(&mut self, chart: &Rc<Chart>, spec: &UpgradeSpec, options: ReviewOptions) -> Result<Plan, Problem> {
+    /// `answers` are those of a dry run that are to overrule the prediction.
+    fn plan(
+        &mut self,
+        chart: &Rc<Chart>,
+        spec: &UpgradeSpec,
+        options: ReviewOptions,
+        answers: &[DryRunAnswer],
+    ) -> Result<Plan, Problem> {
         let (job, Resolved { installed, settings, .. }) = self.prepare(chart, spec, options.show_secrets)?;
-        let plan = job.plan(installed.against(settings)?, spec.flags, options);
+        let verdicts = answers.iter().filter(|it| it.is_tried).map(|it| (it.object.clone(), it.refusal.is_none()));
+        let plan =
+            job.plan(Against { verdicts: verdicts.collect(), ..installed.against(settings)? }, spec.flags, options);
         let mut plan = plan.map_err(|failure| failure.explain(options.show_secrets))?;
         let assumptions = installed.assumptions().map(|why| Assumption { why: why.into(), objects: Vec::new() });
         plan.review.assumptions.splice(..0, assumptions);
+        plan.review.take_dry_run(answers, |finding| plan.mask.finding(finding));
         Ok(plan)
     }
 
@@ -163,15 +194,4 @@ impl Reviewer {
         }
         Ok(self.charts.iter().map(|(_, chart)| chart.clone()).collect())
     }
-}
-
-/// Each object's anchor, and a digest of what happens to it. `review` is that of a fixed, unmasked plan.
-pub(crate) fn fingerprints(review: &Review) -> Vec<(String, String)> {
-    let of = |object: &ObjectReview| {
-        let fields: Vec<_> =
-            object.fields.iter().map(|it| (&it.path, &it.old, &it.live, &it.new, &it.result)).collect();
-        let facts = json!([object.action, object.refused, object.after, fields]).to_string();
-        (object.anchor(&review.namespace), chartroom_share::digest(facts.as_bytes())[..FINGERPRINT_DIGITS].to_owned())
-    };
-    review.objects.iter().map(of).collect()
 }

@@ -1,13 +1,14 @@
 //! Reviews on their way to and from other people.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
 use std::sync::Arc;
 
 use chartroom_chart::Chart;
 use chartroom_explain::{Crds, CustomKinds};
 use chartroom_model::{
-    Download, InstalledSpec, MASK, NamedFile, Parcel, Problem, Received, ReleaseName, Review, Sending, SetKind,
-    Setting, Shared, UpgradeSpec, ValuesSpec, file_name,
+    Discussion, Download, InstalledSpec, MASK, NamedFile, Parcel, Problem, Received, ReleaseName, Review, Sending,
+    SetKind, Setting, Shared, Tick, UpgradeSpec, ValuesSpec, file_name,
 };
 use chartroom_release::{Release, is_record, records};
 use chartroom_secrets::without_value;
@@ -15,11 +16,14 @@ use chartroom_share::{Clues, Document, Published, Redactor};
 use serde_json::{Value, json};
 
 use crate::charts::files_of;
+use crate::contents::contents;
+use crate::fingerprints::Fingerprints;
 use crate::installed::{live_objects, named_records, next_upgrade};
-use crate::trial::{Bench, Trial};
+use crate::reviewer::Reviewer;
+use crate::trial::Bench;
 
 /// The upgrade behind `review`, in a form that needs none of this machine's files and holds no more than bears on it.
-pub fn portable(chart: &Chart, spec: &UpgradeSpec, review: &Review) -> Result<Shared, Problem> {
+pub fn portable(chart: &Rc<Chart>, spec: &UpgradeSpec, review: &Review) -> Result<Shared, Problem> {
     let mut spec = spec.clone();
     let options = &mut spec.render.options;
     let installed = Arc::make_mut(&mut spec.installed);
@@ -39,6 +43,14 @@ pub fn portable(chart: &Chart, spec: &UpgradeSpec, review: &Review) -> Result<Sh
     options.crds = objects_file("CRDs", &crds).into_iter().collect();
     make_portable(&mut installed.values)?;
     make_portable(&mut spec.render.values)?;
+    if !spec.installed.dry_run.is_empty() {
+        // If the reader's page cannot work the plan out, `send` says so.
+        let plan = Reviewer::fixed().unmasked_plan(chart, &spec, &[]);
+        let fingerprints = plan.map(|plan| Fingerprints::of(&plan)).unwrap_or_default();
+        for answer in &mut Arc::make_mut(&mut spec.installed).dry_run {
+            answer.fingerprint = fingerprints.of_write(&answer.object).into();
+        }
+    }
     let reviewing = *spec.installed != InstalledSpec { live: spec.installed.live.clone(), ..InstalledSpec::default() };
     Ok(Shared { files: files_of(chart.files()).into(), spec, reviewing, ..Shared::default() })
 }
@@ -67,6 +79,10 @@ fn make_portable(values: &mut ValuesSpec) -> Result<(), Problem> {
         while !taken.insert(file.name.clone()) {
             file.name.push('\'');
         }
+    }
+    // Without any of these, `--set-file` names files of the chart, which the reader has.
+    if values.set_files.is_empty() {
+        return Ok(());
     }
     // The reader does not have the files that `--set-file` names, so their contents go in its place.
     for Setting { kind, text } in values.settings.iter_mut().filter(|setting| setting.kind == SetKind::File) {
@@ -107,7 +123,6 @@ pub fn send(Sending { shared, downloads, kept }: &Sending, shown: Option<&Review
         sent = last;
     }
     let received = stood_in.as_ref().unwrap_or(&real);
-    restamp(&mut sent, &real, received);
     // A quoted line that the reader's review lacks may be from a time when the secrets were others.
     let lines = received.lines();
     for anchor in sent.discussion.comments.iter_mut().map(|comment| &mut comment.on) {
@@ -115,6 +130,10 @@ pub fn send(Sending { shared, downloads, kept }: &Sending, shown: Option<&Review
             anchor.line = without_value(&anchor.line);
         }
     }
+    for (comment, original) in sent.discussion.comments.iter_mut().zip(&shared.discussion.comments) {
+        comment.left_out |= comment != original;
+    }
+    let aliases = restamp(&mut sent, shared, &real.fingerprints, &received.fingerprints);
 
     let file = Document::new(&sent, &[]).and_then(|document| document.to_file()).map_err(unfit)?;
     let link = Document::new(&sent, &published).map_err(unfit)?;
@@ -122,21 +141,58 @@ pub fn send(Sending { shared, downloads, kept }: &Sending, shown: Option<&Review
         fragment: link.to_fragment().unwrap_or_default(),
         addresses: link.addresses(),
         file,
+        contents: contents(&sent),
+        aliases,
         suspects: redactor.suspects(),
         caveat: received.caveat(&real, shown).unwrap_or_default(),
     })
 }
 
-/// A fingerprint covers secrets too. So ticks get those that the reader will see, and any that no longer holds stays
-/// behind.
-fn restamp(sent: &mut Shared, real: &Trial, received: &Trial) {
-    let [real, received] = [real, received].map(Trial::fingerprints);
-    sent.discussion.ticks.retain_mut(|tick| {
-        let Some(theirs) = received.get(&tick.object) else { return false };
-        let holds = [Some(theirs), real.get(&tick.object)].contains(&Some(&tick.fingerprint));
-        tick.fingerprint.clone_from(theirs);
-        holds
-    });
+/// A fingerprint covers secrets too. So ticks and the answers of a dry run get those that the reader will see, and any
+/// that no longer holds stays behind. Gives the pairs of fingerprints that differ.
+fn restamp(sent: &mut Shared, shared: &Shared, real: &Fingerprints, received: &Fingerprints) -> Vec<(String, String)> {
+    let own: HashMap<_, _> = real.by_anchor.iter().cloned().collect();
+    let mut aliases = Vec::new();
+    sent.discussion.ticks.clear();
+    for (object, theirs) in &received.by_anchor {
+        let Some(own) = own.get(object) else { continue };
+        let ticks = [own, theirs].into_iter().flat_map(|fingerprint| shared.discussion.ticks_of(object, fingerprint));
+        sent.discussion.ticks.extend(ticks.map(|tick| Tick { fingerprint: theirs.clone(), ..tick.clone() }));
+        aliases.extend((own != theirs).then(|| (own.clone(), theirs.clone())));
+    }
+    sent.discussion.settle();
+    let answers = Arc::make_mut(&mut sent.spec.installed).dry_run.iter_mut();
+    for (answer, original) in answers.zip(&shared.spec.installed.dry_run) {
+        let holds = original.fingerprint == real.of_write(&original.object);
+        answer.fingerprint = if holds { received.of_write(&answer.object).into() } else { String::new() };
+    }
+    aliases
+}
+
+/// Names in `review` who has ticked each object off as it now is. `spec` is the review's.
+pub fn mark_seen(
+    review: &mut Review,
+    chart: &Rc<Chart>,
+    spec: &UpgradeSpec,
+    discussion: &Discussion,
+) -> Result<(), Problem> {
+    if discussion.ticks.is_empty() {
+        return Ok(());
+    }
+    let fingerprints = Reviewer::fixed().fingerprints(chart, spec)?;
+    let mut discussion = discussion.clone();
+    let is_known = |tick: &Tick| fingerprints.iter().any(|(_, fingerprint)| *fingerprint == tick.fingerprint);
+    // A terminal keeps no aliases, so it works out which fingerprints the reader of its file saw.
+    if discussion.aliases.is_empty() && !discussion.ticks.iter().all(is_known) {
+        let parcel =
+            portable(chart, spec, review).and_then(|shared| send(&Sending { shared, ..Sending::default() }, None));
+        discussion.aliases = parcel.map(|parcel| parcel.aliases).unwrap_or_default();
+    }
+    for (object, (anchor, fingerprint)) in review.objects.iter_mut().zip(&fingerprints) {
+        let ticks = discussion.ticks_of(anchor, fingerprint).into_iter().filter(|tick| tick.is_given());
+        object.seen_by = ticks.map(|tick| tick.name().into()).collect();
+    }
+    Ok(())
 }
 
 /// Reads a link or a file. The message of an error follows its name.

@@ -1,6 +1,6 @@
 //! What the reader of a shared review will see.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashSet};
 use std::rc::Rc;
 
 use chartroom_chart::Chart;
@@ -8,8 +8,9 @@ use chartroom_explain::Explainer;
 use chartroom_model::{RenderSpec, Review, Shared, ValuesSpec};
 
 use crate::charts::{helm_version, load_spec_files};
+use crate::fingerprints::Fingerprints;
 use crate::job::Job;
-use crate::reviewer::{Reviewer, fingerprints};
+use crate::reviewer::Reviewer;
 
 const MAX_NAMED: usize = 3;
 
@@ -25,6 +26,7 @@ pub struct Trial {
     pub traced: HashSet<Vec<String>>,
     /// What the templates write: for an upgrade its new side, and then the installed one.
     pub manifests: Vec<String>,
+    pub fingerprints: Fingerprints,
     review: Option<Review>,
     failure: Option<String>,
 }
@@ -50,10 +52,14 @@ impl Bench {
         if **installed == Default::default() {
             return self.render(chart, shared);
         }
-        let plan = match self.reviewer.unmasked_plan(&chart, &shared.spec) {
+        let mut plan = match self.reviewer.unmasked_plan(&chart, &shared.spec, &[]) {
             Ok(plan) => plan,
             Err(problem) => return Trial { failure: Some(problem.message), ..self.render(chart, shared) },
         };
+        let fingerprints = Fingerprints::of(&plan);
+        if !installed.dry_run.is_empty() {
+            plan = self.reviewer.unmasked_plan(&chart, &shared.spec, &installed.dry_run).unwrap_or(plan);
+        }
         let documents = plan.manifest.resources.iter().chain(&plan.manifest.hooks);
         let documents: Vec<_> = documents.map(|document| String::from_utf8_lossy(document.text())).collect();
         // Live objects hold what the installed templates made of a secret, so that manifest is needed too.
@@ -63,6 +69,7 @@ impl Bench {
         Trial {
             traced: plan.secret_values.into_iter().collect(),
             manifests: [documents.join("\n---\n")].into_iter().chain(old_manifest).collect(),
+            fingerprints,
             review: Some(plan.review),
             failure: None,
         }
@@ -121,10 +128,6 @@ impl Trial {
     pub fn lines(&self) -> HashSet<&str> {
         let hunks = self.review.iter().flat_map(|review| &review.objects).flat_map(|object| &object.hunks);
         hunks.flat_map(|hunk| &hunk.lines).map(|line| line.text.trim()).collect()
-    }
-
-    pub fn fingerprints(&self) -> BTreeMap<String, String> {
-        self.review.iter().flat_map(fingerprints).collect()
     }
 
     /// How this differs from the trial of the real inputs, or from the review that the sender was `shown`.

@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use chartroom_model::{Discussion, Files, RenderSpec, Shared, UpgradeSpec};
+use chartroom_model::{Files, RenderSpec, Shared, UpgradeSpec};
 use serde::{Deserialize, Serialize};
 
 use crate::chart::{Chart, Published};
+use crate::discussion::Discussion;
 use crate::stored::{Flags, Installed, Options, Step, Values, ValuesFile, is_default};
 use crate::{Error, VERSION};
 
@@ -58,7 +59,7 @@ impl Document {
         let charts = installed.charts.iter().map(|old| Chart::new(old, Some(&shared.files), published)).collect();
         Ok(Self {
             chartroom_review: VERSION,
-            discussion: shared.discussion.clone(),
+            discussion: Discussion::new(&shared.discussion),
             left_out: shared.left_out,
             reviewing: shared.reviewing,
             values: Values::new(&render.values)?,
@@ -70,10 +71,8 @@ impl Document {
     }
 
     /// The comments and ticks, in order and each once.
-    pub fn discussion(&self) -> Discussion {
-        let mut discussion = Discussion { id: self.discussion.id.clone(), ..Discussion::default() };
-        discussion.merge(&self.discussion);
-        discussion
+    pub fn discussion(&self) -> chartroom_model::Discussion {
+        self.discussion.open()
     }
 
     fn charts(&self) -> impl Iterator<Item = &Chart> {
@@ -112,6 +111,7 @@ impl Document {
         at_most(MAX_ADDRESSES, self.addresses().len(), "addresses")?;
         at_most(MAX_COMMENTS, self.discussion.comments.len(), "comments")?;
         at_most(MAX_COMMENTS, self.discussion.ticks.len(), "ticks")?;
+        at_most(MAX_COMMENTS, installed.dry_run.len(), "answers of a dry run")?;
         self.charts().try_for_each(Chart::check)?;
         let upgrades = steps.iter().filter_map(|step| match step {
             Step::Upgrade { chart, values, .. } => Some((Some(*chart), values)),

@@ -4,9 +4,11 @@
 //! each of [`Document::addresses`].
 
 mod chart;
+mod discussion;
 mod document;
 mod envelope;
 mod secrets;
+mod stand_in;
 mod stored;
 mod version_1;
 
@@ -14,6 +16,7 @@ pub use chart::{Published, digest};
 pub use document::Document;
 pub use envelope::{MAX_FILE_BYTES, MAX_LINK_BYTES, MAX_UNPACKED_LINK_BYTES, is_review};
 pub use secrets::{Clues, Redactor};
+pub use stand_in::stand_ins;
 
 /// The version of the format that is written, and the newest that is read.
 pub const VERSION: u64 = 2;

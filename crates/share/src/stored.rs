@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use chartroom_model::{
-    self as model, Content, Files, Helm, HistoryStep, InstalledSpec, NamedFile, ReleaseName, RenderOptions, SetKind,
-    Strategy, UpgradeFlags, ValuesSpec,
+    self as model, Content, Files, FindingKind, Helm, HistoryStep, InstalledSpec, NamedFile, ObjectRef, ReleaseName,
+    RenderOptions, SetKind, Strategy, UpgradeFlags, ValuesSpec,
 };
 use serde::{Deserialize, Serialize};
 
@@ -86,6 +86,8 @@ pub(crate) struct Installed {
     pub steps: Vec<Step>,
     pub live: Arc<String>,
     pub live_after: usize,
+    #[serde(skip_serializing_if = "is_default")]
+    pub dry_run: Vec<DryRunAnswer>,
     pub charts: Vec<Chart>,
 }
 
@@ -205,6 +207,7 @@ impl Installed {
             steps: spec.steps.iter().map(step).collect::<Result<_, _>>()?,
             live: live.collect::<Result<Vec<_>, _>>()?.join("\n---\n").into(),
             live_after: spec.live_after,
+            dry_run: spec.dry_run.iter().map(DryRunAnswer::new).collect(),
             charts,
         })
     }
@@ -227,6 +230,41 @@ impl Installed {
             steps: self.steps.into_iter().map(step).collect(),
             live: file("live objects", self.live).into_iter().collect(),
             live_after: self.live_after,
+            dry_run: self.dry_run.into_iter().map(DryRunAnswer::spec).collect(),
         }
+    }
+}
+
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct DryRunAnswer {
+    #[serde(skip_serializing_if = "is_default")]
+    group: String,
+    kind: String,
+    #[serde(skip_serializing_if = "is_default")]
+    namespace: Option<String>,
+    name: String,
+    fingerprint: String,
+    #[serde(skip_serializing_if = "is_default")]
+    untried: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    refusal: Option<FindingKind>,
+    #[serde(skip_serializing_if = "is_default")]
+    message: String,
+    #[serde(skip_serializing_if = "is_default")]
+    path: Option<String>,
+}
+
+impl DryRunAnswer {
+    pub fn new(answer: &model::DryRunAnswer) -> Self {
+        let model::DryRunAnswer { object, fingerprint, is_tried, refusal, message, path } = answer.clone();
+        let ObjectRef { group, kind, namespace, name } = object;
+        Self { group, kind, namespace, name, fingerprint, untried: !is_tried, refusal, message, path }
+    }
+
+    pub fn spec(self) -> model::DryRunAnswer {
+        let Self { group, kind, namespace, name, fingerprint, untried, refusal, message, path } = self;
+        let object = ObjectRef { group, kind, namespace, name };
+        model::DryRunAnswer { object, fingerprint, is_tried: !untried, refusal, message, path }
     }
 }

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use chartroom_model::{Discussion, Setting, Strategy};
+use chartroom_model::{Setting, Strategy};
 use serde::Deserialize;
 
 use crate::chart::Chart;
+use crate::discussion::Discussion;
 use crate::{Document, VERSION, stored};
 
 #[derive(Default, Deserialize)]
@@ -93,6 +94,7 @@ pub(crate) fn read(json: &[u8]) -> serde_json::Result<Document> {
         steps: upgrade.steps.into_iter().map(step).collect(),
         live,
         live_after,
+        dry_run: Vec::new(),
         charts,
     };
     Ok(Document {

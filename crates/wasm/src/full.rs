@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use chartroom_chart::{IndexEntry, ValuePath, index_charts, index_entries};
 use chartroom_explain::{EditError, NewValue, ValuesEditor, apply_edits};
-use chartroom_model::{Comment, Finding, InstalledSpec, Problem, RenderEnv, RenderSpec, Setting, UpgradeSpec};
+use chartroom_model::{Discussion, Finding, InstalledSpec, Problem, RenderEnv, RenderSpec, Setting, UpgradeSpec};
 use chartroom_protocol::{Aspect, FullReply, FullRequest, Listed, Proposal, Reply, Request, ValueEdit};
 use chartroom_review::report::{self, Format};
-use chartroom_session::{Job, ReviewOptions, Reviewer, helm_version, receive, send};
+use chartroom_session::{Job, ReviewOptions, Reviewer, helm_version, mark_seen, receive, restore, send};
 use chartroom_value::HelmVersion;
 use sha2::{Digest, Sha256};
 
@@ -30,8 +30,8 @@ pub struct FullWorker {
     reviewer: Reviewer,
     /// Makes the fingerprints that ticks hold on to.
     fixed_reviewer: Reviewer,
-    /// The comments that reports include.
-    comments: Vec<Comment>,
+    /// The comments and ticks that reports include.
+    discussion: Discussion,
 }
 
 impl FullWorker {
@@ -43,7 +43,7 @@ impl FullWorker {
             installed: Arc::default(),
             reviewer: Reviewer::new(env),
             fixed_reviewer: Reviewer::fixed(),
-            comments: Vec::new(),
+            discussion: Discussion::default(),
         }
     }
 
@@ -64,12 +64,13 @@ impl FullWorker {
                 done
             }
             FullRequest::Upgrade(proposal, aspect) => self.upgrade(*proposal, aspect)?,
-            FullRequest::Quote(comments) => {
-                self.comments = comments;
+            FullRequest::Quote(discussion) => {
+                self.discussion = discussion;
                 done
             }
             FullRequest::Send(sending) => FullReply::Parcel(send(&sending, None)?),
             FullRequest::Receive(data, downloads) => FullReply::Received(receive(data.bytes(), &downloads)?.into()),
+            FullRequest::Restore(own, copy) => FullReply::Shared(restore(&own, *copy).into()),
             FullRequest::Index(index, chart) => {
                 FullReply::Listed(listed(index.bytes(), &chart, helm).map_err(Problem::new)?)
             }
@@ -97,7 +98,8 @@ impl FullWorker {
         let spec = &UpgradeSpec { render, flags, installed: self.installed.clone() };
         let options = ReviewOptions { show_secrets, names_fields: true, describes_untouched: false };
         let mut written = |format| {
-            let review = self.reviewer.review(chart, spec, options, &self.comments)?;
+            let mut review = self.reviewer.review(chart, spec, options, &self.discussion.comments)?;
+            mark_seen(&mut review, chart, spec, &self.discussion)?;
             report::render(&review, format, None).map(FullReply::Text).map_err(Problem::new)
         };
         Ok(match aspect {

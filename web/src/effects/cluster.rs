@@ -1,4 +1,4 @@
-//! Requests about the cluster. Each starts with a click, and none with an edit or an address.
+//! Requests about the cluster. Each goes back to a click, and none to an edit or an address.
 
 use std::rc::Rc;
 
@@ -23,10 +23,26 @@ async fn opened(opening: &Opening) -> Result<Rc<Opened>, String> {
 pub fn enter(store: &Store, target: Target) {
     task(store, READING, async move |store| {
         let opening = Opening { target, revision: None, show_secrets: false };
+        let under_way = under_way().await;
         let opened = opened(&opening).await?;
-        store.send(ClusterAction::Enter(Target { namespace: opened.namespace.clone(), ..opening.target }, opened));
+        let target = Target { namespace: opened.namespace.clone(), ..opening.target };
+        store.send(ClusterAction::Enter(target.clone(), opened.clone()));
+        if let Some((id, _)) = under_way.filter(|(_, applied)| *applied == target) {
+            store.send(ClusterAction::Confirmed(id));
+            follow(store.clone(), Release::new(target, opened), id, Applying::default());
+        }
         Ok(())
     });
+}
+
+/// The plan that `chartroom serve` is applying. Asking does not contact the cluster.
+async fn under_way() -> Option<(u32, Target)> {
+    agent::post("applying", &0).await.ok()?
+}
+
+/// Shows the progress of a plan that was confirmed before the page was loaded.
+pub fn resume(store: Store) {
+    spawn_local(async move { under_way().await.into_iter().for_each(|(_, target)| enter(&store, target)) });
 }
 
 /// Reads the release again, with the values and the manifest of one revision, or else of the latest.

@@ -36,7 +36,7 @@ pub fn address(store: &Store, side: Side, address: String) {
     let is_values = is_text(&name) && !name.ends_with(".review.json");
     let work = async move |store: &Store| {
         if address.contains("#review=") {
-            return open(store, side, vec![("The link".into(), Content::Text(address.into()))]).await;
+            return open(store, side, vec![(receive::PASTED_LINK.into(), Content::Text(address.into()))]).await;
         }
         // The browser goes first, since a shared link can name a chart that any browser may fetch.
         let upload = match download(&address).await {

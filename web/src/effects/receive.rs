@@ -15,6 +15,9 @@ use crate::bridge::{self, from_js, settled, to_js};
 use crate::state::{Action, Arrival, Draft, Notice, Side, ViewAction, Workspace};
 use crate::store::Store;
 
+/// What a link is called where a file has its name.
+pub const PASTED_LINK: &str = "The link";
+
 /// The review in the page's address, or else the one that `chartroom serve` was started on.
 pub async fn linked() -> Option<String> {
     match bridge::read_fragment() {
@@ -26,6 +29,7 @@ pub async fn linked() -> Option<String> {
 /// Shows the reader's own edits to a link, or else the link.
 pub async fn start(store: &Store, text: String) {
     let saved = drafts::latest_at(store, &format!("review {}", bridge::name_of(&text))).await;
+    let text = settled(bridge::whole_review(&text)).await.ok().and_then(|whole| whole.as_string()).unwrap_or(text);
     let arrival = Arrival { file_name: None, data: Content::Text(text.into()), needs: Vec::new() };
     background(store, "Opening the review", Some(Side::New), async move |store| match saved {
         Some((id, draft)) => {
@@ -77,7 +81,7 @@ pub async fn open(store: &Store, arrival: Arrival) -> Result<(), String> {
             store.send(Action::Start(work));
             return Ok(());
         }
-        (Ok(work), Some(name)) => (work, name),
+        (Ok(work), Some(name)) => (work, name.replace(PASTED_LINK, "the link")),
     };
     let ours = &store.work.discussion;
     if ours.id.is_empty() || ours.id != work.discussion.id {
@@ -85,10 +89,16 @@ pub async fn open(store: &Store, arrival: Arrival) -> Result<(), String> {
         return Ok(());
     }
     store.send(Action::Heard(work.discussion.clone()));
+    let request = FullRequest::Restore(store.work.shared().into(), work.shared().into());
+    let restored = store.explainer.ask(request.into()).await.map_err(|problem| problem.message)?;
+    let mut restored = store.work.with_inputs_of(Workspace::received(restored, Vec::new()));
+    Rc::make_mut(&mut restored.discussion).merge(&work.discussion);
     let notice = Notice::info(format!("Merged the comments of {name}."));
-    store.send(match work.has_inputs_of(&store.work) {
+    store.send(match restored.has_inputs_of(&store.work) {
         true => notice,
-        false => notice.offering("Open its charts and values too", Action::Replace(work, format!("Opened {name}."))),
+        false => {
+            notice.offering("Open its charts and values too", Action::Replace(restored, format!("Opened {name}.")))
+        }
     });
     Ok(())
 }

@@ -11,8 +11,10 @@ use yew::prelude::*;
 
 use super::latest::Latest;
 use super::task::task;
-use crate::bridge;
+use crate::agent;
+use crate::bridge::{self, from_js, to_js};
 use crate::form::Past;
+use crate::state::Release;
 use crate::store::{Store, use_store};
 
 /// A review is several renders, so it waits a little longer than one does for the next keystroke.
@@ -25,6 +27,8 @@ struct Asked {
     files: Arc<Files>,
     proposal: Result<Box<Proposal>, Problem>,
     show_secrets: bool,
+    /// The cluster's plan on show, which `chartroom serve` answers for.
+    plan: Option<u32>,
     aspect: Aspect,
     attempt: u32,
 }
@@ -34,10 +38,15 @@ impl Asked {
         let (work, show_secrets) = (&store.work, store.view.show_secrets);
         let proposal = work.inputs.proposal(work.upgrade.flags, show_secrets);
         let (past, files) = (work.upgrade.past.clone(), work.files.clone());
-        Self { past, files, proposal, show_secrets, aspect, attempt: store.outcome.attempt }
+        let plan = store.release.as_ref().and_then(Release::shown_plan).map(|plan| plan.review_id);
+        Self { past, files, proposal, show_secrets, plan, aspect, attempt: store.outcome.attempt }
     }
 
     async fn answer<T: DeserializeOwned>(&self, store: &Store) -> Result<T, Problem> {
+        if let Some(plan) = self.plan {
+            let question = to_js(&(plan, self.aspect, &*store.work.discussion));
+            return agent::post_js("cluster/review", question).await.and_then(from_js).map_err(Problem::new);
+        }
         store.explainer.recall(&self.past);
         store.explainer.ask_about(&self.files, FullRequest::Upgrade(self.proposal.clone()?, self.aspect).into()).await
     }
@@ -95,7 +104,7 @@ pub(super) async fn ask<T: DeserializeOwned>(store: &Store, aspect: Aspect) -> R
 /// Downloads a report as `file_name`.
 pub fn export(store: &Store, report: Aspect, file_name: String) {
     task(store, "Writing the report", async move |store| {
-        let quoted = store.explainer.ask::<()>(FullRequest::Quote(store.work.discussion.comments.clone()).into()).await;
+        let quoted = store.explainer.ask::<()>(FullRequest::Quote((*store.work.discussion).clone()).into()).await;
         let text = quoted.and(ask::<String>(store, report).await);
         let text = text.map_err(|problem| format!("Could not write the report: {}", problem.message))?;
         bridge::save_file(&file_name, text.into_bytes());

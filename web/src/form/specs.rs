@@ -116,6 +116,7 @@ impl Past {
             steps: self.steps.iter().map(step).collect(),
             live: pasted(PastText::Live, &self.live).into_iter().collect(),
             live_after: self.live_after,
+            dry_run: self.dry_run.clone(),
         })
     }
 
@@ -142,6 +143,7 @@ impl Past {
             steps: spec.steps.into_iter().map(step).collect(),
             live: text(spec.live.into_iter().next()),
             live_after: spec.live_after,
+            dry_run: spec.dry_run,
         }
     }
 }

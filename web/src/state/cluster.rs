@@ -6,6 +6,9 @@ use chartroom_model::Problem;
 use chartroom_protocol::{Applying, ClusterPlan, Opened, Opening, Planning, Proposal, Target};
 
 use super::workspace::Workspace;
+use crate::form::ValuesFile;
+
+const COPIED: &str = "# Only for the release ";
 
 pub type PlanAnswer = Result<Rc<ClusterPlan>, Rc<Problem>>;
 
@@ -37,15 +40,44 @@ pub enum ClusterAction {
 }
 
 impl Release {
+    pub fn new(target: Target, opened: Rc<Opened>) -> Self {
+        Self { target, opened, show_secrets: false, create_namespace: false, awaited: None, plan: None, applying: None }
+    }
+
     /// What a plan would be made of now.
     pub fn planning(&self, work: &Workspace) -> Planning {
         let Self { target, show_secrets, create_namespace, .. } = self;
-        let proposal = Proposal {
-            render: work.inputs.spec_to_share(),
-            flags: work.upgrade.flags.spec(),
-            show_secrets: *show_secrets,
-        };
+        let mut inputs = work.inputs.clone();
+        inputs.values.retain(|file| !self.is_foreign(file));
+        let proposal =
+            Proposal { render: inputs.spec_to_share(), flags: work.upgrade.flags.spec(), show_secrets: *show_secrets };
         Planning { target: target.clone(), files: work.files.clone(), proposal, create_namespace: *create_namespace }
+    }
+
+    /// The first line of a copy of its values. It ties the copy to this release, also once renamed or saved.
+    fn label(&self) -> String {
+        format!("{COPIED}{} in {} on {}\n", self.target.name, self.target.namespace, self.opened.cluster)
+    }
+
+    /// The values of the revision on show, as a file to edit.
+    pub fn copy_of_values(&self) -> ValuesFile {
+        let name = format!("{}-{}.yaml", self.target.name, self.opened.shown);
+        ValuesFile { name, text: (self.label() + &self.opened.values).into() }
+    }
+
+    /// Whether `file` is a copy of another release's values, which this one's plans leave out.
+    pub fn is_foreign(&self, file: &ValuesFile) -> bool {
+        file.text.starts_with(COPIED) && file.text.lines().next() != self.label().lines().next()
+    }
+
+    /// The last plan, unless it failed.
+    pub fn shown_plan(&self) -> Option<&Rc<ClusterPlan>> {
+        self.plan.as_ref()?.1.as_ref().ok()
+    }
+
+    /// Whether the last plan was made of other inputs.
+    pub fn is_outdated(&self, work: &Workspace) -> bool {
+        self.plan.as_ref().is_some_and(|(asked, _)| **asked != self.planning(work))
     }
 
     pub fn is_applying(&self) -> bool {
@@ -56,17 +88,7 @@ impl Release {
 /// An answer that comes after its question has been overtaken is dropped.
 pub fn apply(release: &mut Option<Release>, action: ClusterAction) {
     match (action, release) {
-        (ClusterAction::Enter(target, opened), release) => {
-            *release = Some(Release {
-                target,
-                opened,
-                show_secrets: false,
-                create_namespace: false,
-                awaited: None,
-                plan: None,
-                applying: None,
-            });
-        }
+        (ClusterAction::Enter(target, opened), release) => *release = Some(Release::new(target, opened)),
         (ClusterAction::Leave, release) => *release = None,
         (_, None) => {}
         (ClusterAction::Read(opening, opened), Some(release)) => {

@@ -7,6 +7,7 @@ use yew::Reducible;
 
 use super::action::{Action, Notice};
 use super::cluster::{self, ClusterAction, Release};
+use super::discussion::TalkAction;
 use super::follow::Disk;
 use super::outcome::Outcome;
 use super::trail::{Direction, Trail};
@@ -119,10 +120,16 @@ impl State {
         }
         if let ClusterAction::Enter(target, opened) = &action {
             let mut settings = self.work.inputs.settings.clone();
+            let is_other = (&settings.release_name, &settings.namespace) != (&target.name, &target.namespace);
             settings.release_name.clone_from(&target.name);
             settings.namespace.clone_from(&target.namespace);
             self.edit(WorkAction::Configure(settings));
             self.edit(WorkAction::Review(true));
+            // Comments are about one release.
+            let discussion = &self.work.discussion;
+            if is_other && (discussion.written().next().is_some() || !discussion.ticks.is_empty()) {
+                self.edit(WorkAction::Talk(TalkAction::StartAfresh, String::new()));
+            }
             self.view.side = if opened.history.is_empty() { Side::New } else { Side::Installed };
         }
         cluster::apply(&mut self.release, action);

@@ -32,13 +32,32 @@ impl Workspace {
         Shared { files: self.files.clone(), spec, reviewing: self.reviewing, discussion, left_out: self.left_out }
     }
 
+    /// What is shared from Preview: the chart, the values and the comments on values.
+    pub fn preview(&self) -> Shared {
+        let mut shared = self.shared();
+        shared.spec = UpgradeSpec { render: shared.spec.render, ..UpgradeSpec::default() };
+        shared.reviewing = false;
+        shared.discussion.comments.retain(|comment| comment.on.object.is_empty());
+        shared.discussion.ticks.clear();
+        shared
+    }
+
+    /// This work with the charts and values of `other`.
+    pub fn with_inputs_of(&self, other: Self) -> Self {
+        let Self { files, mut inputs, upgrade, reviewing, left_out, .. } = other;
+        inputs.settings.limits.clone_from(&self.inputs.settings.limits);
+        let mut work = Self { files, inputs, upgrade, reviewing, left_out, example: None, ..self.clone() };
+        work.settle_values();
+        work
+    }
+
     pub fn received(shared: Shared, addresses: Vec<String>) -> Self {
         let Shared { files, spec, reviewing, discussion, left_out } = shared;
         let past = Past::from_spec(Arc::unwrap_or_clone(spec.installed)).into();
         let upgrade = Upgrade { past, flags: UpgradeFlags::from_spec(spec.flags), ..Upgrade::default() };
         let inputs = Inputs::from_spec(spec.render);
-        Self { inputs, upgrade, reviewing, discussion: discussion.into(), left_out, addresses, ..Self::default() }
-            .with_chart(files)
+        let work = Self { inputs, upgrade, reviewing, left_out, addresses, ..Self::default() }.with_chart(files);
+        Self { discussion: discussion.into(), ..work }
     }
 
     pub fn has_inputs_of(&self, other: &Self) -> bool {

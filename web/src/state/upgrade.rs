@@ -48,12 +48,12 @@ fn index_of(past: &mut Past, files: &Arc<Files>) -> usize {
 }
 
 impl Upgrade {
-    /// Whether anything is installed.
+    /// Whether anything is installed, or a shared plan says that nothing is.
     pub fn has_past(&self) -> bool {
         let Installed { chart, values, set, release, manifest } = &self.past.installed;
         let mut texts =
             values.iter().map(|file| &**file.text).chain([set, &**release, &**manifest].map(String::as_str));
-        chart.is_some() || texts.any(|text| !text.trim().is_empty())
+        chart.is_some() || !self.past.dry_run.is_empty() || texts.any(|text| !text.trim().is_empty())
     }
 
     /// Whether revisions can follow the installed one, which takes its chart's defaults.
@@ -86,6 +86,8 @@ impl Upgrade {
     pub fn write(&mut self, which: PastText, text: Arc<String>) {
         self.is_example = false;
         if which == PastText::Live {
+            // With these answers, an object that is not among the live ones would count as missing from the cluster.
+            Rc::make_mut(&mut self.past).dry_run.clear();
             Rc::make_mut(&mut self.past).live_after = self.past.steps.len();
         }
         self.put(which, text);
@@ -115,6 +117,7 @@ impl Upgrade {
         let past = Rc::make_mut(&mut self.past);
         match action {
             UpgradeAction::InstallCurrent => {
+                past.dry_run.clear();
                 past.installed = Installed { chart: Some(0), values, set, ..Installed::default() };
                 (past.charts, past.steps, past.live_after) = (vec![files.clone()], Vec::new(), 0);
                 self.is_example = false;

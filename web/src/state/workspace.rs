@@ -72,7 +72,7 @@ impl WorkAction {
     pub fn loss(&self) -> Option<String> {
         match self {
             Self::Delete(Source::Chart(name) | Source::Values(name)) => Some(format!("Deleted {name}.")),
-            Self::Upgrade(UpgradeAction::Clear) => Some("Cleared the installed side.".into()),
+            Self::Upgrade(UpgradeAction::Clear) => Some("Cleared the installed side and its comments.".into()),
             Self::Upgrade(UpgradeAction::UseChart(None)) => Some("Removed the installed chart.".into()),
             Self::Upgrade(UpgradeAction::TakeBack) => Some("Took back the last revision.".into()),
             Self::Upgrade(UpgradeAction::Run) => Some("Simulated the upgrade.".into()),
@@ -94,6 +94,13 @@ fn is_among(path: &str, target: &str) -> bool {
     path == target || target.ends_with('/') && path.starts_with(target)
 }
 
+/// Comments are about one chart, which its name tells from others.
+fn chart_name(files: &Files) -> Option<&str> {
+    let Content::Text(text) = files.get("Chart.yaml")? else { return None };
+    let (_, rest) = text.split_once("\nname:").or(text.split_once("name:"))?;
+    Some(rest.split(['\n', ',', '#', '}']).next()?.trim().trim_matches(['"', '\'']))
+}
+
 impl Workspace {
     /// This workspace with another chart.
     pub fn with_chart(&self, files: Arc<Files>) -> Self {
@@ -105,6 +112,8 @@ impl Workspace {
             if work.inputs.set == example.set {
                 work.inputs.set.clear();
             }
+        }
+        if self.example.is_some() || chart_name(&work.files) != chart_name(&self.files) {
             work.discussion = Rc::default();
         }
         if self.upgrade.is_example {
@@ -172,7 +181,12 @@ impl Workspace {
             WorkAction::Configure(settings) => self.inputs.settings = settings,
             WorkAction::Talk(action, id) => discussion::apply(Rc::make_mut(&mut self.discussion), action, id),
             WorkAction::Review(reviewing) => self.reviewing = reviewing,
-            WorkAction::Upgrade(action) => self.upgrade.apply(action, &self.files, &self.inputs),
+            WorkAction::Upgrade(action) => {
+                if action == UpgradeAction::Clear {
+                    self.discussion = Rc::default();
+                }
+                self.upgrade.apply(action, &self.files, &self.inputs);
+            }
             WorkAction::Type(key, text) => {
                 self.unsent.retain(|(other, _)| *other != key);
                 self.unsent.push((key, text));

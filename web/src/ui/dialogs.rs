@@ -9,7 +9,7 @@ use super::text_field::TextField;
 use crate::bridge;
 use crate::effects::open;
 use crate::form::{Settings, TypedLimits};
-use crate::state::{Action, Example, Side, ViewAction, WorkAction};
+use crate::state::{Action, Example, Release, Side, ViewAction, WorkAction};
 use crate::store::use_store;
 
 #[derive(Properties, PartialEq)]
@@ -69,7 +69,7 @@ pub fn OpenDialog(OpenProps { side, on_close }: &OpenProps) -> Html {
                 <button class="primary">{"Fetch"}</button>
             </form>
             <Repository {side} />
-            <p class="hint">{"You can also drop files anywhere on the page. They never leave your browser."}</p>
+            <p class="hint">{"You can also drop files anywhere on the page. Nothing is uploaded."}</p>
         </Modal>
     }
 }
@@ -132,10 +132,17 @@ pub fn SettingsDialog(DialogProps { on_close }: &DialogProps) -> Html {
     let chosen = |event: Event| event.target_unchecked_into::<HtmlSelectElement>().value();
     html! {
         <Modal title="Settings" class="settings" {on_close}>
-            {field("Release name", "release-name", |settings| &mut settings.release_name)}
-            {field("Namespace", "default", |settings| &mut settings.namespace)}
-            {field("Kubernetes version", "Helm's default", |settings| &mut settings.kube_version)}
-            {field("Extra API versions", "such as monitoring.coreos.com/v1", |settings| &mut settings.api_versions)}
+            if let Some(Release { target, .. }) = store.release.as_ref().filter(|_| store.work.reviewing) {
+                <p class="hint">
+                    {"Plans are for "}{&target.name}{" in "}{&target.namespace}
+                    {", with the cluster's Kubernetes version and APIs. Choose another release under Cluster."}
+                </p>
+            } else {
+                {field("Release name", "release-name", |settings| &mut settings.release_name)}
+                {field("Namespace", "default", |settings| &mut settings.namespace)}
+                {field("Kubernetes version", "Helm's default", |settings| &mut settings.kube_version)}
+                {field("Extra API versions", "such as monitoring.coreos.com/v1", |settings| &mut settings.api_versions)}
+            }
             <label class="field">
                 {"Helm version"}
                 <select onchange={setter(|settings| &mut settings.helm_version).reform(chosen)}>

@@ -63,6 +63,7 @@ pub fn ShareDialog(DialogProps { on_close }: &DialogProps) -> Html {
         let select = |event: FocusEvent| event.target_unchecked_into::<HtmlInputElement>().select();
         html! {
             <>
+                <ul class="contents" aria-label="What is shared">{for parcel.contents.iter().map(|part| html!(<li>{part}</li>))}</ul>
                 {secrets(&parcel.suspects, &kept)}
                 if !parcel.caveat.is_empty() {
                     <p class="caveat" role="alert">{Icon::WARNING.draw()}{&parcel.caveat}</p>
@@ -92,15 +93,9 @@ pub fn ShareDialog(DialogProps { on_close }: &DialogProps) -> Html {
     };
     html! {
         <Modal title="Share" class="share" {on_close}>
-            <p class="hint">
-                {"The charts, values, settings, live objects and comments go into the link or the file itself. \
-                  Nothing is uploaded, and whoever has it can read it."}
-            </p>
-            if store.release.is_some() {
-                <p class="caveat">
-                    {Icon::WARNING.draw()}
-                    {"Nothing from the cluster goes into it. To share a plan, run chartroom plan with --review-out."}
-                </p>
+            <p class="hint">{"All of this goes into the link or the file itself. Nothing is uploaded, and whoever has it can read it."}</p>
+            if store.work.reviewing && store.release.is_some() && share::current_plan(&store).is_none() {
+                <p class="caveat">{Icon::WARNING.draw()}{"There is no plan of these values yet. To share one, choose Plan first."}</p>
             }
             {match &packed {
                 None => html!(<progress aria-label="Looking for secrets" />),

@@ -76,10 +76,12 @@ pub fn StatusBar() -> Html {
     };
     let settings = &store.work.inputs.settings;
     let helm = if settings.helm_version.is_empty() { "4" } else { &settings.helm_version };
+    // A plan takes these from the chosen release and its cluster.
+    let target = store.release.as_ref().filter(|_| store.work.reviewing).map(|release| &release.target);
     let named = [
-        ("Release", &settings.release_name),
-        ("Namespace", &settings.namespace),
-        ("Kubernetes", &settings.kube_version),
+        ("Release", target.map_or(&*settings.release_name, |target| &target.name)),
+        ("Namespace", target.map_or(&*settings.namespace, |target| &target.namespace)),
+        ("Kubernetes", target.map_or(&*settings.kube_version, |_| "")),
     ];
     let named = named.into_iter().filter(|(_, value)| !value.is_empty());
     html! {

@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use chartroom_model::{Assumption, Finding, FindingKind, ObjectRef, Severity};
+use chartroom_model::{DryRunAnswer, FindingKind, ObjectRef};
 use chartroom_review::Plan;
 use serde_json::Value;
 
@@ -16,8 +16,6 @@ use crate::{Cascade, Error, ErrorKind, Result};
 
 const IMMUTABILITY: [&str; 5] =
     ["immutable", "may not change", "cannot change", "Forbidden: updates to", "may not be changed"];
-const UNTRIED: &str = "The API server could not try these, because they need something that is not there yet, or a \
-                       webhook takes no dry runs.";
 
 /// Has the server try each write of `plan`.
 pub(super) fn try_out(
@@ -57,7 +55,9 @@ pub(super) fn try_out(
     let mut trial = Trial { coming, ..Trial::default() };
     let record =
         ObjectRef { group: String::new(), kind: "Secret".into(), namespace: None, name: release.secret_name() };
-    trial.note(&record, cluster.claim(deployment.revision, true))?;
+    if trial.note(&record, cluster.claim(deployment.revision, true))? == Some(true) {
+        trial.answers.push(DryRunAnswer::accepted(record));
+    }
     // A hook is deleted before it is created, so the one that is there now is no obstacle.
     let fresh = Writer { is_server_side: false, ..writer };
     for (object, writer) in crds.iter().map(|crd| (crd, writer)).chain(hooks.iter().map(|hook| (hook, fresh))) {
@@ -74,7 +74,7 @@ pub(super) fn try_out(
         let is_about_contents =
             answer.as_ref().err().is_none_or(|error| matches!(error.kind, ErrorKind::Api(400 | 422 | 500)));
         if is_about_contents && redefined.contains(&format!("{}.{}", object.resource.plural, object.identity.group)) {
-            trial.untried.push(object.identity.to_string());
+            trial.skip(&object.identity);
         } else if let Some(is_accepted) = trial.note(&object.identity, answer.map(drop))? {
             trial.verdicts.insert(object.identity.clone(), is_accepted);
         }
@@ -114,9 +114,8 @@ pub(super) struct Trial {
     pub verdicts: BTreeMap<ObjectRef, bool>,
     /// Everything that the plan writes.
     coming: Vec<ObjectRef>,
-    untried: Vec<String>,
-    /// Not masked yet.
-    refusals: Vec<Finding>,
+    /// The refusals, not masked yet, what could not be tried, and the answer to the release's record.
+    answers: Vec<DryRunAnswer>,
 }
 
 impl Trial {
@@ -127,29 +126,21 @@ impl Trial {
         self.verdicts.iter().any(|(identity, is_accepted)| foreseen.get(identity) != Some(is_accepted))
     }
 
-    /// Adds the answers to the review, and gives the refusals.
-    pub fn add_to(self, plan: &mut Plan) -> Vec<String> {
-        let review = &mut plan.review;
-        let mut messages = Vec::new();
-        for finding in self.refusals.into_iter().map(|finding| plan.mask.finding(finding)) {
-            messages.push(finding.message.clone());
-            let refused = review.objects.iter_mut().filter(|it| Some(&it.object_ref) == finding.object_ref.as_ref());
-            refused.for_each(|object| object.refused = true);
-            // A prediction that agrees says it better.
-            let agrees = |it: &Finding| {
-                let is_about = it.object_ref == finding.object_ref && it.severity == Severity::Error;
-                is_about && (it.kind == finding.kind || it.kind == FindingKind::Ownership)
-            };
-            if !review.findings.iter().any(agrees) {
-                let place = review.findings.iter().take_while(|it| it.kind == FindingKind::DroppedValue).count();
-                review.findings.insert(place, finding);
+    /// Adds the answers to the review, and gives them, masked like the review.
+    pub fn add_to(mut self, plan: &mut Plan) -> Vec<DryRunAnswer> {
+        plan.review.take_dry_run(&self.answers, |finding| plan.mask.finding(finding));
+        for answer in &mut self.answers {
+            if let Some(masked) = answer.finding().map(|finding| plan.mask.finding(finding)) {
+                answer.message = masked.message;
+                answer.path = masked.path;
             }
         }
-        if !self.untried.is_empty() {
-            review.assumptions.push(Assumption { why: UNTRIED.into(), objects: self.untried });
-        }
-        review.summarise();
-        messages
+        let accepted = self.verdicts.into_iter().filter(|(_, is_accepted)| *is_accepted).map(|(object, _)| object);
+        self.answers.into_iter().chain(accepted.map(DryRunAnswer::accepted)).collect()
+    }
+
+    fn skip(&mut self, identity: &ObjectRef) {
+        self.answers.push(DryRunAnswer { is_tried: false, ..DryRunAnswer::accepted(identity.clone()) });
     }
 
     /// Whether the write was accepted, unless it could not be tried.
@@ -158,11 +149,11 @@ impl Trial {
             Ok(()) => Ok(Some(true)),
             Err(error) if !matches!(error.kind, ErrorKind::Api(_) | ErrorKind::Other) => Err(error),
             Err(error) if self.is_premature(identity, &error) => {
-                self.untried.push(identity.to_string());
+                self.skip(identity);
                 Ok(None)
             }
             Err(error) => {
-                self.refusals.push(Self::finding(identity, &error));
+                self.answers.push(Self::refusal(identity, &error));
                 Ok(Some(false))
             }
         }
@@ -181,7 +172,7 @@ impl Trial {
         is_kind_missing || self.coming.iter().any(is_named) || words.contains("does not support dry run")
     }
 
-    fn finding(identity: &ObjectRef, error: &Error) -> Finding {
+    fn refusal(identity: &ObjectRef, error: &Error) -> DryRunAnswer {
         let kind = match error.kind {
             ErrorKind::Api(409) => FindingKind::Conflict,
             ErrorKind::Api(422) if IMMUTABILITY.iter().any(|words| error.message.contains(words)) => {
@@ -196,6 +187,6 @@ impl Trial {
             .iter()
             .find_map(|cause| cause["field"].as_str())
             .map(|field| field.trim_start_matches('.').into());
-        Finding { path, ..Finding::new(kind, Severity::Error, message).of(identity) }
+        DryRunAnswer { refusal: Some(kind), message, path, ..DryRunAnswer::accepted(identity.clone()) }
     }
 }

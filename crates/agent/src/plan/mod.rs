@@ -9,9 +9,12 @@ mod snapshot;
 use std::collections::{BTreeMap, BTreeSet};
 
 use chartroom_kube_model::Catalog;
-use chartroom_model::{Comment, Finding, FindingKind, ObjectRef, Review, Severity};
+use chartroom_model::{
+    Comment, DryRunAnswer, Finding, FindingKind, InstalledSpec, ObjectRef, RenderSpec, Review, Severity, UpgradeFlags,
+    UpgradeSpec,
+};
 use chartroom_review::{Installed, Plan, Record};
-use chartroom_session::Against;
+use chartroom_session::{Against, helm_version, objects_file, records_file};
 use chartroom_template::Capabilities;
 pub use decision::Decision;
 pub use saved::SavedPlan;
@@ -32,9 +35,29 @@ pub struct Planned {
     /// For [`Cluster::apply`]. Nothing in it is masked.
     pub saved: SavedPlan,
     /// The objects that the review read, CRDs and answers to `lookup` among them. Nothing in them is masked.
-    pub live: Vec<Value>,
+    live: Vec<Value>,
+    dry_run: Vec<DryRunAnswer>,
     /// What the templates were told of the cluster.
-    pub capabilities: Capabilities,
+    capabilities: Capabilities,
+}
+
+impl Planned {
+    /// The same upgrade with what the cluster answered written into it, to be reviewed again with no cluster.
+    pub fn offline(&self, mut render: RenderSpec, flags: UpgradeFlags, history: &History) -> Result<UpgradeSpec> {
+        let usual = Capabilities::offline(helm_version(render.options.helm));
+        let added = self.capabilities.api_versions.iter().filter(|api| !usual.api_versions.contains(api));
+        render.options.api_versions = added.cloned().collect();
+        render.options.kube_version = Some(self.capabilities.kube_version.as_str().into());
+        render.options.release.namespace = Some(history.namespace.clone());
+        let records: Vec<_> = history.revisions.iter().map(|revision| revision.release.clone()).collect();
+        let installed = InstalledSpec {
+            release: records_file(&records)?,
+            live: objects_file("live objects", &self.live).into_iter().collect(),
+            dry_run: self.dry_run.clone(),
+            ..InstalledSpec::default()
+        };
+        Ok(UpgradeSpec { render, flags, installed: installed.into() })
+    }
 }
 
 impl Cluster {
@@ -52,7 +75,7 @@ impl Cluster {
         let revision = draft.record(&plan.render, &plan.manifest);
         let catalog = Catalog::default();
         let deployment = Deployment::of(&draft, &revision);
-        let mut refusals = Vec::new();
+        let mut dry_run = Vec::new();
         match deployment.transition(&cluster, &catalog) {
             Ok(transition) => {
                 reliances.extend(reliance::of_objects(&transition, &snapshot)?);
@@ -60,7 +83,7 @@ impl Cluster {
                 if trial.contradicts(&plan) {
                     plan.review = snapshot.review(&draft, &revision, trial.verdicts.clone())?.0.review;
                 }
-                refusals = trial.add_to(&mut plan);
+                dry_run = trial.add_to(&mut plan);
             }
             Err(error) if !has_removed_api(&plan.review) => return Err(error),
             Err(_) => {}
@@ -71,11 +94,12 @@ impl Cluster {
         let is_untried = |it: &&Finding| {
             it.severity == Severity::Error && matches!(it.kind, FindingKind::Ownership | FindingKind::RemovedApi)
         };
+        let mut refusals: Vec<_> = dry_run.iter().filter_map(DryRunAnswer::finding).map(|it| it.message).collect();
         refusals.extend(plan.review.findings.iter().filter(is_untried).map(|it| it.message.clone()));
         let messages = |kind| plan.review.findings.iter().filter(move |it| it.kind == kind);
         let data_loss = messages(FindingKind::DataLoss).map(|finding| finding.message.clone()).collect();
         let saved = SavedPlan::new(self, &deployment, crds, reliances, refusals, data_loss)?;
-        Ok(Planned { review: plan.review, saved, live, capabilities: draft.job.options.capabilities.clone() })
+        Ok(Planned { review: plan.review, saved, live, dry_run, capabilities: draft.job.options.capabilities.clone() })
     }
 
     /// The live CRDs of the custom resources, which tell how their lists merge.
@@ -113,6 +137,7 @@ impl Snapshot<'_> {
             installed: record.as_ref().map_or(Installed::Nothing, |record| Installed::Record { record, chart: None }),
             latest: draft.history.latest().map(|latest| &latest.release),
             live: &live,
+            is_live_complete: false,
             cluster: Some(&|query| self.fetch(query)),
             verdicts,
         };

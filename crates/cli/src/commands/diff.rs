@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use bstr::ByteSlice;
 use chartroom_chart::{Chart, unpack};
 use chartroom_model::{InstalledSpec, NamedFile, Problem, SetKind, Setting, UpgradeSpec, ValuesSpec};
-use chartroom_session::{Reviewer, load_chart};
+use chartroom_session::{Reviewer, load_chart, mark_seen};
 use chartroom_value::yaml::Stream;
 use clap::Args;
 
@@ -86,7 +86,8 @@ impl Diff {
         if let Err(Problem { review: Some(partial), .. }) = &review {
             self.report.print(partial)?;
         }
-        let review = review?;
+        let mut review = review?;
+        mark_seen(&mut review, &chart, &spec, &discussion)?;
         let status = self.report.print(&review)?;
         self.share.save(&review, discussion, &chart, || Ok(spec))?;
         Ok(status)

@@ -5,12 +5,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use chartroom_agent::{History, Intent, Planned, Proposal};
-use chartroom_model::{InstalledSpec, RenderSpec, UpgradeFlags, UpgradeSpec};
-use chartroom_session::{Job, objects_file, records_file};
-use chartroom_template::Capabilities;
+use chartroom_agent::{Intent, Proposal};
+use chartroom_session::{Job, mark_seen};
 use clap::Args;
-use serde_json::Value;
 
 use crate::flags::{GlobalFlags, ProposalFlags, ReportFlags, ShareFlags, StrategyFlags};
 use crate::{host, report};
@@ -47,7 +44,13 @@ impl Plan {
             ..self.flags.proposal(&job, Intent::InstallOrUpgrade, self.strategy.strategy())
         };
         let history = cluster.history_for(&proposal)?;
-        let Planned { review, saved, live, capabilities } = cluster.plan(&proposal, &history, &discussion.comments)?;
+        let planned = cluster.plan(&proposal, &history, &discussion.comments)?;
+        let offline = || anyhow::Ok(planned.offline(spec.clone(), proposal.flags, &history)?);
+        let saved = &planned.saved;
+        let mut review = planned.review.clone();
+        if !discussion.ticks.is_empty() {
+            mark_seen(&mut review, &job.chart, &offline()?, &discussion)?;
+        }
         let status = self.report.print(&review)?;
         if let Some(path) = &self.out {
             chartroom_remote::save(path, &saved.to_bytes()?, chartroom_remote::Destination::Private)?;
@@ -64,29 +67,7 @@ impl Plan {
                 report::printable(&format!("\nSaved the plan for {}. {next}", saved.cluster))
             );
         }
-        self.share
-            .save(&review, discussion, &job.chart, || offline(spec, proposal.flags, &history, &live, &capabilities))?;
+        self.share.save(&review, discussion, &job.chart, offline)?;
         Ok(status)
     }
-}
-
-/// The same upgrade with what the cluster answered written into it, so that it can be reviewed again with no cluster.
-fn offline(
-    mut render: RenderSpec,
-    flags: UpgradeFlags,
-    history: &History,
-    live: &[Value],
-    capabilities: &Capabilities,
-) -> Result<UpgradeSpec> {
-    let usual = Capabilities::offline(chartroom_session::helm_version(render.options.helm));
-    let added = capabilities.api_versions.iter().filter(|api| !usual.api_versions.contains(api));
-    render.options.api_versions = added.cloned().collect();
-    render.options.kube_version = Some(capabilities.kube_version.as_str().into());
-    let records: Vec<_> = history.revisions.iter().map(|revision| revision.release.clone()).collect();
-    let installed = InstalledSpec {
-        release: records_file(&records)?,
-        live: objects_file("live objects", live).into_iter().collect(),
-        ..InstalledSpec::default()
-    };
-    Ok(UpgradeSpec { render, flags, installed: installed.into() })
 }

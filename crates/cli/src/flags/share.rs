@@ -2,6 +2,7 @@
 
 use std::io::Write;
 use std::path::PathBuf;
+use std::rc::Rc;
 
 use anyhow::{Context, Result, anyhow};
 use chartroom_chart::Chart;
@@ -48,7 +49,7 @@ impl ShareFlags {
         &self,
         review: &Review,
         mut discussion: Discussion,
-        chart: &Chart,
+        chart: &Rc<Chart>,
         spec: impl FnOnce() -> Result<UpgradeSpec>,
     ) -> Result<()> {
         let Some(path) = &self.review_out else { return Ok(()) };

@@ -12,7 +12,7 @@ use super::suggest::{Known, SearchBudget};
 use super::{Suspect, Unused};
 use crate::Explainer;
 use crate::lines::{deciding, values_among};
-use crate::paths::{entry_at, path_of, shared_part};
+use crate::paths::{entry_at, keys, path_of, shared_part};
 
 /// How many causes of one choice are named.
 const MAX_CAUSES: usize = 3;
@@ -147,6 +147,12 @@ fn causes_of(trace: &Trace, gate: &Gate) -> Causes {
 fn unread(path: &ValuePath, is_known: bool) -> &'static str {
     match TITLES.contains(&&*path.to_string()) {
         true => "it is the title that `helm get values` prints, which Helm reads as a key; `-o yaml` leaves it out",
+        false if keys(path).any(|key| key.starts_with(' ')) => {
+            "the key starts with a space, as it does after `, ` in `--set`"
+        }
+        false if keys(path).any(|key| key.ends_with(' ')) => {
+            "the key ends with a space, as it does before ` =` in `--set`"
+        }
         false if is_known => "the chart has this key, but nothing reads it with these values",
         false => "nothing reads this key",
     }

@@ -93,3 +93,14 @@ web:
     assert_eq!(lines, ["mine.yaml:2", "mine.yaml:3", "mine.yaml:4", "mine.yaml:5"]);
     assert!(!serde_json::to_string(&findings).unwrap().contains("hunter2"));
 }
+
+#[test]
+fn a_number_where_the_schema_wants_text_is_to_be_quoted() {
+    let schema = r#"-- values.schema.json --
+{"properties": {"tag": {"type": "string"}}}
+"#;
+    let message = |given: &str| Case::new(&format!("{schema}{given}")).finding(Schema).message;
+    assert!(message("-- user/mine.yaml --\ntag: 2.10").ends_with("want string; put it in quotes to keep it as text"));
+    assert!(message("-- set --\ntag=2").ends_with("want string; use `--set-string` to keep it as text"));
+    assert!(message("-- user/mine.yaml --\ntag: [2]").ends_with("want string"));
+}

@@ -173,3 +173,10 @@ fn the_search_for_suggestions_is_bounded_and_small_sections_keep_theirs() {
     assert_eq!(found[600], "big.kez599: nothing reads this key");
     assert_eq!(found[601], "small.color: nothing reads this key; did you mean `small.colour`?");
 }
+
+#[test]
+fn a_space_in_the_key_of_a_setting_is_named() {
+    let case = Case::new("-- templates/a.yaml --\nall: {{ .Values.a }}{{ .Values.b }}\n-- set --\na=1, b=2");
+    let message = case.finding(chartroom_model::FindingKind::UnusedValue).message;
+    assert!(message.starts_with("` b` has no effect: the key starts with a space"), "{message}");
+}

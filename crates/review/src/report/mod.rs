@@ -65,8 +65,10 @@ fn context(review: &Review) -> serde_json::Value {
     let thread = |comments: Vec<&Comment>| json!({"about": comments[0].on.to_string(), "resolved": comments.iter().all(|it| it.resolved), "comments": comments});
     let mut threads: Vec<_> = discussion.threads().into_iter().map(thread).collect();
     threads.sort_by_key(|thread| thread["resolved"] == true);
+    let seen = review.objects.iter().filter(|object| !object.seen_by.is_empty());
     json!({
         "threads": threads,
+        "seen": Vec::from_iter(seen.map(|it| json!({"object": it.anchor(&review.namespace), "by": it.seen_by}))),
         "review": review,
         "title": review.summary.title,
         "verdict": review.summary.verdict,

@@ -4,6 +4,7 @@ mod consequences;
 mod released;
 mod renders;
 mod reviews;
+mod sharing;
 
 use std::rc::Rc;
 

@@ -44,3 +44,12 @@ fn a_failure_is_placed_in_the_users_own_text() {
         assert!(problem.findings[0].at.iter().any(|at| (at.source, at.line) == (source, line)), "{problem:?}");
     }
 }
+
+#[test]
+fn a_finding_about_broken_yaml_names_the_line_that_it_points_at() {
+    let spec = RenderSpec { values: values("a:\n  b: 1\n c: 2\n", ""), ..RenderSpec::default() };
+    let problem = rendered(&spec).unwrap_err();
+    assert!(problem.message.contains("yaml: line 2:"), "Helm's words: {}", problem.message);
+    let finding = &problem.findings[0];
+    assert!(finding.message.starts_with("line 3 of mine.yaml is not") && finding.at[0].line == 3, "{finding:?}");
+}

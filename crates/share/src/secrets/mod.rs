@@ -99,6 +99,13 @@ impl Redactor {
             self.ledger.source.clone_from(&file.name);
             rewrite(file, |text| self.yaml(text, Scope::Objects, &Way::default()));
         }
+        self.ledger.source = "the dry run".into();
+        for answer in &mut Arc::make_mut(&mut shared.spec.installed).dry_run {
+            self.ledger.place = answer.object.kind.clone();
+            for text in [&mut answer.message, &mut answer.object.name] {
+                *text = self.ledger.clean(text, Reading::Code).unwrap_or_else(|| text.clone());
+            }
+        }
         self.ledger.source = "comments".into();
         for comment in &mut shared.discussion.comments {
             self.ledger.place.clone_from(&comment.author);

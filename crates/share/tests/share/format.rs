@@ -44,20 +44,31 @@ fn format_1_opens() {
     let threads = shared.discussion.threads();
     let threads = threads.iter().map(|thread| (thread[0].on.to_string(), thread[0].resolved));
     assert_eq!(Vec::from_iter(threads), [("ConfigMap/shop data.size".into(), false), ("size".into(), true)]);
-    assert!(shared.discussion.tick("ConfigMap/shop", "000000000000").unwrap().is_given());
+    assert!(shared.discussion.ticks_of("ConfigMap/shop", "000000000000")[0].is_given());
+}
+
+fn assert_within(part: &Value, whole: &Value) {
+    match part {
+        Value::Object(fields) => fields.iter().for_each(|(key, value)| assert_within(value, &whole[key])),
+        Value::Array(items) => items.iter().enumerate().for_each(|(index, item)| assert_within(item, &whole[index])),
+        _ => assert_eq!(part, whole),
+    }
+}
+
+#[test]
+fn a_plan_of_format_2_keeps_its_dry_run_and_who_said_what() {
+    let fixture = include_str!("fixtures/format-2-plan.review.json");
+    let mut shared = open(fixture).unwrap();
+    let answers = shared.spec.installed.dry_run.iter().map(|it| (it.is_tried, it.refusal.is_some()));
+    assert_eq!(Vec::from_iter(answers), [(true, false), (false, false), (true, true)]);
+    shared.discussion.aliases.push(("of-the-secret".into(), "000000000000".into()));
+    let file = Document::new(&shared, &[]).unwrap().to_file().unwrap();
+    assert_within(&fixture.parse().unwrap(), &file.parse().unwrap());
+    assert!(!file.contains("of-the-secret"));
 }
 
 #[test]
 fn format_2_opens_and_what_is_written_has_all_its_fields() {
-    fn assert_within(part: &Value, whole: &Value) {
-        match part {
-            Value::Object(fields) => fields.iter().for_each(|(key, value)| assert_within(value, &whole[key])),
-            Value::Array(items) => {
-                items.iter().enumerate().for_each(|(index, item)| assert_within(item, &whole[index]))
-            }
-            _ => assert_eq!(part, whole),
-        }
-    }
     let shared = open(FILE_2).unwrap();
     assert_eq!(open(LINK_2).unwrap(), shared);
     assert_eq!(open(FILE).unwrap(), shared);

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use chartroom_model::{Discussion, Files, Strategy};
+use chartroom_model::{Discussion, DryRunAnswer, Files, Strategy};
 use chartroom_protocol::Source;
 use serde::{Deserialize, Serialize};
 
@@ -91,6 +91,7 @@ struct Past {
     steps: Vec<Step>,
     live: Arc<String>,
     live_after: usize,
+    dry_run: Vec<DryRunAnswer>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -177,7 +178,7 @@ macro_rules! alike {
 alike!(Inputs, Inputs: set, settings; lists values);
 alike!(ValuesFile, ValuesFile: name, text);
 alike!(Settings, Settings: release_name, namespace, kube_version, api_versions, helm_version, skip_schema_validation, crds, limits);
-alike!(Past, Past: charts, installed, live, live_after; lists steps);
+alike!(Past, Past: charts, installed, live, live_after, dry_run; lists steps);
 alike!(Installed, Installed: chart, set, release, manifest; lists values);
 
 impl From<Box<form::TypedLimits>> for Limits {

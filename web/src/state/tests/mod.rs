@@ -2,6 +2,7 @@
 
 mod drafts;
 mod following;
+mod reviews;
 mod steps;
 mod user;
 mod walk;

@@ -52,7 +52,8 @@ fn a_deleted_comment_comes_back_in_its_place_and_outlasts_a_merge() {
     state.comment("1", "First.");
     state.comment("2", "Second.");
     state.talk(TalkAction::Reword("1".into(), "Reworded.".into()));
-    state.talk(TalkAction::Reword("1".into(), String::new()));
+    let id = state.work.discussion.threads()[0][0].id.clone();
+    state.talk(TalkAction::Reword(id, String::new()));
     let stored = state.work.discussion.clone();
     state.comment("3", "Third.");
     state.act(Action::Undo);

@@ -55,7 +55,7 @@ impl State {
     }
 
     pub fn talk(&mut self, action: TalkAction) {
-        self.act(WorkAction::Talk(action, "review".into()));
+        self.act(WorkAction::Talk(action, format!("id{}", self.work.discussion.comments.len())));
     }
 
     pub fn comment(&mut self, id: &str, text: &str) {

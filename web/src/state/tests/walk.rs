@@ -123,8 +123,11 @@ impl Walk {
             }
             11 | 12 => self.pick([UpgradeAction::Run, UpgradeAction::RollBack(1), UpgradeAction::TakeBack])?.into(),
             13 => WorkAction::Discard("form".into()).into(),
-            14 => WorkAction::Talk(TalkAction::Reword(comment?, self.pick(["", "reworded"])?.into()), "review".into())
-                .into(),
+            14 => WorkAction::Talk(
+                TalkAction::Reword(comment?, self.pick(["", "reworded"])?.into()),
+                self.random.u64(..).to_string(),
+            )
+            .into(),
             _ => WorkAction::Talk(comment.map(|_| TalkAction::StartAfresh)?, "review".into()).into(),
         })
     }

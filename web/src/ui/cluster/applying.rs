@@ -6,7 +6,7 @@ use chartroom_model::Action;
 use chartroom_protocol::{Applying, ClusterPlan, Confirmation, ObjectProgress, Target};
 use yew::prelude::*;
 
-use super::{acts, checkbox};
+use super::controls::{acts, checkbox};
 use crate::effects::cluster;
 use crate::store::use_store;
 use crate::ui::controls::count;

@@ -27,6 +27,13 @@ pub fn status(revision: &StoredRevision) -> Html {
 /// There is none without `chartroom serve`.
 #[component]
 pub fn ClusterButton() -> Html {
+    let store = use_store();
+    // The work that the page opens on must be there first.
+    use_effect_with(store.generation > 0, move |&has_started| {
+        if has_started && agent::is_present() {
+            cluster::resume(store);
+        }
+    });
     let is_open = use_state(|| false);
     let (open, close) = (is_open.setter(), is_open.setter());
     html! {

@@ -3,10 +3,9 @@
 use chartroom_protocol::StoredRevision;
 use yew::prelude::*;
 
+use super::controls::{ReleaseProps, acts};
 use super::releases::status;
-use super::{ReleaseProps, acts};
 use crate::effects::cluster;
-use crate::form::ValuesFile;
 use crate::state::{ClusterAction, Pane, Release, ViewAction, WorkAction};
 use crate::store::{Store, use_store};
 use crate::ui::code::Code;
@@ -41,7 +40,7 @@ pub fn ReleaseSide(ReleaseProps { release }: &ReleaseProps) -> Html {
         let show = shows_manifest.setter();
         html!(<TabButton selected={is_manifest == *shows_manifest} onclick={move |_| show.set(is_manifest)}>{label}</TabButton>)
     });
-    let file = ValuesFile { name: format!("{}-{}.yaml", target.name, opened.shown), text: opened.values.clone() };
+    let file = release.copy_of_values();
     let copy = store.starts(move |store, _| {
         store.send(WorkAction::AddValues(file.clone()));
         store.send(ViewAction::ShowPane(Pane::Values));
@@ -57,7 +56,7 @@ pub fn ReleaseSide(ReleaseProps { release }: &ReleaseProps) -> Html {
                     </button>
                 </p>
             </div>
-            {opened.advice.as_ref().map(|advice| html!(<p class="caution">{prose(advice)}</p>))}
+            {opened.advice.as_ref().filter(|_| !release.is_applying()).map(|advice| html!(<p class="caution">{prose(advice)}</p>))}
             if opened.history.is_empty() {
                 <Empty title="Not installed">{"The plan will be an install."}</Empty>
             } else {

@@ -27,9 +27,17 @@ pub fn anchor_at(object: &ObjectReview, name: &str, number: usize) -> Option<Anc
     Some(Anchor { object, path, line: line.map(quote).unwrap_or_default(), removed: line.is_some_and(is_removed) })
 }
 
-/// The line with the same text if there is one, and else the field's last.
+pub fn has_line(object: &ObjectReview, quoted: &str) -> bool {
+    lines(object).any(|line| quote(line) == quoted)
+}
+
+/// The field's line whose text is most like the quoted one. Masking changes only how a line ends.
 pub fn line_of(object: &ObjectReview, anchor: &Anchor) -> Option<usize> {
     let of_field = lines(object).enumerate().filter(|(_, line)| !line.field.is_empty() && line.field == anchor.path);
-    let best = of_field.max_by_key(|(_, line)| (quote(line) == anchor.line, is_removed(line) == anchor.removed));
+    let best = of_field.max_by_key(|(_, line)| {
+        let text = quote(line);
+        let alike = text.bytes().zip(anchor.line.bytes()).take_while(|(own, quoted)| own == quoted).count();
+        (text == anchor.line, alike, is_removed(line) == anchor.removed)
+    });
     best.map(|(number, _)| number)
 }

@@ -3,7 +3,8 @@
 use chartroom_model::{Anchor, Comment};
 use yew::prelude::*;
 
-use super::form::Form;
+use super::form::{self, Form};
+use super::talk::Talk;
 use crate::bridge;
 use crate::effects::share::talk;
 use crate::state::TalkAction;
@@ -16,97 +17,83 @@ pub struct ThreadProps {
     /// Whether to say what it is about.
     #[prop_or_default]
     pub titled: bool,
-    /// Whether the form for a new comment is open, until `on_done`.
-    #[prop_or_default]
-    pub writing: bool,
-    #[prop_or_default]
-    pub on_done: Callback<Anchor>,
 }
 
-#[derive(Clone, PartialEq)]
-enum Doing {
-    Nothing,
-    /// Reading what is resolved.
-    Looking,
-    Replying,
-    Editing(String),
+/// The key under which a rewording is kept while it is typed.
+fn rewording(comment: &Comment) -> String {
+    format!("reword {}", comment.id)
+}
+
+fn link(label: &str, onclick: Callback<MouseEvent>) -> Html {
+    html!(<button class="link" {onclick}>{label}</button>)
 }
 
 #[component]
-pub fn Thread(ThreadProps { on, titled, writing, on_done }: &ThreadProps) -> Html {
+pub fn Thread(ThreadProps { on, titled }: &ThreadProps) -> Html {
     let store = use_store();
-    let doing = use_state_eq(|| Doing::Nothing);
-    let comments: Vec<_> =
-        store.work.discussion.comments.iter().filter(|it| it.on == *on && !it.text.is_empty()).collect();
-    if comments.is_empty() && !writing {
+    let subject = use_context::<Talk>().map_or_else(|| on.to_string(), |talk| talk.subject(on));
+    let is_unfolded = use_state_eq(|| false);
+    let name = form::key_of(on);
+    let is_writing = store.work.unsent(&name).is_some();
+    // A colleague's copy may delete a comment while it is being reworded here.
+    let is_reworded = |comment: &Comment| store.work.unsent(&rewording(comment)).is_some();
+    let all = store.work.discussion.comments.iter();
+    let comments: Vec<_> = all.filter(|it| it.on == *on && (!it.text.is_empty() || is_reworded(it))).collect();
+    if comments.is_empty() && !is_writing {
         return Html::default();
     }
-    let link = |label: &str, next: Doing, action: Option<TalkAction>| {
-        let doing = doing.setter();
-        let onclick = store.starts(move |store, _| {
-            action.iter().for_each(|action| talk(store, action.clone()));
-            doing.set(next.clone());
-        });
-        html!(<button class="link" {onclick}>{label}</button>)
-    };
-    let form = |earlier: Option<&Comment>| {
-        let (doing, on, on_done, id) = (doing.setter(), on.clone(), on_done.clone(), earlier.map(|it| it.id.clone()));
-        let on_end = store.starts(move |store, written: Option<(String, String)>| {
-            if let Some((author, text)) = written {
-                let new = Comment {
-                    id: bridge::fresh_id(),
-                    on: on.clone(),
-                    author,
-                    text: text.clone(),
-                    ..Comment::default()
-                };
-                talk(store, id.clone().map_or(TalkAction::Add(new), |id| TalkAction::Reword(id, text)));
-            }
-            doing.set(Doing::Nothing);
-            on_done.emit(on.clone());
-        });
-        html!(<Form text={earlier.map(|it| it.text.clone()).unwrap_or_default()} {on_end} />)
-    };
+    let opens = |key: String, text: String| store.starts(move |store, _| form::open(store, key.clone(), &text));
     let comment = |comment: &&Comment| {
-        let editing = Doing::Editing(comment.id.clone());
+        let id = comment.id.clone();
+        let reword = store.starts(move |store, (_, text)| talk(store, TalkAction::Reword(id.clone(), text)));
         html! {
             <div key={comment.id.clone()} class="remark">
                 <b>{if comment.author.is_empty() { "Anonymous" } else { &comment.author }}</b>
-                if *doing == editing {
-                    {form(Some(comment))}
+                if is_reworded(comment) {
+                    <Form name={rewording(comment)} earlier={comment.text.clone()} on_send={reword} />
                 } else {
-                    {link("Edit", editing.clone(), None)}
-                    {link("Delete", Doing::Nothing, Some(TalkAction::Reword(comment.id.clone(), String::new())))}
+                    {link("Edit", opens(rewording(comment), comment.text.clone()))}
+                    {link("Delete", reword.reform(|_| Default::default()))}
                     <p>{&comment.text}</p>
                 }
             </div>
         }
     };
-    let is_writing = *writing || *doing == Doing::Replying;
     let is_resolved = !comments.is_empty() && comments.iter().all(|comment| comment.resolved);
-    let is_folded = is_resolved && !is_writing && *doing == Doing::Nothing;
-    let resolve = Some(TalkAction::Resolve(on.clone(), !is_resolved));
+    let is_folded = is_resolved && !is_writing && !*is_unfolded && !comments.iter().any(|it| is_reworded(it));
+    let anchor = on.clone();
+    let add = store.starts(move |store, (author, text)| {
+        let comment = Comment { id: bridge::fresh_id(), on: anchor.clone(), author, text, ..Comment::default() };
+        talk(store, TalkAction::Add(comment));
+    });
+    let anchor = on.clone();
+    let fold = is_unfolded.setter();
+    let resolve = store.starts(move |store, _| {
+        talk(store, TalkAction::Resolve(anchor.clone(), !is_resolved));
+        fold.set(false);
+    });
+    let unfold = Callback::from(move |_| is_unfolded.set(true));
     html! {
-        <div class={classes!("thread", is_resolved.then_some("resolved"))} role="group" aria-label={format!("Comments on {on}")}>
+        <div class={classes!("thread", is_resolved.then_some("resolved"))} role="group" aria-label={format!("Comments on {subject}")}>
             if *titled {
-                <code class="subject">{on.to_string()}</code>
+                <code class="subject">{&subject}</code>
             }
             if !is_folded {
                 <div>{for comments.iter().map(comment)}</div>
             }
             if is_writing {
-                {form(None)}
+                <Form name={name.clone()} on_send={add} />
             } else {
                 <div class="actions">
                     if is_resolved {
                         <span class="hint">{"Resolved"}</span>
                     }
                     if is_folded {
-                        {link(&format!("Show {}", count(comments.len(), "comment")), Doing::Looking, None)}
+                        {link(&format!("Show {}", count(comments.len(), "comment")), unfold)}
                     } else {
-                        {link("Reply", Doing::Replying, None)}
+                        {link("Reply", opens(name.clone(), String::new()))}
                     }
-                    {link(if is_resolved { "Reopen" } else { "Resolve" }, Doing::Nothing, resolve)}
+                    {link(if is_resolved { "Reopen" } else { "Resolve" }, resolve)}
                 </div>
             }
         </div>

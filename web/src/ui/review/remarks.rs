@@ -5,6 +5,7 @@ use std::rc::Rc;
 use chartroom_model::{Anchor, ObjectReview};
 use yew::prelude::*;
 
+use crate::effects::share::reviewer;
 use crate::ui::comments::{Talk, Thread, anchor_at, line_of};
 use crate::ui::icon::Icon;
 
@@ -26,22 +27,20 @@ pub struct Remarks {
 #[hook]
 pub fn use_remarks(object: &Rc<ObjectReview>, shows_lines: bool, open: UseStateSetter<Option<bool>>) -> Remarks {
     let talk = use_context::<Talk>();
-    let writing = use_state(Vec::<Anchor>::new);
     let Some(talk) = talk else { return Remarks::default() };
-    let name = object.anchor(&talk.namespace);
+    let name = object.anchor(talk.namespace());
     let whole = Anchor { object: name.clone(), ..Anchor::default() };
 
-    let (begun, opened) = (writing.clone(), open.clone());
+    let on_write = talk.on_write.clone();
+    let opened = open.clone();
     let begin = Callback::from(move |anchor: Option<Anchor>| {
-        begun.set(begun.iter().cloned().chain(anchor).collect());
+        anchor.into_iter().for_each(|anchor| on_write.emit(anchor));
         opened.set(Some(true));
     });
-    let ended = writing.clone();
-    let on_done = Callback::from(move |anchor| ended.set(ended.iter().filter(|it| **it != anchor).cloned().collect()));
-    let comments = talk.discussion.comments.iter().filter(|it| it.on.object == name && !it.text.is_empty());
+    let comments = talk.discussion.written().filter(|it| it.on.object == name);
     let unresolved = comments.clone().filter(|comment| !comment.resolved).count();
     let mut anchors = Vec::new();
-    for anchor in comments.map(|comment| &comment.on).chain(&*writing) {
+    for anchor in comments.map(|comment| &comment.on).chain(talk.writing.iter().filter(|on| on.object == name)) {
         if !anchors.contains(&anchor) {
             anchors.push(anchor);
         }
@@ -50,7 +49,7 @@ pub fn use_remarks(object: &Rc<ObjectReview>, shows_lines: bool, open: UseStateS
     for on in anchors {
         let line = line_of(object, on).filter(|_| shows_lines);
         let titled = !on.path.is_empty() && (line.is_none() || !on.line.is_empty());
-        let thread = html!(<Thread on={on.clone()} {titled} writing={writing.contains(on)} on_done={&on_done} />);
+        let thread = html!(<Thread on={on.clone()} {titled} />);
         match line {
             Some(line) => on_lines.push((line, thread)),
             None if on.path.is_empty() => above = thread,
@@ -58,25 +57,30 @@ pub fn use_remarks(object: &Rc<ObjectReview>, shows_lines: bool, open: UseStateS
         }
     }
 
-    let tick = talk.tick(&name);
+    let ticks = talk.ticks(&name);
+    let is_seen = ticks.iter().any(|tick| tick.is_by(&reviewer()));
     let (ticked, anchor) = (name.clone(), whole.clone());
     let on_tick = talk.on_tick.reform(move |_| {
         open.set(None);
         ticked.clone()
     });
-    let title = tick.filter(|tick| !tick.author.is_empty()).map(|tick| format!("Seen by {}", tick.author));
+    let names: Vec<_> = ticks.iter().map(|tick| tick.name()).collect();
+    let title = (!names.is_empty()).then(|| format!("Seen by {}", names.join(", ")));
     let tools = html! {
         <>
+            if ticks.len() > usize::from(is_seen) {
+                <span class="hint seen-by">{title.clone()}</span>
+            }
             <button aria-label={format!("Comment on {name}")} title="Comment" onclick={begin.reform(move |_| Some(anchor.clone()))}>
                 {Icon::COMMENT.draw()}{(unresolved > 0).then_some(unresolved)}
             </button>
-            <button aria-pressed={tick.is_some().to_string()} {title} onclick={on_tick}>{Icon::CHECK.draw()}{"Seen"}</button>
+            <button aria-pressed={is_seen.to_string()} {title} onclick={on_tick}>{Icon::CHECK.draw()}{"Seen"}</button>
         </>
     };
     let object = object.clone();
     Remarks {
         tools,
-        is_seen: tick.is_some(),
+        is_seen,
         above: html!(if above != Html::default() { <div>{above}</div> }),
         on_lines,
         below: html!(if !below.is_empty() { <div>{for below}</div> }),

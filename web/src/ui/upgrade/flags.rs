@@ -4,8 +4,8 @@ use chartroom_model::Strategy;
 use web_sys::HtmlSelectElement;
 use yew::prelude::*;
 
-use crate::form::{MergeChoice, UpgradeFlags};
-use crate::state::UpgradeAction;
+use crate::form::{MergeChoice, Settings, UpgradeFlags};
+use crate::state::{Action, UpgradeAction, WorkAction};
 use crate::store::use_store;
 
 const MERGES: [(MergeChoice, &str); 4] = [
@@ -68,6 +68,17 @@ pub fn Flags(FlagsProps { children }: &FlagsProps) -> Html {
     let flags = store.work.upgrade.flags;
     // Helm 3 has one merge, but a choice made under Helm 4 must stay within reach.
     let has_merges = store.work.inputs.settings.helm_version != "3" || flags.merge != MergeChoice::Auto;
+    // These come with a shared review, and are shown so that they can be taken off.
+    let choose = |flags| Action::from(UpgradeAction::Choose(flags));
+    let settings = &store.work.inputs.settings;
+    let validating = WorkAction::Configure(Settings { skip_schema_validation: false, ..settings.clone() });
+    let switches = [
+        ("--no-hooks", flags.no_hooks, choose(UpgradeFlags { no_hooks: false, ..flags })),
+        ("--take-ownership", flags.take_ownership, choose(UpgradeFlags { take_ownership: false, ..flags })),
+        ("--force-replace", flags.force_replace, choose(UpgradeFlags { force_replace: false, ..flags })),
+        ("--skip-schema-validation", settings.skip_schema_validation, validating.into()),
+    ];
+    let switch = |(flag, _, action): (&'static str, bool, Action)| html!(<label key={flag}><input type="checkbox" checked=true onchange={store.sends(action)} /><code>{flag}</code></label>);
     html! {
         <div class="bar flags">
             <code class="wide-only">{"helm upgrade"}</code>
@@ -83,6 +94,7 @@ pub fn Flags(FlagsProps { children }: &FlagsProps) -> Html {
                     on_choose={store.on(move |index: usize| UpgradeAction::Choose(UpgradeFlags { merge: MERGES[index].0, ..flags }))}
                 />
             }
+            {for switches.into_iter().filter(|(_, is_on, _)| *is_on).map(switch)}
             <span class="run">{children.clone()}</span>
         </div>
     }

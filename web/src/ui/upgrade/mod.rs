@@ -3,6 +3,7 @@
 mod flags;
 mod history;
 mod panel;
+mod reports;
 mod sides;
 mod strategies;
 
@@ -13,14 +14,15 @@ use yew::prelude::*;
 pub use self::flags::Flags;
 use self::history::History;
 use self::panel::panel;
+pub use self::reports::report_buttons;
 pub use self::sides::{InstalledSide, LiveSide};
 use self::strategies::Strategies;
-use super::comments::{AllComments, Talk, unresolved, use_talk};
+use super::comments::{AllComments, Talk, tab_label, use_talk};
 use super::controls::{TabButton, tab_list};
 use super::dialogs::ExampleCards;
 use super::icon::Icon;
 use super::review::ReviewView;
-use crate::effects::upgrade::{export, use_aspect};
+use crate::effects::upgrade::use_aspect;
 use crate::state::{OutcomeAction, Pane, UpgradeAction, ViewAction};
 use crate::store::use_store;
 
@@ -79,23 +81,12 @@ fn Tabs() -> Html {
     });
 
     let review = answer.last_good.as_ref().filter(|_| answer.problem.is_none());
-    let talk = use_talk(answer.last_good.as_ref());
+    let talk = use_talk(answer.last_good.as_ref(), store.view.show_secrets);
     let tabs = TABS.map(|(tab, label)| {
         let show = shown.setter();
-        let open = if tab == Tab::Comments { unresolved(&talk.discussion) } else { 0 };
-        let label = html!(<>{label} if open > 0 { <span class="badge">{open}</span> }</>);
+        let label = if tab == Tab::Comments { tab_label(&talk.discussion) } else { label.into() };
         html!(<TabButton selected={tab == *shown} onclick={move |_| show.set(tab)}>{label}</TabButton>)
     });
-    let report = |label: &'static str, report, extension: &str| {
-        let file_name = review.map(|it| format!("{}-upgrade.{extension}", it.release)).unwrap_or_default();
-        let onclick = store.starts(move |store, _| export(store, report, file_name.clone()));
-        let name = format!("Download the {label} report");
-        html! {
-            <button aria-label={name.clone()} title={name} disabled={review.is_none()} {onclick}>
-                {Icon::DOWNLOAD.draw()}{label}
-            </button>
-        }
-    };
     let show = shown.setter();
     let on_run = store.starts(move |store, _| {
         store.send(UpgradeAction::Run);
@@ -106,17 +97,13 @@ fn Tabs() -> Html {
         && review.is_some_and(|review| review.objects.iter().all(|object| !object.refused));
     let show_secrets = store.view.show_secrets;
     let content = |tab| match tab {
-        Tab::Review => panel(
-            &store,
-            &answer,
-            |review| html!(<ContextProvider<Talk> context={talk.clone()}><ReviewView {review} /></ContextProvider<Talk>>),
-        ),
+        Tab::Review => panel(&store, &answer, |review| html!(<ReviewView {review} />)),
         Tab::Comments => html!(if *shown == tab { <AllComments /> }),
         Tab::Strategies => html!(<Strategies in_view={*shown == tab} />),
         Tab::History => html!(<History in_view={*shown == tab} />),
     };
     html! {
-        <>
+        <ContextProvider<Talk> context={talk.clone()}>
             <Flags>
                 <button
                     class="outlined" title="Adds this upgrade to the history, so that you can try the next. No cluster is touched."
@@ -135,12 +122,11 @@ fn Tabs() -> Html {
                     />
                     {"Show secrets"}
                 </label>
-                {report("Markdown", Aspect::Markdown, "md")}
-                {report("HTML", Aspect::Html, "html")}
+                {report_buttons(&store, review)}
             </div>
             for (tab, label) in TABS {
                 <div role="tabpanel" aria-label={label} class="column" hidden={tab != *shown}>{content(tab)}</div>
             }
-        </>
+        </ContextProvider<Talk>>
     }
 }

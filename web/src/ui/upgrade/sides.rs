@@ -138,7 +138,7 @@ pub fn LiveSide() -> Html {
                 <p><strong>{"What is in the cluster"}</strong><span class="hint">{" optional"}</span></p>
                 <p class="hint">
                     {"With the live objects, the review tells which changes made by hand stay, which are undone, and \
-                      which make the upgrade fail. They never leave your browser."}
+                      which make the upgrade fail. Nothing is uploaded. Share includes them, with their secrets left out."}
                 </p>
                 <p class="buttons">
                     <label class="outlined">

@@ -11,6 +11,7 @@ use yew::prelude::*;
 use crate::state::{WorkAction, Workspace};
 use crate::store::{Store, use_store};
 use crate::ui::place::Place;
+use crate::ui::text_field::TextField;
 
 const MAX_ROWS: usize = 8;
 
@@ -26,22 +27,21 @@ fn stronger<'a>(story: &'a Story, work: &Workspace) -> Option<&'a ValueLayer> {
 }
 
 /// Sets the value, or with none takes it out.
-async fn edit(store: &Store, story: &Story, value: Option<String>) -> Result<(), String> {
-    let name = &store.work.shown_values;
-    let Some(position) = store.work.values_position(name) else { return Ok(()) };
-    let (text, is_reset) = (store.work.inputs.values[position].text.clone(), value.is_none());
-    let request = FullRequest::EditValue(ValueEdit {
-        name: name.clone(),
-        text: text.clone(),
-        keys: story.keys.clone(),
-        value,
-        is_text: story.text.is_some(),
-    });
-    let edited: Arc<String> = store.explainer.ask(request.into()).await.map_err(|problem| problem.message)?;
+async fn edit(store: &Store, story: &Story, value: Option<String>, is_text: bool) -> Result<(), String> {
+    let name = store.work.shown_values.clone();
+    let current = || store.work.values_position(&name).map(|position| store.work.inputs.values[position].text.clone());
+    let Some(text) = current() else { return Ok(()) };
+    let is_reset = value.is_none();
+    let edit = ValueEdit { name: name.clone(), text: text.clone(), keys: story.keys.clone(), value, is_text };
+    let edited = store.explainer.ask::<Arc<String>>(FullRequest::EditValue(edit).into()).await;
+    let edited = edited.map_err(|problem| problem.message)?;
+    if current().as_ref() != Some(&text) {
+        return Err(format!("{name} was edited meanwhile"));
+    }
     if is_reset && edited == text {
         return Err(format!("{name} does not set it"));
     }
-    store.send(WorkAction::Write(Source::Values(name.clone()), edited));
+    store.send(WorkAction::Write(Source::Values(name), edited));
     Ok(())
 }
 
@@ -63,11 +63,20 @@ pub fn Form(FormProps { story, is_supplied, editing, on_focused, on_leave }: &Fo
     let store = use_store();
     let field = use_node_ref();
     let refusal = use_state_eq(|| None::<String>);
-    let (filled, forget) = (field.clone(), refusal.setter());
-    use_effect_with((story.path.clone(), story.text.clone().or(story.yaml.clone())), move |(_, yaml)| {
-        forget.set(None);
-        filled.cast::<HtmlTextAreaElement>().zip(yaml.as_ref()).inspect(|(field, yaml)| field.set_value(yaml));
-    });
+    let forget = refusal.setter();
+    use_effect_with(story.path.clone(), move |_| forget.set(None));
+    // What was set stays in the field until its story arrives, which it never does if the render fails.
+    let written = use_state(|| None::<(Rc<Story>, bool, String)>);
+    let just_set = written.as_ref().filter(|(then, ..)| Rc::ptr_eq(then, story));
+    let [text_key, yaml_key] = ["text ", "yaml "].map(|form| [form, &story.path].concat());
+    let is_text = story.text.is_some()
+        && store.work.unsent(&yaml_key).is_none()
+        && (store.work.unsent(&text_key).is_some() || just_set.is_none_or(|(_, is_text, _)| *is_text));
+    let (key, other_key) = if is_text { (text_key, yaml_key) } else { (yaml_key, text_key) };
+    let (own, other) = if is_text { (&story.text, &story.yaml) } else { (&story.yaml, &story.text) };
+    let typed = store.work.unsent(&key).or(just_set.map(|(.., text)| &**text)).or(own.as_deref());
+    let typed = typed.unwrap_or_default().to_owned();
+    let is_untouched = own.as_ref() == Some(&typed);
     let (focused, on_focused) = (field.clone(), on_focused.clone());
     use_effect_with(*editing, move |&editing| {
         if editing {
@@ -76,35 +85,58 @@ pub fn Form(FormProps { story, is_supplied, editing, on_focused, on_leave }: &Fo
         }
     });
 
-    let (edited, refuse, leave) = (story.clone(), refusal.setter(), on_leave.clone());
-    let change = store.starts(move |store, value| {
-        let (store, story, refuse, leave) = (store.clone(), edited.clone(), refuse.clone(), leave.clone());
+    let outcome = (refusal.setter(), written.setter(), on_leave.clone());
+    let subject = (story.clone(), key.clone());
+    let change = store.starts(move |store, value: Option<String>| {
+        let store = store.clone();
+        let (refusal, written, on_leave) = outcome.clone();
+        let (story, key) = subject.clone();
         wasm_bindgen_futures::spawn_local(async move {
-            refuse.set(edit(&store, &story, value).await.inspect(|()| leave.emit(())).err());
+            let result = edit(&store, &story, value.clone(), is_text).await;
+            if result.is_ok() {
+                written.set(value.map(|text| (story, is_text, text)));
+                store.send(WorkAction::Sent(key));
+                on_leave.emit(());
+            }
+            refusal.set(result.err());
         });
     });
-    let typed = field.clone();
-    let set =
-        change.reform(move |()| Some(typed.cast::<HtmlTextAreaElement>().map(|it| it.value()).unwrap_or_default()));
-    let (enter, leave) = (set.clone(), on_leave.clone());
+    let value = typed.clone();
+    let set = change.reform(move |()| Some(value.clone()));
+    let forget: Callback<()> =
+        store.sends(if is_untouched { WorkAction::Sent } else { WorkAction::Discard }(key.clone()));
+    let enter = change.clone();
+    let leave = on_leave.clone();
     let onkeydown = move |event: KeyboardEvent| match event.key().as_str() {
         "Enter" if !event.shift_key() && !event.is_composing() => {
             event.prevent_default();
-            enter.emit(());
+            // The last key may not have been drawn yet.
+            enter.emit(Some(event.target_unchecked_into::<HtmlTextAreaElement>().value()));
         }
-        "Escape" => leave.emit(()),
+        "Escape" => {
+            forget.emit(());
+            leave.emit(());
+        }
         _ => {}
     };
+    let carried = other.clone().filter(|_| is_untouched).unwrap_or(typed.clone());
+    let turn = [WorkAction::Sent(key.clone()), WorkAction::Type(other_key, carried)];
+    let turn = store.starts(move |store, _| turn.iter().for_each(|action| store.send(action.clone())));
+    let on_change = store.on(move |text| WorkAction::Type(key.clone(), text));
     let file = &store.work.shown_values;
     html! {
         <>
-            <div class="value-form">
-                if let Some(yaml) = &story.yaml {
-                    <textarea
-                        ref={field} aria-label={format!("Value of {}", story.path)} spellcheck="false"
-                        autocapitalize="off" rows={yaml.lines().count().clamp(1, MAX_ROWS).to_string()}
-                        aria-invalid={refusal.is_some().to_string()} {onkeydown}
+            <div class="value-form" spellcheck="false">
+                if story.yaml.is_some() {
+                    <TextField
+                        {field} label={format!("Value of {}", story.path)} rows={typed.lines().count().clamp(1, MAX_ROWS)}
+                        value={typed.clone()} invalid={refusal.is_some()} {on_change} {onkeydown}
                     />
+                    if story.text.is_some() {
+                        <button aria-pressed={(!is_text).to_string()} title="Read it as YAML, to set a null, a number or a list" onclick={turn}>
+                            {"As YAML"}
+                        </button>
+                    }
                     <button title={format!("Write it in {file} (Enter)")} onclick={set.reform(|_| ())}>{"Set"}</button>
                 }
                 if *is_supplied {

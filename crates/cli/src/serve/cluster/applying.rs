@@ -8,7 +8,8 @@ use std::{process, thread};
 use anyhow::{Context, Result, anyhow, ensure};
 use chartroom_agent::{Cluster, Event, SavedPlan};
 use chartroom_model::Review;
-use chartroom_protocol::{Applying, Confirmation, ObjectProgress};
+use chartroom_protocol::{Applying, Confirmation, ObjectProgress, Target};
+use serde::de::IgnoredAny;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
 
@@ -28,7 +29,14 @@ pub(super) struct Applier {
 struct Held {
     /// Applying takes it, so that it happens once.
     plan: Option<SavedPlan>,
+    target: Target,
     applying: Applying,
+}
+
+impl Held {
+    fn is_under_way(&self) -> bool {
+        self.plan.is_none() && self.applying.outcome.is_none()
+    }
 }
 
 fn locked<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -58,9 +66,9 @@ impl Applier {
         let applying = Applying { objects: objects.collect(), ..Applying::default() };
         let mut held = locked(&self.held);
         let id = held.last_key_value().map_or(1, |(last, _)| last + 1);
-        let is_under_way = |it: &Held| it.plan.is_none() && it.applying.outcome.is_none();
-        held.retain(|other, it| ((id - other) as usize) < MAX_PLANS || is_under_way(it));
-        held.insert(id, Held { plan: Some(plan), applying });
+        held.retain(|other, it| ((id - other) as usize) < MAX_PLANS || it.is_under_way());
+        let target = Target { name: plan.release.name.clone(), namespace: plan.release.namespace.clone() };
+        held.insert(id, Held { plan: Some(plan), target, applying });
         id
     }
 }
@@ -73,6 +81,12 @@ const UNKNOWN: &str = "That plan is no longer held. Nothing was changed. Plan ag
 
 pub(super) fn progress(agent: &Agent, id: u32) -> Result<Applying> {
     Ok(locked(&applier(agent)?.held).get(&id).context(UNKNOWN)?.applying.clone())
+}
+
+/// The plan that is being applied, for a page that was loaded since it began.
+pub(super) fn under_way(agent: &Agent, _: IgnoredAny) -> Result<Option<(u32, Target)>> {
+    let Some(applier) = &agent.applier else { return Ok(None) };
+    Ok(locked(&applier.held).iter().find(|(_, it)| it.is_under_way()).map(|(id, it)| (*id, it.target.clone())))
 }
 
 /// Answers at once. The work goes on whatever becomes of the page.

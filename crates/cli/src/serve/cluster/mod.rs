@@ -3,6 +3,7 @@
 mod applying;
 mod planning;
 mod releases;
+mod sharing;
 
 use std::sync::Arc;
 
@@ -17,6 +18,7 @@ use chartroom_release::Release;
 use chartroom_review::{Inspection, Record, Settings};
 use chartroom_value::HelmVersion;
 use serde_json::Value;
+use sharing::ShownPlans;
 
 use super::action;
 use crate::host;
@@ -43,13 +45,21 @@ pub struct Agent {
     conduct: ApplyOptions,
     /// There is none without `--allow-apply`.
     applier: Option<Applier>,
+    shown: ShownPlans,
 }
 
 impl Agent {
     /// A `connection` that cannot be had is an error only once the page asks for the cluster.
     pub fn new(connection: Result<Connection>, helm: HelmVersion, namespace: Option<String>) -> Self {
         let connection = connection.map_err(|error| error.to_string());
-        Self { connection, helm, namespace, conduct: ApplyOptions::default(), applier: None }
+        Self {
+            connection,
+            helm,
+            namespace,
+            conduct: ApplyOptions::default(),
+            applier: None,
+            shown: ShownPlans::default(),
+        }
     }
 
     pub fn allowing_apply(self, conduct: ApplyOptions) -> Result<Self> {
@@ -74,6 +84,16 @@ pub(super) fn routes(agent: Agent) -> Router {
         .route("/cluster/releases", action(&agent, releases::list))
         .route("/cluster/release", action(&agent, releases::open))
         .route("/cluster/plan", action(&agent, planning::plan).layer(whole_chart))
+        .route(
+            "/cluster/share",
+            action(&agent, |agent, (id, sending)| agent.shown.share(id, sending)).layer(whole_chart),
+        )
+        .route(
+            "/cluster/review",
+            action(&agent, |agent, (id, aspect, discussion)| agent.shown.answer(id, aspect, &discussion))
+                .layer(whole_chart),
+        )
+        .route("/applying", action(&agent, applying::under_way))
         .route("/cluster/apply", action(&agent, applying::start))
         .route("/cluster/progress", action(&agent, applying::progress))
 }

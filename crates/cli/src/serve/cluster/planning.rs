@@ -7,6 +7,7 @@ use chartroom_protocol::{ClusterPlan, Planning};
 use chartroom_session::{Job, ReviewOptions, helm_version, load_spec_files};
 use chartroom_value::HelmVersion;
 
+use super::sharing::ShownPlan;
 use super::{Agent, inspect, problem};
 use crate::host;
 
@@ -28,15 +29,25 @@ fn attempt(agent: &Agent, planning: &Planning) -> Result<ClusterPlan> {
     let job = job.map_err(|failure| failure.explain(asked.show_secrets))?;
     let proposal = Proposal {
         flags: asked.flags,
-        review: ReviewOptions { show_secrets: asked.show_secrets, ..ReviewOptions::default() },
+        review: ReviewOptions { show_secrets: asked.show_secrets, names_fields: true, ..ReviewOptions::default() },
         conduct: ApplyOptions { create_namespace: planning.create_namespace, ..agent.conduct.clone() },
         ..Proposal::new(&job)
     };
     let history = cluster.history_for(&proposal)?;
-    let Planned { mut review, saved, .. } = match cluster.plan(&proposal, &history, &[]) {
+    let planned = match cluster.plan(&proposal, &history, &[]) {
         Ok(planned) => planned,
         Err(error) if asked.show_secrets => return Err(error.into()),
         Err(error) => return Err(masked(error, &history, helm)?.into()),
+    };
+
+    let spec = planned.offline(spec, proposal.flags, &history)?;
+    let Planned { mut review, saved, .. } = planned;
+    let shown = ShownPlan {
+        files: planning.files.clone(),
+        spec,
+        options: proposal.review,
+        review: review.clone(),
+        fingerprints: Default::default(),
     };
 
     // They can run to megabytes, and the page draws what changes.
@@ -47,6 +58,7 @@ fn attempt(agent: &Agent, planning: &Planning) -> Result<ClusterPlan> {
         is_refused: !saved.refusals.is_empty(),
         data_loss: saved.data_loss.clone(),
         id: agent.applier.as_ref().map(|applier| applier.hold(saved, &review)),
+        review_id: agent.shown.hold(shown),
         review: review.into(),
     })
 }

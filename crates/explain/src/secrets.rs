@@ -202,16 +202,15 @@ fn says_secret(text: &[u8]) -> bool {
 
 /// The documents of what a template wrote that are Secrets, or lists that may hold some.
 fn secret_documents(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
-    let documents =
-        if text.contains_str("Secret") { split_documents(text, HelmVersion::default()) } else { Vec::new() };
-    documents.into_iter().filter(|range| {
-        // Most documents that have the word only refer to a Secret, and need not be parsed.
+    // Most documents that have the word only refer to a Secret, and need not be split off or parsed.
+    let names_the_kind = |text: &[u8]| {
+        let before = |start: usize| text[..start].trim_end_with(|it| it.is_whitespace() || ":\"'".contains(it));
+        text.find_iter("Secret").any(|start| before(start).ends_with(b"kind"))
+    };
+    let documents = if names_the_kind(text) { split_documents(text, HelmVersion::default()) } else { Vec::new() };
+    documents.into_iter().filter(move |range| {
         let document = &text[range.clone()];
-        let is_kind = |start: usize| {
-            let before = document[..start].trim_end_with(|it| it.is_whitespace() || ":\"'".contains(it));
-            before.ends_with(b"kind")
-        };
-        document.find_iter("Secret").any(is_kind)
+        names_the_kind(document)
             && yaml::head(document).map_or(true, |head| head.kind == "Secret" || head.kind.ends_with("List"))
     })
 }

@@ -164,6 +164,11 @@ impl Secrets {
 
     /// Takes in a text that does not parse.
     pub fn add_text(&mut self, text: &str) {
+        // Nothing tells where its values would go, so whatever looks like a password counts as one.
+        let words = text.split(|it: char| it.is_whitespace() || "\"'=,:{}[]".contains(it));
+        for word in words.map(|word| word.trim_start_matches(['*', '&', '!'])).filter(|it| could_be_a_password(it)) {
+            self.note(word, Why::Unreadable, "");
+        }
         for (range, why) in within(text, Reading::Config) {
             // Errors quote parts of a value: YAML reads `*word` as an alias, and `--set` ends a value at a comma.
             let parts = text[range.clone()].trim_start_matches(['*', '&', '!']).split(',');

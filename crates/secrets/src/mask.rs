@@ -142,7 +142,7 @@ impl Mask {
             Value::Object(map) => {
                 let mut masked = Map::new();
                 for (key, inner) in map {
-                    let mut name = self.name(key);
+                    let mut name = if place.is_in_schema() { key.clone() } else { self.name(key) };
                     if masked.contains_key(&name) {
                         name = format!("{name} {}", masked.len() + 1);
                     }

@@ -19,6 +19,8 @@ pub(crate) const MIN_WORD_BYTES: usize = 4;
 const MIN_PART_BYTES: usize = 8;
 /// A longer secret is found by its start, which keeps the automaton small.
 const MAX_PATTERN_BYTES: usize = 256;
+/// A longer secret is a key or a token, and shares its start with others of its kind.
+const MAX_PASSWORD_BYTES: usize = 64;
 /// Base64 within base64 is followed this deep.
 const MAX_ENCODINGS: usize = 3;
 
@@ -50,6 +52,8 @@ enum Extent {
     Exact,
     /// They are only the start of a long secret.
     Onwards,
+    /// They are the start of a password, which a template may have cut short.
+    Start,
     /// They are the middle of some base64.
     Base64,
 }
@@ -160,6 +164,10 @@ impl Search {
                     end = start + self.secrets[secret].len();
                 }
                 Extent::Onwards => end += bytes[end..].iter().take_while(|byte| !byte.is_ascii_whitespace()).count(),
+                Extent::Start => {
+                    let pairs = bytes[start..].iter().zip(self.secrets[secret].as_bytes());
+                    end = end.max(start + pairs.take_while(|(own, wanted)| own == wanted).count());
+                }
                 Extent::Base64 => {
                     start -= bytes[..start].iter().rev().take_while(|byte| is_base64(**byte)).count();
                     end += bytes[end..].iter().take_while(|byte| is_base64(**byte) || **byte == b'=').count();
@@ -178,10 +186,16 @@ fn needles_of(secret: &str) -> Vec<(Vec<u8>, Extent)> {
     // A key is wrapped or cut where it is copied, but its long lines stay the same.
     let is_opaque = |line: &&str| line.len() >= 2 * MIN_PART_BYTES && could_be_a_password(line);
     exact.extend(secret.lines().map(str::trim).filter(is_opaque).map(|line| line.as_bytes().to_vec()));
+    let is_password = bytes.len() <= MAX_PASSWORD_BYTES && could_be_a_password(secret);
+    if is_password {
+        exact.extend([bytes.to_ascii_lowercase(), bytes.to_ascii_uppercase()]);
+    }
     exact.retain(|needle| needle.len() >= MIN_WORD_BYTES);
     exact.sort_unstable();
     exact.dedup();
     let mut needles: Vec<_> = exact.into_iter().map(|needle| (needle, Extent::Exact)).collect();
+    let start = secret.get(..MIN_PART_BYTES).filter(|start| is_password && could_be_a_password(start));
+    needles.extend(start.map(|start| (start.into(), Extent::Start)));
     // Base64 that does not decode to text still has one of three forms of the secret, by where in a triple it starts.
     if (MIN_PART_BYTES..MAX_PATTERN_BYTES / 2).contains(&bytes.len()) {
         for rest in [bytes, &bytes[1..], &bytes[2..]] {

@@ -59,6 +59,7 @@ fn an_ordinary_word_is_hidden_only_at_its_key() {
 fn a_secret_that_was_cut_short_is_hidden() {
     let mask = mask(json!({"password": "Marten3906Sloe"}), &[]);
     assert_eq!(mask.message("cannot unmarshal !!str `Marten3...` into"), "cannot unmarshal !!str `(hidden)...` into");
+    assert_eq!(mask.text("Marten3906S-x MARTEN3906SLOE Marten", Reading::Config), "(hidden)-x (hidden) Marten");
 }
 
 #[test]

@@ -169,7 +169,9 @@ fn no_form_of_a_secret_leaves_however_the_render_fails() {
         let text = all_output(&folder, old, &new, &FORMATS) + &failed.stderr;
         assert_eq!(leaks(&text), None, "{mode}: {text}");
     }
-    for line in ["a: [zqx4, x", "a: \"zqx4\" b", "password: *zqx4", "a: 1\n b: zqx4"] {
+    for line in
+        ["a: [zqx4, x", "a: \"zqx4\" b", "password: *zqx4", "a: *zqx4Anchor", "a: !!int zqx4Number", "a: 1\n b: zqx4"]
+    {
         folder.write("broken.yaml", line.as_bytes());
         let text = all_output(&folder, old, "chart -f broken.yaml", &["text"]);
         assert!(text.contains("broken.yaml") && leaks(&text).is_none(), "{text}");

@@ -86,9 +86,9 @@ fn a_plan_is_shared_without_the_clusters_secrets(site: &Site) {
     assert_eq!(told, "  Secret/auth data.password in release Secret is the data of a Secret", "{}", outcome.stderr);
 
     let file = fs::read_to_string(site.folder.join("r.json")).unwrap();
-    let upgrade = serde_json::from_str::<Value>(&file).unwrap()["upgrade"].take();
-    site.write("release", upgrade["installed"]["release"].as_str().unwrap());
-    site.write("live", upgrade["live"].as_str().unwrap());
+    let installed = serde_json::from_str::<Value>(&file).unwrap()["installed"].take();
+    site.write("release", installed["release"].as_str().unwrap());
+    site.write("live", installed["live"].as_str().unwrap());
     let again = site.run("diff demo release c --set value=2 --live live --show-secrets -o json").json();
     assert!(!file.contains(&password) && !again.to_string().contains(&password));
     assert_eq!([&again["objects"][0]["action"], &again["objects"][1]["action"]], ["none", "update"]);

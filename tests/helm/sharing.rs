@@ -178,3 +178,17 @@ fn a_bad_link_or_file_is_refused() {
         }
     }
 }
+
+#[test]
+fn a_comment_carries_no_secret_even_if_the_values_have_lost_it() {
+    let folder = Folder::of(FILES);
+    let on = json!({"object": "Deployment/web", "path": "data.conf", "line": "login: Gone4Ever"});
+    let comment = json!({"id": "1", "on": on, "author": "a", "text": "The password: hunter2, or Tr0ub4dor?"});
+    folder.write("c.json", json!({"chartroomReview": 1, "discussion": {"comments": [comment]}}).to_string().as_bytes());
+    let line = "diff demo chart chart -f mine.yaml --comments c.json -o html --review-out r.json";
+    let outcome = Tool::chartroom(4).run(&folder, line);
+    for text in [outcome.stdout, saved(&folder).0] {
+        assert!(text.contains("login: (hidden)"), "{text}{}", outcome.stderr);
+        assert!(!["Gone4Ever", "hunter2", "Tr0ub4dor"].iter().any(|secret| text.contains(secret)), "{text}");
+    }
+}

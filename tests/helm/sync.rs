@@ -6,7 +6,7 @@ use chartroom_test_support::{Cluster, Helm};
 use serde_json::{Value, json};
 
 use crate::repositories::{helm, serve};
-use crate::tools::{Folder, Tool};
+use crate::tools::{Folder, Tool, files_under};
 
 const FILES: &str = r#"
 -- chart/values.yaml --
@@ -99,6 +99,8 @@ fn brings_releases_up_to_date() {
     follows_the_file_and_the_variable(&Project::new(&cluster, "rules"));
     passes_values_images_and_dependencies(&Project::new(&cluster, "values"));
     stops_before_any_change(&Project::new(&cluster, "stops"));
+    stops_before_losing_data(&Project::new(&cluster, "losses"));
+    follows_skaffolds_variables(&Project::new(&cluster, "variables"));
 }
 
 fn upgrades_a_remote_chart_exactly_on_a_change(project: &Project) {
@@ -159,6 +161,9 @@ fn passes_values_images_and_dependencies(project: &Project) {
     let profiles = "    flags: {install: [--description, first]}\n\
         profiles: [{name: big, patches: [{path: /deploy/helm/releases/0/setValues/size, value: 6}]}]";
     project.describe(&[keys], profiles);
+    let before = files_under(project.folder.path());
+    assert!(project.run("-p big -a build.json --dry-run", "", 0).contains("would install"));
+    assert_eq!(files_under(project.folder.path()), before);
     project.syncs("-p big -a build.json", "", &["deployed"], 1);
     let values = json!({"from": "overrides", "kept": "file", "size": 6, "who": "env", "tag": "v7", "note": "a, b\n"});
     assert_eq!(project.helm(&["get", "values", "web"]), values);
@@ -169,8 +174,13 @@ fn passes_values_images_and_dependencies(project: &Project) {
     };
     assert_eq!(images(), ["reg.test/team/app:v7", "reg.test/team/app:v7", "team/app-helper"]);
     project.syncs("-p big -a build.json", "", &["unchanged"], 1);
+    project.syncs("-p big -a build.json --dry-run", "", &["unchanged"], 1);
 
     project.folder.write("chart/values.yaml", b"size: 8");
+    let archive = || fs::read(project.folder.path().join("parent/charts/demo-0.1.0.tgz")).unwrap();
+    let before = archive();
+    project.syncs("-p big -a build.json --dry-run", "", &["would upgrade, because objects differ"], 1);
+    assert_eq!(archive(), before);
     project.syncs("-p big -a build.json", "", &["objects differ"], 2);
     assert_eq!(project.deployment()["spec"]["replicas"], 8);
 
@@ -206,5 +216,54 @@ fn stops_before_any_change(project: &Project) {
         let text = project.run("", "", 1);
         assert!(text.contains(cause), "{text}");
         assert!(project.cluster.get("/api/v1/namespaces/stops").is_none());
+    }
+}
+
+fn stops_before_losing_data(project: &Project) {
+    let storage = "accessModes: [ReadWriteOnce]";
+    for (index, (kind, spec)) in [
+        ("PersistentVolumeClaim", format!("{{{storage}, resources: {{requests: {{storage: 1Gi}}}}}}")),
+        ("PersistentVolume", format!("{{{storage}, capacity: {{storage: 1Gi}}, hostPath: {{path: /data}}}}")),
+        ("Namespace", "{}".into()),
+    ]
+    .into_iter()
+    .enumerate()
+    {
+        let revision = 2 * index as u32 + 1;
+        let object = format!("{{apiVersion: v1, kind: {kind}, metadata: {{name: losses-data}}, spec: {spec}}}");
+        project.folder.write("chart/templates/data.yaml", object.as_bytes());
+        project.describe(&["name: web, chartPath: chart"], "");
+        project.syncs("", "", &["deployed"], revision);
+
+        project.folder.write("chart/templates/data.yaml", b"");
+        let refusal = project.run("", "", 1);
+        assert!(refusal.contains(&format!("{kind}/losses-data")) && refusal.contains("--allow-data-loss"), "{refusal}");
+        project.syncs("--dry-run", "", &["would stop here"], revision);
+        project.syncs("--allow-data-loss", "", &["deployed"], revision + 1);
+    }
+    project.folder.write("chart/templates/secret.yaml", b"");
+    project.syncs("", "", &["Secret/web", "deployed"], 7);
+}
+
+fn follows_skaffolds_variables(project: &Project) {
+    project.describe(&["name: web, chartPath: chart"], "");
+    let mut config: Value = serde_json::from_slice(&fs::read(project.cluster.kubeconfig()).unwrap()).unwrap();
+    let staging = json!({"name": "staging", "context": {"cluster": "test", "user": "admin", "namespace": "staging"}});
+    config["contexts"].as_array_mut().unwrap().push(staging);
+    project.folder.write("config.json", config.to_string().as_bytes());
+    let bare = "apiVersion: skaffold/v3\ndeploy: {helm: {releases: [{name: '{{.WHO}}-{{.WHAT}}', chartPath: chart}]}}";
+    project.folder.write("bare.yaml", bare.as_bytes());
+    let elsewhere = "SKAFFOLD_FILENAME=bare.yaml\nWHO=file\nWHAT=app\nSKAFFOLD_KUBECONFIG=config.json";
+    for (variables, flags, expected) in [
+        ("SKAFFOLD_NAMESPACE=shop", "", "web (shop)"),
+        ("SKAFFOLD_NAMESPACE=shop", "-n typed", "web (typed)"),
+        ("HELM_NAMESPACE=helms", "", "web (variables)"),
+        (&format!("{elsewhere}\nHELM_NAMESPACE=helms"), "", "env-app (helms)"),
+        (&format!("{elsewhere}\nSKAFFOLD_KUBE_CONTEXT=staging"), "", "env-app (staging)"),
+        (&format!("{elsewhere}\nSKAFFOLD_KUBE_CONTEXT=staging"), "--kube-context test", "env-app (default)"),
+    ] {
+        project.folder.write("skaffold.env", variables.as_bytes());
+        let text = project.run(&format!("--dry-run {flags}"), "", 0);
+        assert!(text.starts_with(expected), "{variables} {flags}: {text}");
     }
 }

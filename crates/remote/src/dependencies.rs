@@ -23,15 +23,59 @@ pub enum Versions {
     Locked,
 }
 
+/// What fetching a chart's dependencies brings.
+struct Fetched {
+    wanted: Vec<Dependency>,
+    /// The archives for `charts/`, by their file names.
+    archives: BTreeMap<String, Vec<u8>>,
+    /// The lock file, if it changes.
+    lock: Option<File>,
+}
+
 type ReadFolder<'a> = &'a dyn Fn(&Path) -> Result<Vec<File>>;
 
 impl Client {
     /// Fetches the dependencies of the chart in `folder`, and removes the archives that they replace. Nothing is
     /// written until all have arrived. `read` gives the files of a chart's folder.
     pub fn fetch_dependencies(&self, folder: &Path, versions: Versions, read: ReadFolder<'_>) -> Result<()> {
+        let Some(fetched) = self.download_dependencies(folder, versions, read)? else { return Ok(()) };
+        self.replace_archives(&folder.join("charts"), &fetched)?;
+        fetched.lock.map_or(Ok(()), |lock| save(&folder.join(&lock.path), &lock.data, Destination::Derived))
+    }
+
+    /// The files of the chart in `folder`, as they would be once the dependencies that it lacks were fetched. Nothing
+    /// in the folder changes.
+    pub fn files_with_dependencies(
+        &self,
+        folder: &Path,
+        versions: Versions,
+        read: ReadFolder<'_>,
+    ) -> Result<Vec<File>> {
+        let mut files = read(folder)?;
+        if self.lacks_dependencies(folder, read)?
+            && let Some(fetched) = self.download_dependencies(folder, versions, read)?
+        {
+            files.retain(|file| {
+                let is_in_charts = file.path.strip_prefix("charts/").is_some_and(|name| !name.contains('/'));
+                let is_old_lock = fetched.lock.as_ref().is_some_and(|lock| lock.path == file.path);
+                !(is_old_lock || is_in_charts && self.is_replaced(&file.data, &fetched))
+            });
+            files.extend(fetched.archives.iter().map(|(name, data)| File::new(format!("charts/{name}"), data)));
+            files.extend(fetched.lock);
+            files.sort_by(|a, b| Path::new(&a.path).cmp(Path::new(&b.path)));
+        }
+        Ok(files)
+    }
+
+    fn download_dependencies(
+        &self,
+        folder: &Path,
+        versions: Versions,
+        read: ReadFolder<'_>,
+    ) -> Result<Option<Fetched>> {
         ensure!(folder.is_dir(), "only unpacked charts can be updated, and {} is no folder", folder.display());
         let metadata = self.metadata(read(folder)?)?;
-        let Some(mut wanted) = metadata.dependencies else { return Ok(()) };
+        let Some(mut wanted) = metadata.dependencies else { return Ok(None) };
         let known = self.paths.repositories()?;
         wanted.iter_mut().try_for_each(|dependency| expand_alias(dependency, &known))?;
 
@@ -52,13 +96,11 @@ impl Client {
             pins.push(pin(name, repository, &version));
             archives.extend(archive.map(|archive| (archive.file_name, archive.data)));
         }
-        self.replace_archives(&folder.join("charts"), &archives, &wanted)?;
 
         let lock = Lock::new(&wanted, pins)?;
-        if locked.is_none() && old_lock.as_ref().is_none_or(|old| old.digest != lock.digest) {
-            lock.write(&lock_path)?;
-        }
-        Ok(())
+        let is_new = locked.is_none() && old_lock.as_ref().is_none_or(|old| old.digest != lock.digest);
+        let lock = if is_new { Some(File::new(lock_name(&metadata.api_version), &lock.text()?)) } else { None };
+        Ok(Some(Fetched { wanted, archives, lock }))
     }
 
     /// Whether `charts/` lacks a version that the chart or its lock file asks for. The archive of a `file://`
@@ -85,21 +127,27 @@ impl Client {
         if is_clear { self.access.clone() } else { self.access.anonymous() }
     }
 
-    fn replace_archives(&self, charts: &Path, new: &BTreeMap<String, Vec<u8>>, wanted: &[Dependency]) -> Result<()> {
+    fn replace_archives(&self, charts: &Path, fetched: &Fetched) -> Result<()> {
+        let new = &fetched.archives;
         new.iter().try_for_each(|(name, data)| save(&charts.join(name), data, Destination::Derived))?;
-        let is_vendored = |name: &str| wanted.iter().any(|wanted| wanted.repository.is_empty() && wanted.name == name);
         for entry in fs::read_dir(charts).into_iter().flatten() {
             let entry = entry?;
             let path = entry.path();
             if !new.contains_key(&*entry.file_name().to_string_lossy())
                 && let Ok(data) = fs::read(&path)
-                && self.archive_metadata(&data).is_ok_and(|chart| !is_vendored(&chart.name))
+                && self.is_replaced(&data, fetched)
             {
                 self.note(&format!("Deleting outdated chart {}", path.display()));
                 fs::remove_file(&path).with_context(|| format!("cannot delete {}", path.display()))?;
             }
         }
         Ok(())
+    }
+
+    /// Whether a file of `charts/` gives way. Every chart archive does, unless the user keeps it there by hand.
+    fn is_replaced(&self, data: &[u8], fetched: &Fetched) -> bool {
+        let is_vendored = |name: &str| fetched.wanted.iter().any(|it| it.repository.is_empty() && it.name == name);
+        self.archive_metadata(data).is_ok_and(|chart| !is_vendored(&chart.name))
     }
 
     fn archive_metadata(&self, archive: &[u8]) -> Result<Metadata> {

@@ -12,7 +12,6 @@ use serde::Deserialize;
 
 use crate::cache::Digest;
 use crate::config::read_yaml;
-use crate::save::{Destination, save};
 
 /// What is read from the file.
 #[derive(Default, Deserialize)]
@@ -57,7 +56,7 @@ impl Lock {
         Ok(self.digest == digest(wanted, &self.pins)?)
     }
 
-    pub fn write(&self, path: &Path) -> Result<()> {
+    pub fn text(&self) -> Result<Vec<u8>> {
         let now = jiff::Timestamp::from_second(SystemTime::UNIX_EPOCH.elapsed()?.as_secs().try_into()?)
             .map_err(Error::msg)?;
         let lock = map(vec![
@@ -65,7 +64,7 @@ impl Lock {
             ("digest", self.digest.as_str().into()),
             ("generated", now.to_string().into()),
         ]);
-        save(path, &[yaml::to_yaml(&lock).map_err(Error::msg)?.trim_ascii_end(), b"\n"].concat(), Destination::Derived)
+        Ok([yaml::to_yaml(&lock).map_err(Error::msg)?.trim_ascii_end(), b"\n"].concat())
     }
 }
 

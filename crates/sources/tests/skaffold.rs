@@ -79,7 +79,7 @@ fn values_reach_helm_in_skaffolds_order_and_spelling() {
         --set-file cert=a.yaml --set b=reg.test:5000/team/my-app --set c=X --set prod-eu.tag=123";
     assert_eq!(flags(&found).join(" "), expected);
     assert_eq!(found.values_files, ["a.yaml"]);
-    let overrides = String::from_utf8(found.overrides.unwrap()).unwrap();
+    let overrides = String::from_utf8(found.overrides.unwrap().content.bytes().to_vec()).unwrap();
     assert!(overrides.contains("\"on\": \"yes\"") && overrides.contains("\"n\": 7"), "{overrides}");
     let warnings = project(&with_release("v3", text), "", &[]).unwrap().warnings;
     assert!(matches!(&warnings[..], [only] if only.message.contains("setValues.tag: Skaffold reads this as a number")));

@@ -149,6 +149,17 @@ impl AccessFlags {
         self.client(helm, sizes).fetch_dependencies(folder, versions, &reader(sizes))
     }
 
+    /// The files of a chart's folder, as they would be with the dependencies that it lacks. Nothing is written there.
+    pub fn files_with_dependencies(
+        &self,
+        folder: &Path,
+        versions: Versions,
+        helm: HelmVersion,
+        sizes: SizeLimits,
+    ) -> Result<Vec<File>> {
+        self.client(helm, sizes).files_with_dependencies(folder, versions, &reader(sizes))
+    }
+
     /// Fetches the locked versions, unless `charts/` has them.
     pub fn build_dependencies(&self, folder: &Path, helm: HelmVersion, sizes: SizeLimits) -> Result<()> {
         if self.client(helm, sizes).lacks_dependencies(folder, &reader(sizes))? {

@@ -61,6 +61,10 @@ impl ProposalFlags {
         self.foreign.check()
     }
 
+    pub fn names_wait(&self) -> bool {
+        self.conduct.waiting.wait.is_some()
+    }
+
     pub fn proposal<'a>(&self, job: &'a Job, intent: Intent, strategy: Strategy) -> Proposal<'a> {
         let description = self.description.clone().filter(|text| !text.is_empty());
         let conduct = ApplyOptions { create_namespace: self.create_namespace, description, ..ApplyOptions::default() };

@@ -28,7 +28,7 @@ pub use offline::OfflineFlags;
 pub use render::RenderFlags;
 pub use review::{MergeFlags, ReportFlags, StrategyFlags};
 pub use share::ShareFlags;
-pub use values::{ValueFlags, read_files};
+pub use values::{ValueFlags, read_files, values_spec};
 
 use crate::kubeconfig;
 
@@ -53,20 +53,36 @@ pub struct GlobalFlags {
     pub debug: bool,
 }
 
+/// Where a release goes, as far as one source says.
+#[derive(Clone)]
+pub struct Target {
+    pub kubeconfig: Option<String>,
+    pub context: Option<String>,
+    pub namespace: Option<String>,
+}
+
+impl Target {
+    /// This, with the gaps filled from `other`.
+    pub fn or(self, other: Self) -> Self {
+        Self {
+            kubeconfig: self.kubeconfig.or(other.kubeconfig),
+            context: self.context.or(other.context),
+            namespace: self.namespace.or(other.namespace),
+        }
+    }
+}
+
 impl GlobalFlags {
-    /// As words for another command line, less what only comes from Helm's variables.
-    pub fn typed(&self) -> Vec<String> {
-        let typed = |value: &Option<String>, variable| value.clone().filter(|it| env::var(variable).as_ref() != Ok(it));
-        let flags = [
-            ("helm-version", Some(if self.helm == HelmVersion::V3 { "3" } else { "4" }.into())),
-            ("namespace", typed(&self.namespace, "HELM_NAMESPACE")),
-            ("kube-context", typed(&self.kube_context, "HELM_KUBECONTEXT")),
-            ("kubeconfig", self.kubeconfig.as_ref().map(|path| path.display().to_string())),
-            ("debug", self.debug.then(|| "true".into())),
-        ];
-        let word =
-            |(flag, value): (&str, Option<String>)| Some(format!("--{flag}={}", value.filter(|it| !it.is_empty())?));
-        flags.into_iter().filter_map(word).collect()
+    /// What was typed, without what only comes from Helm's variables.
+    pub fn typed(&self) -> Target {
+        let typed = |value: &Option<String>, variable| {
+            value.clone().filter(|it| !it.is_empty() && env::var(variable).as_ref() != Ok(it))
+        };
+        Target {
+            kubeconfig: self.kubeconfig.as_ref().map(|path| path.display().to_string()).filter(|it| !it.is_empty()),
+            context: typed(&self.kube_context, "HELM_KUBECONTEXT"),
+            namespace: typed(&self.namespace, "HELM_NAMESPACE"),
+        }
     }
 
     /// The part of a spec that these flags give.
@@ -79,13 +95,12 @@ impl GlobalFlags {
         }
     }
 
-    /// The same flags, with this kubeconfig and context where none was typed.
-    pub fn or_else(&self, kubeconfig: Option<String>, context: Option<String>) -> Self {
-        let is_typed = |it: &String| !it.is_empty() && env::var("HELM_KUBECONTEXT").as_ref() != Ok(it);
+    /// These flags, overruled by what `target` names.
+    pub fn aimed_at(&self, target: Target) -> Self {
         Self {
-            namespace: self.namespace.clone(),
-            kubeconfig: self.kubeconfig.clone().or(kubeconfig.map(PathBuf::from)),
-            kube_context: self.kube_context.clone().filter(is_typed).or(context).or(self.kube_context.clone()),
+            kubeconfig: target.kubeconfig.map(Into::into).or_else(|| self.kubeconfig.clone()),
+            kube_context: target.context.or_else(|| self.kube_context.clone()),
+            namespace: target.namespace.or_else(|| self.namespace.clone()),
             ..*self
         }
     }

@@ -84,8 +84,8 @@ impl RenderFlags {
         self.arguments.last().map(String::as_str)
     }
 
-    /// Checks the arguments of a command for a cluster, and does what `--generate-name` asks.
-    pub fn name_for_cluster(&mut self, may_generate: bool) -> Result<()> {
+    /// Refuses the flags that are only for rendering without a cluster.
+    pub fn check_for_cluster(&self, may_generate: bool) -> Result<()> {
         let offline = [
             ("kube-version", self.kube_version.is_some()),
             ("api-versions", !self.api_versions.is_empty()),
@@ -96,6 +96,12 @@ impl RenderFlags {
         if let Some((flag, _)) = offline.iter().find(|(_, is_given)| *is_given) {
             bail!("this command does not take --{flag}");
         }
+        Ok(())
+    }
+
+    /// Checks the arguments of a command for a cluster, and does what `--generate-name` asks.
+    pub fn name_for_cluster(&mut self, may_generate: bool) -> Result<()> {
+        self.check_for_cluster(may_generate)?;
         match &self.arguments[..] {
             [_] if self.name_template.is_some() => {}
             [chart] if self.generate_name => {
@@ -117,10 +123,9 @@ impl RenderFlags {
         Ok(make(chart, &spec, host::env()?).map_err(|failure| failure.explain(false))?)
     }
 
-    /// Reads the chart and the values.
-    pub fn read(&self, global: &GlobalFlags) -> Result<(Rc<Chart>, RenderSpec)> {
-        let helm = global.helm;
-        let mut options = RenderOptions {
+    /// The options, without the release's name.
+    pub fn options(&self, global: &GlobalFlags) -> RenderOptions {
+        RenderOptions {
             kube_version: self.kube_version.clone().filter(|text| !text.is_empty()),
             api_versions: self.api_versions.iter().filter(|name| !name.is_empty()).cloned().collect(),
             crds: read_files(&self.crds)?,
@@ -128,7 +133,13 @@ impl RenderFlags {
             skip_schema_validation: self.skip_schema_validation,
             limits: self.limits.spec(),
             ..global.options()
-        };
+        }
+    }
+
+    /// Reads the chart and the values.
+    pub fn read(&self, global: &GlobalFlags) -> Result<(Rc<Chart>, RenderSpec)> {
+        let helm = global.helm;
+        let mut options = self.options(global);
         let name_template = self.name_template.as_deref().filter(|template| !template.is_empty());
         let (name, chart) = match (&*self.arguments, name_template) {
             ([], _) => bail!("name a chart: its folder or its archive"),

@@ -30,9 +30,6 @@ pub struct ValueFlags {
     /// Set one string, commas and backslashes included
     #[arg(long, value_name = "KEY=VALUE")]
     set_literal: Vec<String>,
-    /// A values file that is not on disk, and comes after those that are.
-    #[arg(skip)]
-    pub last_file: Option<NamedFile>,
 }
 
 impl ValueFlags {
@@ -56,22 +53,24 @@ impl ValueFlags {
 
     /// Reads every file that the flags name, each once, since it may be a pipe.
     pub fn spec(&self, helm: HelmVersion) -> Result<ValuesSpec> {
-        let mut files = read_files(&self.files)?;
-        files.extend(self.last_file.clone());
-        let settings = self.settings();
-        // Only Helm's own parser can tell which files a `--set-file` names.
-        let naming: Vec<_> = settings.iter().filter(|setting| setting.kind == SetKind::File).cloned().collect();
-        let mut set_files = Vec::<NamedFile>::new();
-        UserValues::default()
-            .merge(&[], &naming, helm, &mut |name| {
-                if set_files.iter().all(|file| file.name != name) {
-                    set_files.push(read_file(name).map_err(|error| format!("{error:#}"))?);
-                }
-                Ok(Vec::new())
-            })
-            .map_err(|error| Failure::unreadable(error, SourceKind::Set, None).explain(false))?;
-        Ok(ValuesSpec { files, settings, set_files })
+        values_spec(read_files(&self.files)?, self.settings(), helm)
     }
+}
+
+/// Adds the files that the `--set-file` settings name.
+pub fn values_spec(files: Vec<NamedFile>, settings: Vec<Setting>, helm: HelmVersion) -> Result<ValuesSpec> {
+    // Only Helm's own parser can tell which files a `--set-file` names.
+    let naming: Vec<_> = settings.iter().filter(|setting| setting.kind == SetKind::File).cloned().collect();
+    let mut set_files = Vec::<NamedFile>::new();
+    UserValues::default()
+        .merge(&[], &naming, helm, &mut |name| {
+            if set_files.iter().all(|file| file.name != name) {
+                set_files.push(read_file(name).map_err(|error| format!("{error:#}"))?);
+            }
+            Ok(Vec::new())
+        })
+        .map_err(|error| Failure::unreadable(error, SourceKind::Set, None).explain(false))?;
+    Ok(ValuesSpec { files, settings, set_files })
 }
 
 pub fn read_files(names: &[String]) -> Result<Vec<NamedFile>> {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use chartroom_model::{Finding, SetKind, Setting};
+use chartroom_model::{Finding, NamedFile, SetKind, Setting};
 use chartroom_value::{go, yaml};
 
 use super::invocation::Invocation;
@@ -35,8 +35,8 @@ pub struct Release {
     pub version: String,
     /// For `-f`.
     pub values_files: Vec<String>,
-    /// The YAML of one more values file, which comes last.
-    pub overrides: Option<Vec<u8>>,
+    /// One more values file, which comes last.
+    pub overrides: Option<NamedFile>,
     /// The `--set*` flags, in Skaffold's order.
     pub settings: Vec<Setting>,
     /// For `--create-namespace`.
@@ -106,16 +106,19 @@ impl Reader<'_> {
         };
         let mut files = field.get("valuesFiles").items()?;
         files.extend(Some(field.get("valuesFilePath")).filter(Field::is_set));
+        let name = expanded("name")?;
+        let file = |text: Vec<u8>| NamedFile { name: format!("the overrides of {name}"), content: text.into() };
+        let overrides = overrides(&field.get("overrides"))?.map(file);
         Ok(Release {
             place: field.place(),
-            name: expanded("name")?,
+            name,
             namespace: self.invocation.namespace().map_or_else(|| expanded("namespace"), |name| Ok(name.into()))?,
             kube_context: self.kube_context.into(),
             chart,
             repo,
             version: expanded("version")?,
             values_files: files.iter().map(|file| self.file(file)).collect::<Result<_>>()?,
-            overrides: overrides(&field.get("overrides"))?,
+            overrides,
             settings: self.settings(field)?,
             create_namespace: field.get("createNamespace").is_on()?,
             wait: field.get("wait").is_on()?,

@@ -1,6 +1,6 @@
 //! `chartroom sync`
 
-mod helm;
+mod spec;
 mod step;
 
 use std::collections::HashMap;
@@ -13,8 +13,9 @@ use chartroom_model::Finding;
 use chartroom_sources::skaffold::{self, Images, Invocation};
 use clap::Args;
 
+use self::spec::{Common, HelmWords, ReleaseSpec};
 use self::step::{Rule, Step};
-use crate::flags::GlobalFlags;
+use crate::flags::{GlobalFlags, Target};
 use crate::local::{self, WorkingFolder};
 use crate::{host, report};
 
@@ -33,9 +34,12 @@ pub struct Sync {
     /// The built images, as skaffold build --file-output lists them
     #[arg(short = 'a', long, value_name = "FILE")]
     build_artifacts: Option<String>,
-    /// Print each decision, and change nothing in the cluster
+    /// Print each decision, and change nothing in the cluster or the project
     #[arg(long)]
     dry_run: bool,
+    /// Go ahead when an upgrade deletes a claim, a volume, a namespace or a CRD
+    #[arg(long)]
+    allow_data_loss: bool,
     /// Flags of chartroom upgrade for every release, such as --wait or --plain-http
     #[arg(last = true, value_name = "FLAG")]
     flags: Vec<String>,
@@ -44,20 +48,34 @@ pub struct Sync {
 impl Sync {
     pub fn run(&self, global: &GlobalFlags) -> Result<()> {
         load_env_file()?;
-        let global = &global.or_else(variable("SKAFFOLD_KUBECONFIG"), variable("SKAFFOLD_KUBE_CONTEXT"));
         let overruling = rule_of_environment()?;
-        let invocation = self.invocation(global)?;
+        let extra = HelmWords::read(&self.flags).context("after --")?;
+        let of_variables = Target {
+            kubeconfig: variable("SKAFFOLD_KUBECONFIG"),
+            context: variable("SKAFFOLD_KUBE_CONTEXT"),
+            // The releases that are read have SKAFFOLD_NAMESPACE as their own.
+            namespace: None,
+        };
+        let target = global.typed().or(extra.target()).or(of_variables);
+        let invocation = self.invocation(global, &target)?;
         let file = self.filename.clone().or_else(|| variable("SKAFFOLD_FILENAME").map(PathBuf::from));
         let project = skaffold::read(&WorkingFolder, &file.unwrap_or("skaffold.yaml".into()), &invocation);
         let project = project.map_err(|finding| error(&finding))?;
         report::warnings(&project.warnings.iter().map(placed).collect::<Vec<_>>());
 
         // Whatever can fail without a change to the cluster does so before the first one.
-        let commands = project.releases.iter().map(|release| helm::Commands::of(release, &self.flags, global));
-        let (mut steps, mut places) = (Vec::new(), HashMap::new());
-        for (release, commands) in project.releases.iter().zip(commands.collect::<Result<Vec<_>>>()?) {
+        let images = &invocation.images;
+        let common = Common { global, target, extra_words: &self.flags, extra: &extra, images, is_dry: self.dry_run };
+        let mut specs = Vec::new();
+        for release in &project.releases {
+            let spec = |words| ReleaseSpec::new(release, words, &common);
+            specs.push([spec(&release.flags.install)?, spec(&release.flags.upgrade)?]);
+        }
+        let mut steps = Vec::new();
+        let mut places = HashMap::new();
+        for (release, specs) in project.releases.iter().zip(specs) {
             let rule = overruling.unwrap_or(Rule { upgrades: release.upgrade_on_change, source: "upgradeOnChange" });
-            let step = Step::prepare(release, commands, rule, &invocation.images).context(release.place.to_string())?;
+            let step = Step::prepare(&release.name, specs, rule).context(release.place.to_string())?;
             if let Some(first) = places.insert(step.identity()?, &release.place) {
                 bail!("{}: release {:?} is already described at {first}", release.place, release.name);
             }
@@ -65,14 +83,14 @@ impl Sync {
         }
         for (index, step) in steps.iter().enumerate() {
             let waiting: Vec<_> = steps[index + 1..].iter().map(Step::label).collect();
-            step.take(self.dry_run).with_context(|| step.label()).inspect_err(|_| {
+            step.take(self.dry_run, self.allow_data_loss).with_context(|| step.label()).inspect_err(|_| {
                 report::warnings(&waiting.iter().map(|label| format!("{label} was not reached")).collect::<Vec<_>>());
             })?;
         }
         Ok(())
     }
 
-    fn invocation(&self, global: &GlobalFlags) -> Result<Invocation> {
+    fn invocation(&self, global: &GlobalFlags, target: &Target) -> Result<Invocation> {
         let mut images = match self.build_artifacts.clone().or_else(|| variable("SKAFFOLD_BUILD_ARTIFACTS")) {
             Some(name) => Images::parse(&name, &local::input(&name)?).map_err(|finding| error(&finding))?,
             None => Images::default(),
@@ -82,8 +100,8 @@ impl Sync {
         Ok(Invocation {
             profiles: self.profile.iter().filter(|name| !name.is_empty()).cloned().collect(),
             environment: variables.collect(),
-            kube_context: global.context().unwrap_or_default(),
-            is_context_named: global.typed().iter().any(|flag| flag.starts_with("--kube-context=")),
+            kube_context: global.aimed_at(target.clone()).context().unwrap_or_default(),
+            is_context_named: target.context.is_some(),
             images,
             home: env::home_dir(),
             host: chartroom_explain::seeded_host(&host::env()?),

@@ -1,15 +1,12 @@
 //! What `sync` does about one release.
 
-use std::path::Path;
-
-use anyhow::Result;
-use chartroom_agent::{Cluster, Decision, DryRun, Intent, Proposal};
-use chartroom_model::{FindingKind, Severity, Strategy};
+use anyhow::{Result, bail};
+use chartroom_agent::{Cluster, Decision, DryRun};
+use chartroom_model::{Finding, FindingKind, Severity};
 use chartroom_session::Job;
-use chartroom_sources::skaffold::{Images, Release};
 
-use super::helm::{Commands, HelmCommand};
-use crate::report;
+use super::spec::ReleaseSpec;
+use crate::{host, report};
 
 /// When an installed release is upgraded.
 #[derive(Clone, Copy)]
@@ -20,31 +17,26 @@ pub struct Rule {
     pub source: &'static str,
 }
 
-pub struct Step {
+pub struct Step<'a> {
     cluster: Cluster,
     namespace: String,
-    command: HelmCommand,
+    spec: ReleaseSpec<'a>,
     job: Job,
     rule: Rule,
 }
 
-impl Step {
+impl<'a> Step<'a> {
     /// Finds the cluster, and reads the chart and the values.
-    pub fn prepare(release: &Release, commands: Commands, rule: Rule, images: &Images) -> Result<Self> {
-        let Commands { install, upgrade } = commands;
-        let (cluster, namespace) = upgrade.flags.cluster.connect_to_change(&upgrade.global)?;
-        let mut command = if cluster.history(&namespace, &release.name)?.is_vacant() { install } else { upgrade };
-        let (render, helm) = (&command.flags.render, command.global.helm);
-        let reference = render.chart.source.reference(&release.chart);
-        if release.builds_dependencies && Path::new(&release.chart).is_dir() {
-            render.chart.source.access.build_dependencies(Path::new(&release.chart), helm, render.limits.sizes())?;
+    pub fn prepare(name: &str, [install, upgrade]: [ReleaseSpec<'a>; 2], rule: Rule) -> Result<Self> {
+        let (cluster, namespace) = upgrade.cluster_flags().connect_to_change(&upgrade.global)?;
+        let spec = if cluster.history(&namespace, name)?.is_vacant() { install } else { upgrade };
+        let render = spec.render(&namespace)?;
+        let job = Job::new(spec.chart()?.into(), &render, host::env()?).map_err(|failure| failure.explain(false))?;
+        let step = Self { cluster, namespace, spec, job, rule };
+        if step.job.chart.metadata().deprecated {
+            report::warnings(&["this chart is deprecated".into()]);
         }
-        let floats = reference.floats();
-        let mut job = command.flags.checked(false)?.job(&command.global, Job::new)?;
-        job.options.release.namespace.clone_from(&namespace);
-        job.options.images = images.by_repository();
-        let step = Self { cluster, namespace, command, job, rule };
-        if floats {
+        if step.spec.floats() {
             let newest = &step.job.chart.metadata().version;
             step.alarm(&format!(
                 "its remote chart has no version, so any run may bring a new one; to stay put, add version: {newest}"
@@ -63,10 +55,11 @@ impl Step {
     }
 
     /// Decides only now, since an earlier release may have changed what this one's templates see.
-    pub fn take(&self, is_dry: bool) -> Result<()> {
-        let proposal = self.proposal();
+    pub fn take(&self, is_dry: bool, allows_data_loss: bool) -> Result<()> {
+        let proposal = self.spec.proposal(&self.job);
         let history = self.cluster.history_for(&proposal)?;
-        let (decision, source) = (self.cluster.decide(&proposal, &history), self.rule.source);
+        let decision = self.cluster.decide(&proposal, &history);
+        let source = self.rule.source;
         if !history.is_vacant() && self.rule.upgrades == Some(false) {
             self.say(&format!("skip, because {source} is false"))?;
             match decision {
@@ -84,7 +77,17 @@ impl Step {
             (reason, ..) => return self.say(&format!("unchanged: {reason}")),
         };
         self.say(&format!("{}{verb}, because {reason}", if is_dry { "would " } else { "" }))?;
-        self.warn_of_losses(&decision);
+        let findings = decision.review.as_ref().map_or(&[][..], |review| &review.findings);
+        let (stopping, others): (Vec<_>, _) = findings.iter().partition(|it| !allows_data_loss && destroys_data(it));
+        self.warn_of_losses(&others);
+        if !stopping.is_empty() {
+            let losses: String = stopping.iter().map(|finding| format!("\n  {}", finding.message)).collect();
+            let advice = "To go ahead, add --allow-data-loss.";
+            if !is_dry {
+                bail!("the upgrade loses data:{losses}\nThis release was not changed. {advice}");
+            }
+            self.alarm(&format!("the run would stop here, since the upgrade loses data:{losses}\n{advice}"));
+        }
         if !is_dry {
             let revision = self.cluster.deploy(&proposal, &history)?;
             return self.say(&format!("deployed revision {}", revision.number()));
@@ -96,21 +99,10 @@ impl Step {
         Ok(())
     }
 
-    fn proposal(&self) -> Proposal<'_> {
-        // Given no values, Helm keeps the installed ones, so taking the last one out of the file would do nothing.
-        let strategy = match self.command.strategy.strategy() {
-            Strategy::Default if self.job.user.values.is_empty() => Strategy::ResetValues,
-            chosen => chosen,
-        };
-        self.command.flags.proposal(&self.job, Intent::InstallOrUpgrade, strategy)
-    }
-
-    fn warn_of_losses(&self, decision: &Decision) {
-        let findings = decision.review.iter().flat_map(|review| &review.findings);
-        for finding in findings.filter(|finding| finding.severity != Severity::Info) {
-            let is_secret = finding.object_ref.as_ref().is_some_and(|it| it.group.is_empty() && it.kind == "Secret");
+    fn warn_of_losses(&self, findings: &[&Finding]) {
+        for finding in findings.iter().filter(|finding| finding.severity != Severity::Info) {
             match finding.kind {
-                FindingKind::UnstableField if is_secret => {
+                FindingKind::UnstableField if is_about(finding, "Secret") => {
                     self.alarm(&format!("the upgrade will regenerate a password or key: {}", finding.message));
                 }
                 FindingKind::UnstableField | FindingKind::DataLoss | FindingKind::DroppedValue => {
@@ -129,4 +121,21 @@ impl Step {
     fn alarm(&self, message: &str) {
         report::alarm(&format!("{}: {message}", self.label()));
     }
+}
+
+/// Whether storage goes: a claim, a volume, a namespace or a CRD's objects. What a Secret or a ConfigMap loses is only
+/// a warning, since a chart that draws its password anew must still take a change of values.
+fn destroys_data(finding: &Finding) -> bool {
+    match finding.kind {
+        FindingKind::DataLoss => {
+            finding.severity != Severity::Info && !is_about(finding, "Secret") && !is_about(finding, "ConfigMap")
+        }
+        FindingKind::DeletedObject => is_about(finding, "PersistentVolume"),
+        _ => false,
+    }
+}
+
+/// Whether the finding's object is of this kind of the core group.
+fn is_about(finding: &Finding, kind: &str) -> bool {
+    finding.object_ref.as_ref().is_some_and(|object| object.group.is_empty() && object.kind == kind)
 }

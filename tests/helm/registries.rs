@@ -1,10 +1,10 @@
-//! Charts from a real OCI registry.
+//! Charts from a real OCI registry. `./dev test` runs these tests where it has one.
 #![cfg(unix)]
 
-use std::io::{BufRead, BufReader, Write};
+use std::io::{BufRead, BufReader};
 use std::os::unix::fs::PermissionsExt;
 use std::process::{Child, Command, Stdio};
-use std::{env, fs, io, thread};
+use std::{env, fs, thread};
 
 use base64::Engine;
 use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD};
@@ -27,17 +27,13 @@ struct Registry {
 
 impl Registry {
     /// Starts one with `settings` under `http:` and after it, and pushes every version with `flags`.
-    fn start(folder: &Folder, settings: &str, flags: &str) -> Option<Self> {
+    fn start(folder: &Folder, settings: &str, flags: &str) -> Self {
         let config = format!("version: 0.1\nstorage: {{inmemory: {{}}}}\nhttp:\n  addr: 127.0.0.1:0\n{settings}");
         folder.write("registry.yaml", config.as_bytes());
         let program = env::var_os("DOCKER_REGISTRY").filter(|path| !path.is_empty());
         let mut command = Command::new(program.unwrap_or("docker-registry".into()));
         command.args(["serve", "registry.yaml"]).current_dir(folder.path());
-        let Ok(process) = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn() else {
-            // Not eprintln, which the test runner would hide.
-            io::stderr().write_all(b"SKIPPED: no docker-registry; see ./dev tool docker-registry\n").unwrap();
-            return None;
-        };
+        let process = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().expect("./dev tool docker-registry");
         let mut registry = Self { process, host: String::new() };
         let mut log = BufReader::new(registry.process.stderr.take().unwrap()).lines().map_while(Result::ok);
         let host = |line: String| Some(line.split_once("listening on ")?.1.split(['"', ',']).next()?.to_owned());
@@ -46,7 +42,7 @@ impl Registry {
         for version in VERSIONS {
             helm(folder, &format!("push site/demo-{version}.tgz oci://{}/team {flags}", registry.host));
         }
-        Some(registry)
+        registry
     }
 
     fn chart(&self) -> String {
@@ -87,9 +83,10 @@ fn token(folder: &Folder) -> String {
 }
 
 #[test]
+#[ignore = "needs docker-registry"]
 fn follows_tags_constraints_and_digests() {
     let folder = published();
-    let Some(registry) = Registry::start(&folder, "", "--plain-http") else { return };
+    let registry = Registry::start(&folder, "", "--plain-http");
     let chart = registry.chart();
     let notes = Tool::chartroom(4).run(&folder, &format!("template {chart}:1.2.0 --plain-http")).stderr;
     let digest = notes.split_once("Digest: ").expect(&notes).1.trim();
@@ -112,10 +109,11 @@ fn follows_tags_constraints_and_digests() {
 }
 
 #[test]
+#[ignore = "needs docker-registry"]
 fn logs_in_with_a_password_from_each_store() {
     let folder = with_secrets();
     let settings = "auth: {htpasswd: {realm: tests, path: htpasswd}}";
-    let Some(registry) = Registry::start(&folder, settings, &format!("--plain-http {LOGIN}")) else { return };
+    let registry = Registry::start(&folder, settings, &format!("--plain-http {LOGIN}"));
     let line = format!("template {} --plain-http", registry.chart());
     fails(&folder, &line, "helm registry login");
     fails(&folder, &format!("{line} --username ann --password wrong"), "401");
@@ -134,6 +132,7 @@ fn logs_in_with_a_password_from_each_store() {
 }
 
 #[test]
+#[ignore = "needs docker-registry"]
 fn exchanges_credentials_for_a_token_only_on_the_registrys_host() {
     let folder = with_secrets();
     let grant = json!({"token": token(&folder)}).to_string();
@@ -146,7 +145,7 @@ fn exchanges_credentials_for_a_token_only_on_the_registrys_host() {
         "auth: {{token: {{realm: '{}/token', service: registry, issuer: tests, rootcertbundle: ca.pem}}}}",
         service.url
     );
-    let Some(registry) = Registry::start(&folder, &settings, &format!("--plain-http {LOGIN}")) else { return };
+    let registry = Registry::start(&folder, &settings, &format!("--plain-http {LOGIN}"));
     let line = format!("template {} --plain-http", registry.chart());
     agrees(4, &folder, &format!("{line} {LOGIN}"));
     fails(&folder, &line, "401");
@@ -161,11 +160,12 @@ fn exchanges_credentials_for_a_token_only_on_the_registrys_host() {
 }
 
 #[test]
+#[ignore = "needs docker-registry"]
 fn checks_certificates_both_ways() {
     let folder = with_secrets();
     let (trust, identity) = ("--ca-file ca.pem", "--cert-file leaf.pem --key-file leaf.key");
     let settings = "  tls: {certificate: leaf.pem, key: leaf.key, clientcas: [ca.pem]}";
-    let Some(registry) = Registry::start(&folder, settings, &format!("{trust} {identity}")) else { return };
+    let registry = Registry::start(&folder, settings, &format!("{trust} {identity}"));
     let line = format!("template {}", registry.chart());
     succeeds(&folder, &format!("{line} {trust} {identity}"));
     succeeds(&folder, &format!("{line} --insecure-skip-tls-verify {identity}"));

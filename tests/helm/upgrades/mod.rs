@@ -23,6 +23,7 @@ struct Stage {
 
 /// One test, so that one cluster serves. `UPGRADE_SEEDS=10..20` plays only those random sequences.
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs kube-apiserver, which is released for Linux only")]
 fn reviews_foretell_what_helm_does() {
     let Some(cluster) = Cluster::start() else { return };
     let stage = &Stage { cluster, charts: Folder::of(CHARTS) };
@@ -49,6 +50,7 @@ fn reviews_foretell_what_helm_does() {
 
 /// `HISTORY_SEEDS=10..50` plays those sequences in place of the usual few.
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs kube-apiserver, which is released for Linux only")]
 fn simulated_and_stored_histories_equal_helms() {
     let Some(cluster) = Cluster::start() else { return };
     let stage = &Stage { cluster, charts: Folder::of(CHARTS) };

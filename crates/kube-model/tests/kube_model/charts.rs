@@ -8,16 +8,20 @@ use serde_json::Value;
 use crate::release::false_alarms;
 use crate::{assert_none, list, parse};
 
+/// Charts of the corpus. They are installed with server-side and client-side apply in turn.
+const CHARTS: [&str; 4] = ["ingress-nginx", "bitnami-redis", "grafana", "nats"];
+
 #[test]
-#[ignore = "needs CHARTS, a list of chart folders"]
+#[ignore = "needs ../shared"]
 fn untouched_releases_have_no_drift() {
     let Some(cluster) = Cluster::start() else { return };
     let mut faults = Vec::new();
-    for (index, chart) in std::env::var("CHARTS").expect("CHARTS").split_whitespace().enumerate() {
+    for (index, chart) in CHARTS.into_iter().enumerate() {
+        let archive = format!("{}/../../../shared/corpus/{chart}/chart.tgz", env!("CARGO_MANIFEST_DIR"));
         let name = format!("chart-{index}");
         let merge = [Merge::ServerSide, Merge::ClientSide][index % 2];
         let side = format!("--server-side={}", merge == Merge::ServerSide);
-        let install = ["install", &name, chart, "-n", &name, "--create-namespace", "--no-hooks", &side];
+        let install = ["install", &name, &archive, "-n", &name, "--create-namespace", "--no-hooks", &side];
         if let Err(error) = cluster.helm(Helm::V4, &install) {
             faults.push(format!("{chart} does not install: {error}"));
             continue;

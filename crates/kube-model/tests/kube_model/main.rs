@@ -44,6 +44,7 @@ fn assert_none(faults: &[String]) {
 
 /// One test, so that one cluster serves and is stopped at the end. `MERGE_SEEDS=10..20` plays only those seeds.
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs kube-apiserver, which is released for Linux only")]
 fn predictions_equal_what_helm_does() {
     let Some(cluster) = Cluster::start() else { return };
     let crd = load("widget-crd.yaml");

@@ -7,6 +7,7 @@
 mod crds;
 mod errors;
 mod fields;
+mod findings;
 mod lines;
 mod paths;
 mod places;
@@ -22,7 +23,6 @@ mod versions;
 use std::cell::{OnceCell, RefCell};
 
 use chartroom_chart::{Chart, Render};
-use chartroom_model::Finding;
 use chartroom_secrets::Mask;
 use chartroom_value::Origin;
 pub use crds::{Crds, CustomKinds};
@@ -32,6 +32,7 @@ pub use lines::{AffectedDocument, deciding, values_among};
 pub use paths::{entry_at, keys, leaves, path_of, remove_at};
 pub use record::release_record;
 pub use renderer::{Lookup, Renderer, seeded_host, unstructured};
+use rustc_hash::FxHashMap;
 pub use usage::Unused;
 pub use validation::{checked_json, clause, refusal_finding};
 pub use values::{Edit, EditError, Move, NewValue, OldKey, ValuesEditor, Write, apply_edits};
@@ -42,7 +43,8 @@ pub struct Explainer<'a> {
     render: &'a Render,
     crds: Option<&'a Crds>,
     show_secrets: bool,
-    line_starts: RefCell<places::LineStarts>,
+    /// Where the lines of each source start, by the source's first origin.
+    line_starts: RefCell<FxHashMap<Origin, Vec<usize>>>,
     /// The sources from this origin on are those of the installed side.
     first_installed: Option<Origin>,
     mask: OnceCell<Mask>,
@@ -70,25 +72,5 @@ impl<'a> Explainer<'a> {
     /// Says that the sources from `origin` on hold installed values, which an upgrade carries over.
     pub fn with_installed_from(self, origin: Origin) -> Self {
         Self { first_installed: Some(origin), ..self }
-    }
-
-    /// What stopped the render, if anything did, with secrets masked.
-    pub fn errors(&self) -> Vec<Finding> {
-        self.masked(self.unmasked_errors())
-    }
-
-    /// Everything that the user should know, worst first, with secrets masked.
-    pub fn findings(&self, renderer: &Renderer) -> Vec<Finding> {
-        let mut findings = self.unmasked_errors();
-        findings.extend(self.refusals(renderer));
-        findings.extend(self.unused(renderer).iter().map(Unused::finding));
-        findings.extend(self.misreadings());
-        findings.extend(self.version_differences(renderer));
-        findings.sort_by_key(|finding| finding.severity);
-        self.masked(findings)
-    }
-
-    fn masked(&self, findings: Vec<Finding>) -> Vec<Finding> {
-        findings.into_iter().map(|finding| self.mask().finding(finding)).collect()
     }
 }

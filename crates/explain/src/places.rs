@@ -7,12 +7,8 @@ use chartroom_chart::{Source, SourceKind as Kind};
 use chartroom_model::{At, Side, SourceKind};
 use chartroom_template::{Place, Trace};
 use chartroom_value::Origin;
-use rustc_hash::FxHashMap;
 
 use crate::Explainer;
-
-/// Where the lines of each source start, by the source's first origin.
-pub(crate) type LineStarts = FxHashMap<Origin, Vec<usize>>;
 
 /// A column this far along is of no use to a reader, and finding it for each key of a one-line file is quadratic.
 const MAX_COLUMN_BYTES: usize = 4096;

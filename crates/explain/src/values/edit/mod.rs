@@ -10,7 +10,6 @@ mod tree;
 mod writer;
 
 use std::fmt;
-use std::ops::Range;
 
 use chartroom_chart::{Step, UserValues, ValuesFile};
 use chartroom_value::yaml::{self, Node, NodeKind, ScalarStyle};
@@ -19,17 +18,9 @@ use chartroom_value::{HelmVersion, Map, SyntaxError, Value, json};
 use self::layout::Layout;
 pub use self::moves::{Move, OldKey, Write};
 use self::snippet::{Snippet, Typed};
+pub use self::writer::Edit;
 use self::writer::Writer;
 use crate::paths::entry_at;
-
-/// New text for a range of bytes.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Edit {
-    /// The bytes that are replaced.
-    pub range: Range<usize>,
-    /// What takes their place.
-    pub text: String,
-}
 
 /// `text` with `edits` made. They are in order and do not overlap, as [`ValuesEditor`] returns them.
 pub fn apply_edits(text: &str, edits: &[Edit]) -> String {

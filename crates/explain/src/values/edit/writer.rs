@@ -7,9 +7,17 @@ use chartroom_value::yaml::{Node, NodeKind, Pair};
 use chartroom_value::{Map, Value};
 use rustc_hash::FxHashMap;
 
-use super::Edit;
 use super::layout::{Entry, Layout};
 use super::snippet::{Snippet, Typed, are_alike, indented, key_of};
+
+/// New text for a range of bytes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Edit {
+    /// The bytes that are replaced.
+    pub range: Range<usize>,
+    /// What takes their place.
+    pub text: String,
+}
 
 pub struct Writer<'a> {
     file: &'a Layout<'a>,

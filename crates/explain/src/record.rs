@@ -18,7 +18,13 @@ impl Explainer<'_> {
     pub fn oversized_record(&self) -> Option<Finding> {
         let manifest = self.render.manifest.as_ref().ok()?;
         let files = || self.chart.files().iter().filter(|file| !file.path.starts_with("charts/"));
-        let values = self.render.sources.all().iter().map(|source| source.text.len());
+        let values = self
+            .render
+            .sources
+            .all()
+            .iter()
+            .filter(|source| source.name != "values.yaml" || source.kind != chartroom_chart::SourceKind::Chart);
+        let values = values.map(|source| source.text.len());
         let documents = self.documents().map(|document| document.text().len());
         let size: usize = files().map(|file| file.data.len()).chain(values).chain(documents).sum();
         // Even what does not compress only grows by a third, and a little, on its way into the Secret.

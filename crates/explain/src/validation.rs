@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 
 use chartroom_chart::{Document, HookEvent, Options};
 use chartroom_kube_model::json::{at, group, items, text};
-use chartroom_kube_model::{AssumptionKind, Catalog, Merge, Path, Refusal, RefusalKind, Step};
+use chartroom_kube_model::{AssumptionKind, Catalog, Merge, Path, Refusal, RefusalKind, Step, lookup_refusal};
 use chartroom_model::{Finding, FindingKind, ObjectRef, Severity};
 use chartroom_template::Capabilities;
+use chartroom_value::HelmVersion;
 use serde_json::Value;
 
 use crate::crds::{CRD, Crds, CustomKinds, before_spec, in_chart, parse};
@@ -44,8 +45,15 @@ impl<'a> Explainer<'a> {
         let crds = given.iter().copied().chain(&in_files).chain(&templated);
         let catalog = Catalog::new(kube_version.as_str(), crds).serving(api_versions);
         let merge = Merge::default_for(self.chart.helm());
-        let mut validator =
-            Validator { finder: FieldFinder::new(self), catalog: &catalog, options, merge, unchecked: BTreeSet::new() };
+        let mut validator = Validator {
+            finder: FieldFinder::new(self),
+            catalog: &catalog,
+            options,
+            merge,
+            helm: self.chart.helm(),
+            seen: BTreeSet::new(),
+            unchecked: BTreeSet::new(),
+        };
         let mut findings: Vec<_> = self.documents().flat_map(|document| validator.document(document)).collect();
         let installed = Catalog::new(kube_version.as_str(), given.iter().copied().chain(&in_files));
         for crd in templated.iter().filter(|crd| crd["metadata"]["annotations"]["helm.sh/hook"].is_null()) {
@@ -72,7 +80,9 @@ struct Validator<'a> {
     finder: FieldFinder<'a>,
     catalog: &'a Catalog<'a>,
     options: &'a Options,
+    helm: HelmVersion,
     merge: Merge,
+    seen: BTreeSet<ObjectRef>,
     /// The kinds whose CRD is missing.
     unchecked: BTreeSet<String>,
 }
@@ -94,7 +104,15 @@ impl Validator<'_> {
 
     /// `within` leads from the top of the document to the object.
     fn object(&mut self, document: &Document, object: &Value, within: &[Step], findings: &mut Vec<Finding>) {
-        let validation = self.catalog.validate(object, self.merge);
+        let mut validation = self.catalog.validate(object, self.merge);
+        let identity = self.catalog.identity(object, &self.options.release.namespace).ok();
+        if document.hook.is_none() {
+            validation.refusals.extend(lookup_refusal(object, self.helm));
+            if identity.clone().is_some_and(|identity| !self.seen.insert(identity)) && self.merge == Merge::ClientSide {
+                let why = "The chart renders it more than once, and Helm cannot create it twice.";
+                validation.refusals.push(Refusal::new(RefusalKind::Invalid, Path::default(), why));
+            }
+        }
         let kind = text(&object["kind"]);
         if validation.assumptions.iter().any(|assumption| assumption.kind == AssumptionKind::Crd) {
             self.unchecked.insert(kind.to_owned());
@@ -102,7 +120,6 @@ impl Validator<'_> {
         let severity = if self.is_sent(document) { Severity::Error } else { Severity::Warning };
         let refusals = validation.refusals.iter().map(|refusal| (refusal, severity));
         let warnings = validation.ignored.iter().map(|refusal| (refusal, Severity::Warning));
-        let identity = self.catalog.identity(object, &self.options.release.namespace).ok();
         for (refusal, severity) in refusals.chain(warnings).take(MAX_FINDINGS.saturating_sub(findings.len())) {
             let finding = refusal_finding(refusal, severity, identity.as_ref());
             findings.push(self.finder.place(finding, document, &[within, &refusal.path.0].concat()));

@@ -28,6 +28,7 @@ pub use client_side::{Patch, PatchType};
 pub use compare::Difference;
 pub use object::{Error, without_bookkeeping};
 pub use path::{Key, Path, Step};
+pub use predict::lookup_refusal;
 pub use prediction::{Action, Assumption, AssumptionKind, Change, ChangeKind, Prediction, Refusal, RefusalKind};
 pub use selector::{has_labels, selects};
 pub use upgrade::{Flags, Live, Merge, Operation, Upgrade};

@@ -1,5 +1,6 @@
 //! Helm's decisions about one object: whether to create, adopt, patch, keep or delete it.
 
+use chartroom_value::HelmVersion;
 use serde_json::Value;
 
 use crate::client_side::Patch;
@@ -72,6 +73,9 @@ impl Upgrade<'_> {
             }
             _ => {}
         }
+        if old.is_none() && self.operation != Operation::Rollback {
+            prediction.refusals.extend(lookup_refusal(manifest, self.version));
+        }
         if !prediction.refusals.is_empty() {
             prediction.after = current;
         }
@@ -120,6 +124,17 @@ impl Upgrade<'_> {
             .map(|path| Refusal::new(RefusalKind::Ownership, path, why))
             .collect()
     }
+}
+
+/// Why Helm cannot look up an object that is new to the release, as it does before it writes anything.
+pub fn lookup_refusal(manifest: &Value, helm: HelmVersion) -> Option<Refusal> {
+    let [has_name, has_prefix] = ["name", "generateName"].map(|field| !text(&manifest["metadata"][field]).is_empty());
+    let why = match (has_prefix, has_name, helm.knows_generated_names()) {
+        (true, true, true) => "It cannot be set together with `name`.",
+        (true, false, false) => "Helm 3 needs a `name`, except in a hook.",
+        _ => return None,
+    };
+    Some(Refusal::new(RefusalKind::Unreadable, Path::dotted("metadata.generateName"), why))
 }
 
 fn remove(live: Option<&Value>, prediction: &mut Prediction) {

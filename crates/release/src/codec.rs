@@ -59,12 +59,16 @@ pub fn encode(release: &Release) -> Result<String, Error> {
 /// packed loosely first.
 pub fn stored_size_near_limit(release: &Release) -> Option<usize> {
     const SAMPLE_BYTES: usize = 32 << 10;
-    const ONE_SAMPLE_IN: usize = 6;
+    const ONE_SAMPLE_IN: usize = 8;
     let text = serde_json::to_vec(release).ok()?;
     let size = |text: &[u8], level| Some(pack(text, level).ok()?.len().div_ceil(3) * 4);
     let samples = text.chunks(SAMPLE_BYTES).step_by(ONE_SAMPLE_IN).collect::<Vec<_>>().concat();
-    let estimate = size(&samples, Compression::new(2))? * ONE_SAMPLE_IN;
-    size(Some(&text).filter(|_| estimate > MAX_STORED_BYTES / 10 * 9)?, Compression::best())
+    for level in [Compression::fast(), Compression::default()] {
+        if size(&samples, level)? * ONE_SAMPLE_IN < MAX_STORED_BYTES / 10 * 9 {
+            return None;
+        }
+    }
+    size(&text, Compression::best())
 }
 
 fn pack(text: &[u8], level: Compression) -> io::Result<Vec<u8>> {

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use chartroom_chart::{Chart, Manifest, Render};
 use chartroom_kube_model::{Merge, Prediction};
-use chartroom_model::{Comment, Review, Severity};
+use chartroom_model::{Comment, FindingKind, Review, Severity};
 use chartroom_secrets::{Mask, Secrets};
 
 use crate::cluster::Cluster;
@@ -96,6 +96,12 @@ pub fn plan(request: &Request) -> Result<Plan, Failure> {
         let review = present::upgrade(&values, &predicted, crds, &checksums, found, &mask)?;
         Ok((review, predicted.merge, predicted.changes.into_iter().map(|change| change.prediction).collect()))
     });
-    let (review, merge, predictions) = outcome.map_err(|failure| failure.masked(&mask))?;
+    let (review, merge, predictions) = outcome.map_err(|failure| {
+        // A document that is no object fails the upgrade as a template does.
+        let is_of_manifest = failure.findings.iter().any(|finding| finding.kind == FindingKind::InvalidManifest);
+        let found = || failure.findings.iter().cloned().chain(values.findings_without_objects()).collect();
+        let review = is_of_manifest.then(|| present::values(&values, found(), &mask).into());
+        Failure { review, ..failure.masked(&mask) }
+    })?;
     Ok(Plan { review, manifest: objects.manifest, render: new.render, merge, predictions, secret_values, mask })
 }

@@ -5,7 +5,8 @@ use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use chartroom_kube_model::{
-    Action, AssumptionKind, Catalog, ChangeKind, Live, Merge, Operation, Prediction, RefusalKind, Upgrade,
+    Action, AssumptionKind, Catalog, ChangeKind, Live, Merge, Operation, Path, Prediction, Refusal, RefusalKind,
+    Upgrade,
 };
 use chartroom_model::{FindingKind, ObjectRef};
 use serde_json::Value;
@@ -163,7 +164,12 @@ impl<'a> Predictor<'a, '_> {
         new.iter().for_each(|(identity, paired)| copies.entry(identity).or_default().push(*paired));
         for (identity, _) in new.iter().filter(|(identity, _)| seen.insert(identity)) {
             let copies = &copies[identity];
-            let change = self.change(identity, installed.get(identity).copied(), copies.last().copied(), &given)?;
+            let mut change = self.change(identity, installed.get(identity).copied(), copies.last().copied(), &given)?;
+            let creates_all = self.upgrade.operation == Operation::Install && self.upgrade.merge == Merge::ClientSide;
+            if copies.len() > 1 && creates_all && change.prediction.action == Action::Create {
+                let why = "Helm cannot create it twice.";
+                change.prediction.refusals.push(Refusal::new(RefusalKind::Invalid, Path::default(), why));
+            }
             changes.push(ObjectChange { is_repeated: copies.len() > 1, ..change });
         }
         for (identity, _) in old.iter().filter(|(identity, _)| seen.insert(identity)) {

@@ -117,3 +117,16 @@ fn a_record_that_outgrows_its_secret_is_an_error() {
     assert_eq!(places(&Case::new(&format!("-- dump.txt --\n{noise}")).finding(InvalidManifest)), ["dump.txt:1"]);
     assert_eq!(Case::new(&format!("-- dump.txt --\n{}", "same ".repeat(220_000))).findings(InvalidManifest), []);
 }
+
+#[test]
+fn each_helm_has_its_own_rules_for_names() {
+    let errors = |metadata: &[&str]| {
+        let documents: Vec<_> =
+            metadata.iter().map(|it| format!("apiVersion: v1\nkind: ConfigMap\nmetadata: {{{it}}}\n")).collect();
+        let chart = format!("-- templates/a.yaml --\n{}", documents.join("---\n"));
+        [HelmVersion::V3, HelmVersion::V4].map(|helm| Case::with_helm(&chart, helm).findings(InvalidManifest).len())
+    };
+    assert_eq!(errors(&["generateName: a-"]), [1, 1]);
+    assert_eq!(errors(&["name: a, generateName: a-"]), [0, 1]);
+    assert_eq!(errors(&["name: a", "name: a"]), [1, 0]);
+}

@@ -115,6 +115,10 @@ impl Ledger {
         let length = secret.len().min(MAX_STAND_IN_BYTES).next_multiple_of(4);
         let stand_in = match is_number(secret) {
             true => (FIRST_NUMBER + number).to_string(),
+            // The API server wants a registry login to be a JSON object. Spaces need no escaping wherever it is copied.
+            false if secret.starts_with('{') && secret.contains("\"auths\"") => {
+                format!("{{{}}}", " ".repeat(number as usize))
+            }
             false => format!("{:x<length$}", format!("{STAND_IN}{number:05}")),
         };
         self.forms.entry(BASE64_STANDARD.encode(secret)).or_insert((index, BASE64_STANDARD.encode(&stand_in)));

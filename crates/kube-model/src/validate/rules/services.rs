@@ -16,7 +16,10 @@ pub(super) fn check(field: &Field, type_name: &str) {
         "ServicePort" | "EndpointPort" => {
             field.get("name").format(Format::DnsLabel);
             field.get("port").required().between(1, 65535);
-            field.get("targetPort").port();
+            // By default it is the port, whose fault is told once.
+            if field.value["targetPort"] != field.value["port"] {
+                field.get("targetPort").port();
+            }
             field.get("appProtocol").format(Format::QualifiedName);
         }
         "ClientIPConfig" => _ = field.get("timeoutSeconds").between(1, 86400),

@@ -67,7 +67,7 @@ fn an_interrupt_marks_the_revision_failed(site: &Site) {
 }
 
 /// Runs the command that a message puts between backticks.
-fn follow(site: &Site, advice: &str) {
+pub fn follow(site: &Site, advice: &str) {
     site.run(advice.split_once("`chartroom ").unwrap().1.split('`').next().unwrap()).ok();
 }
 

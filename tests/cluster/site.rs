@@ -61,6 +61,12 @@ impl Running {
         BufReader::new(self.0.as_mut().unwrap().stdout.as_mut().unwrap()).lines().next().unwrap().unwrap()
     }
 
+    /// Waits for a line of its standard error that has these `words`.
+    pub fn await_error(&mut self, words: &str) {
+        let mut lines = BufReader::new(self.0.as_mut().unwrap().stderr.as_mut().unwrap()).lines();
+        assert!(lines.any(|line| line.unwrap().contains(words)), "the command ended without {words:?}");
+    }
+
     pub fn end(mut self) -> Outcome {
         let output = self.0.take().unwrap().wait_with_output().unwrap();
         let [stdout, stderr] = [output.stdout, output.stderr].map(|text| String::from_utf8(text).unwrap());
@@ -95,9 +101,16 @@ impl<'a> Site<'a> {
         }
     }
 
+    /// A word such as `HELM_DEBUG=1`, anywhere in the line, sets a variable.
     fn launch(&self, mut command: Command, line: &str) -> Running {
         fs::create_dir_all(&self.folder).unwrap();
-        command.args(shlex::split(line).unwrap()).env("HELM_NAMESPACE", self.namespace).env("TZ", "Europe/Oslo");
+        command.env("HELM_NAMESPACE", self.namespace).env("TZ", "Europe/Oslo");
+        for word in shlex::split(line).unwrap() {
+            match word.split_once('=').filter(|(name, _)| name.bytes().all(|c| c.is_ascii_uppercase() || c == b'_')) {
+                Some((name, value)) => command.env(name, value),
+                None => command.arg(word),
+            };
+        }
         command.current_dir(&self.folder).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         Running(Some(command.spawn().unwrap()))
     }
@@ -130,7 +143,7 @@ impl<'a> Site<'a> {
     /// The address of `configmaps/a` or the like.
     pub fn path(&self, object: &str) -> String {
         let root = match object.split(['/', '?']).next().unwrap() {
-            "deployments" | "replicasets" => "apis/apps/v1",
+            "deployments" | "replicasets" | "statefulsets" | "controllerrevisions" => "apis/apps/v1",
             "jobs" => "apis/batch/v1",
             "roles" | "rolebindings" => "apis/rbac.authorization.k8s.io/v1",
             _ => "api/v1",
@@ -185,6 +198,14 @@ pub fn until(what: &str, condition: impl Fn() -> bool) {
         assert!(start.elapsed() < PATIENCE, "waited in vain until {what}");
         std::thread::sleep(Duration::from_millis(50));
     }
+}
+
+/// A kubeconfig with one context.
+pub fn config(cluster: Value, user: Value) -> Value {
+    json!({
+        "current-context": "one", "contexts": [{"name": "one", "context": {"cluster": "one", "user": "one"}}],
+        "clusters": [{"name": "one", "cluster": cluster}], "users": [{"name": "one", "user": user}],
+    })
 }
 
 /// A template for a ConfigMap that holds `.Values.value`.

@@ -16,7 +16,7 @@ pub const CASES: &[Case] = &[
     ("wait-rollback", a_timeout_is_undone_on_request),
 ];
 
-fn job_hook(events: &str, policy: &str) -> String {
+pub fn job_hook(events: &str, policy: &str) -> String {
     let annotations = json!({"helm.sh/hook": events, "helm.sh/hook-delete-policy": policy});
     let pod = json!({"spec": {"restartPolicy": "Never", "containers": [{"name": "job", "image": "job"}]}});
     let metadata = json!({"name": "migrate", "annotations": annotations});
@@ -27,7 +27,7 @@ fn conditions(names: &[&str]) -> Value {
     names.iter().map(|name| json!({"type": name, "status": "True", "reason": "NewReplicaSetAvailable"})).collect()
 }
 
-fn end_job(site: &Site, succeeds: bool) {
+pub fn end_job(site: &Site, succeeds: bool) {
     until("the Job exists", || !site.get("jobs/migrate").is_null());
     let time = "2026-01-01T00:00:00Z";
     let status = match succeeds {
@@ -39,7 +39,7 @@ fn end_job(site: &Site, succeeds: bool) {
     site.patch("jobs/migrate/status", &json!({"status": status}));
 }
 
-fn make_ready(site: &Site) {
+pub fn make_ready(site: &Site) {
     let status = json!({
         "observedGeneration": site.get("deployments/web")["metadata"]["generation"], "replicas": 1, "updatedReplicas": 1,
         "readyReplicas": 1, "availableReplicas": 1, "conditions": conditions(&["Available", "Progressing"]),
@@ -56,14 +56,10 @@ fn a_job_hook_is_waited_for_in_its_turn(site: &Site) {
     let last = map_hook("a-last", "pre-install", "5", "before-hook-creation");
     site.chart("c", &[&setting("main"), &first, &last, &job_hook("pre-install", "hook-succeeded")]);
     let objects = ["configmaps/z-first", "jobs/migrate", "configmaps/a-last", "configmaps/main"];
-    let mut looks = 0;
     let install = proxy::run(site, "install demo c -o json", |request| {
-        if request.method == "GET" && request.path.ends_with("jobs/migrate") {
-            looks += 1;
-            if looks == 3 {
-                assert_eq!(exist(site, objects), [true, true, false, false]);
-                end_job(site, true);
-            }
+        if request.watches("jobs") {
+            assert_eq!(exist(site, objects), [true, true, false, false]);
+            end_job(site, true);
         }
         Verdict::Pass
     });
@@ -88,10 +84,8 @@ fn a_failed_hook_stops_the_upgrade(site: &Site) {
 
 fn wait_ends_when_the_objects_are_ready(site: &Site) {
     site.chart("c", &[WEB, &map_hook("after", "post-install", "0", "before-hook-creation")]);
-    let mut looks = 0;
     let install = proxy::run(site, "install demo c --wait", |request| {
-        looks += usize::from(request.method == "GET" && request.path.ends_with("deployments/web"));
-        if looks == 4 && request.path.ends_with("deployments/web") {
+        if request.watches("deployments") {
             assert_eq!((site.history(), exist(site, ["configmaps/after"])), ("1:pending-install".into(), [false]));
             make_ready(site);
         }

@@ -8,6 +8,7 @@ mod limits;
 mod manual;
 mod migrating;
 mod registries;
+mod registry_forms;
 mod repositories;
 mod reviews;
 mod saving;

@@ -8,7 +8,9 @@ use std::{env, fs, thread};
 
 use base64::Engine;
 use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD};
-use ring::signature::{RSA_PKCS1_SHA256, RsaKeyPair};
+use openssl::hash::MessageDigest;
+use openssl::pkey::PKey;
+use openssl::sign::Signer;
 use serde_json::json;
 
 use crate::repositories::{
@@ -76,9 +78,8 @@ fn token(folder: &Folder) -> String {
     let access = json!([{"type": "repository", "name": "team/demo", "actions": ["pull", "push"]}]);
     let claims = json!({"iss": "tests", "aud": "registry", "exp": 1u64 << 33, "access": access});
     let text = [header, claims].map(|part| BASE64_URL_SAFE_NO_PAD.encode(part.to_string())).join(".");
-    let key = RsaKeyPair::from_der(&BASE64_STANDARD.decode(der("leaf.key")).unwrap()).unwrap();
-    let mut signature = vec![0; key.public().modulus_len()];
-    key.sign(&RSA_PKCS1_SHA256, &ring::rand::SystemRandom::new(), text.as_bytes(), &mut signature).unwrap();
+    let key = PKey::private_key_from_der(&BASE64_STANDARD.decode(der("leaf.key")).unwrap()).unwrap();
+    let signature = Signer::new(MessageDigest::sha256(), &key).unwrap().sign_oneshot_to_vec(text.as_bytes()).unwrap();
     format!("{text}.{}", BASE64_URL_SAFE_NO_PAD.encode(signature))
 }
 
@@ -125,7 +126,7 @@ fn logs_in_with_a_password_from_each_store() {
     folder.write("bin/docker-credential-tests", helper.as_bytes());
     fs::set_permissions(folder.path().join("bin/docker-credential-tests"), fs::Permissions::from_mode(0o755)).unwrap();
     folder.write(".docker/config.json", json!({"credHelpers": {&registry.host: "tests"}}).to_string().as_bytes());
-    fails(&folder, &line, "cannot run the docker-credential- program");
+    fails(&folder, &line, "cannot run docker-credential-tests");
     let mut command = Command::new(Tool::chartroom(4).program);
     command.args(line.split(' ')).env_clear().env("HOME", folder.path()).env("PATH", folder.path().join("bin"));
     assert!(command.output().unwrap().status.success());

@@ -206,7 +206,13 @@ fn verifies_and_caches_by_digest() {
     assert_eq!(archive_requests(&server), 1);
 
     folder.write("site/demo-1.2.0.tgz", &fs::read(folder.path().join("site/demo-1.0.0.tgz")).unwrap());
-    fails(&folder, &format!("{line} --version 1.2.0"), "digest mismatch");
+    let stale = format!("{line} --version 1.2.0");
+    assert!(Tool::chartroom(4).run(&folder, &stale).stderr.contains("Warning: digest mismatch"));
+    agrees(4, &folder, &stale.replace(" --content-cache cache", ""));
+    succeeds(&folder, &stale.replace("template", "install --dry-run=client a"));
+    for command in ["install a", "upgrade a", "plan --out a.plan a"] {
+        fails(&folder, &stale.replace("template", command), "fetch it with `chartroom pull`");
+    }
     assert_eq!(files_under(&folder.path().join("cache")).len(), 1);
 }
 

@@ -4,40 +4,34 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use chartroom_template::KubeVersion;
 use chartroom_value::HelmVersion;
-use kube::client::AuthError;
 use serde::{Deserialize, Serialize};
-use tokio::runtime::{Builder, Runtime};
+use serde_json::Value;
 
-use crate::api::Call;
-use crate::connection::unusable;
-use crate::discovery::Resource;
-use crate::error::Context;
-use crate::object::{Object, text};
-use crate::{Connection, Error, ErrorKind, Event, Progress, Result};
+use crate::api::{Api, Call, Interrupt, warnings};
+use crate::error::{Context, absent_if_not_found};
+use crate::resource::{Resource, escaped};
+use crate::{Connection, Error, ErrorKind, Event, Result};
+
+const PAGE_SIZE: usize = 500;
+const LIST_RESTARTS: u32 = 5;
 
 /// A cluster that has answered. Clones share the connection, and may be used from several threads.
 #[derive(Clone)]
 pub struct Cluster {
-    pub(crate) link: Arc<Link>,
+    pub(crate) api: Api,
     /// Which Helm to behave as.
     pub helm: HelmVersion,
     pub(crate) kube_version: KubeVersion,
+    /// The kinds that it is known to serve, by API version.
+    pub(crate) resources: Arc<Mutex<BTreeMap<String, Vec<Resource>>>>,
     /// Kinds that the cluster will serve once a plan's `crds/` are installed.
     pub(crate) expected: Arc<[Resource]>,
-    pub(crate) interrupt: Arc<AtomicBool>,
+    pub(crate) interrupt: Interrupt,
     observer: Arc<dyn Fn(Event) + Send + Sync>,
-}
-
-pub(crate) struct Link {
-    pub client: kube::Client,
-    pub runtime: Runtime,
-    pub server: String,
-    context: String,
-    /// By API version.
-    pub resources: Mutex<BTreeMap<String, Vec<Resource>>>,
 }
 
 /// What tells one cluster from another. It holds no credentials.
@@ -77,34 +71,17 @@ impl Cluster {
     }
 
     fn reach(connection: &Connection, helm: HelmVersion) -> Result<Self> {
-        let runtime = Builder::new_current_thread().enable_all().build().map_err(Error::other)?;
-        let (client, server, context) = runtime.block_on(async {
-            let (config, context) = connection.configure().await?;
-            let url = &config.cluster_url;
-            let host = url.authority().and_then(|all| all.as_str().rsplit('@').next()).unwrap_or_default();
-            let server =
-                format!("{}://{host}{}", url.scheme_str().unwrap_or("https"), url.path().trim_end_matches('/'));
-            let plugin = config.auth_info.exec.clone();
-            let client = kube::Client::try_from(config).map_err(|error| match (error, plugin) {
-                (kube::Error::Auth(AuthError::AuthExecStart(cause)), Some(plugin)) => {
-                    let message =
-                        format!("cannot run the credential plugin {}: {cause}", plugin.command.unwrap_or_default());
-                    Error::new(ErrorKind::Connection, message).advising(plugin.install_hint)
-                }
-                (error, _) => unusable(error),
-            })?;
-            Ok::<_, Error>((client, server, context))
-        })?;
         let mut cluster = Self {
-            link: Arc::new(Link { client, runtime, server, context, resources: Mutex::default() }),
+            api: Api { target: Arc::new(connection.target()?) },
             helm,
             kube_version: KubeVersion::of_server("", "", ""),
+            resources: Arc::default(),
             expected: Arc::default(),
-            interrupt: Arc::default(),
+            interrupt: Interrupt::default(),
             observer: Arc::new(drop),
         };
         let version = cluster.send(&Call { is_repeatable: false, ..Call::get("/version") })?;
-        let [git, major, minor] = ["gitVersion", "major", "minor"].map(|name| text(&version[name]));
+        let [git, major, minor] = ["gitVersion", "major", "minor"].map(|it| version[it].as_str().unwrap_or_default());
         cluster.kube_version = KubeVersion::of_server(git, major, minor);
         Ok(cluster)
     }
@@ -116,7 +93,7 @@ impl Cluster {
 
     /// The same cluster, on which an operation stops once `flag` is set, and marks its revision failed.
     pub fn interruptible(&self, flag: Arc<AtomicBool>) -> Self {
-        Self { interrupt: flag, ..self.clone() }
+        Self { interrupt: Interrupt(flag), ..self.clone() }
     }
 
     /// For what must be finished even after an interrupt.
@@ -126,7 +103,7 @@ impl Cluster {
 
     /// The namespace of the context or of the pod, or else `default`.
     pub fn default_namespace(&self) -> &str {
-        self.link.client.default_namespace()
+        &self.api.target.namespace
     }
 
     /// Which cluster this is.
@@ -136,9 +113,9 @@ impl Cluster {
             answer => answer?,
         };
         Ok(ClusterIdentity {
-            context: self.link.context.clone(),
-            server: self.link.server.clone(),
-            uid: system.map(|namespace| text(&namespace["metadata"]["uid"]).to_owned()),
+            context: self.api.target.context.clone(),
+            server: self.api.target.server.clone(),
+            uid: system.map(|namespace| namespace["metadata"]["uid"].as_str().unwrap_or_default().into()),
             kube_version: self.kube_version.as_str().into(),
         })
     }
@@ -151,8 +128,49 @@ impl Cluster {
         self.tell(Event::Warning { message: message.to_string() });
     }
 
-    pub(crate) fn report(&self, object: &Object, progress: Progress, detail: &str) {
-        let namespace = object.identity.namespace.clone();
-        self.tell(Event::Object { object: object.identity.to_string(), namespace, progress, detail: detail.into() });
+    /// `None` if there is no such thing.
+    pub(crate) fn get(&self, path: &str) -> Result<Option<Value>> {
+        absent_if_not_found(self.send(&Call::get(path)))
+    }
+
+    /// A whole list, however many pages it has. `query` is empty, or starts with `&`.
+    pub(crate) fn list(&self, path: &str, query: &str) -> Result<Value> {
+        let mut items = Vec::new();
+        let mut next = String::new();
+        let mut restarts = 0;
+        loop {
+            let mut page = match self.send(&Call::get(&format!("{path}?limit={PAGE_SIZE}{query}{next}"))) {
+                // The token has expired, and only a fresh start gives a consistent list.
+                Err(error) if error.kind == ErrorKind::Api(410) && restarts < LIST_RESTARTS => {
+                    items.clear();
+                    next.clear();
+                    restarts += 1;
+                    continue;
+                }
+                page => page?,
+            };
+            let Some(fields) = page.as_object_mut() else { return Err(Error::other(format!("{path} is no list"))) };
+            items.extend(fields.get_mut("items").and_then(Value::as_array_mut).map(std::mem::take).unwrap_or_default());
+            let Some(token) = page["metadata"]["continue"].as_str().filter(|token| !token.is_empty()) else {
+                page["items"] = items.into();
+                return Ok(page);
+            };
+            next = format!("&continue={}", escaped(token));
+        }
+    }
+
+    pub(crate) fn send(&self, call: &Call) -> Result<Value> {
+        let answer = serde_json::from_slice(&self.send_for_bytes(call)?).ok().filter(Value::is_object);
+        answer.ok_or_else(|| Error::other(format!("the answer to {} is not a JSON object", self.api.describe(call))))
+    }
+
+    pub(crate) fn send_for_bytes(&self, call: &Call) -> Result<Vec<u8>> {
+        let response = self.api.send(call, &self.interrupt)?;
+        warnings(&response).for_each(|warning| self.warn(warning));
+        Ok(response.into_body())
+    }
+
+    pub(crate) fn pause(&self, length: Duration) -> Result<()> {
+        self.interrupt.pause(length)
     }
 }

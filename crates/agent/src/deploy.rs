@@ -10,16 +10,18 @@ use chartroom_session::merge_flags;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::discovery::Resource;
 use crate::draft::{DRY_RUN_COMPLETE, Draft};
 use crate::error::Context;
 use crate::object::parse;
 use crate::readiness::Goal;
 use crate::record::lossy;
+use crate::resource::Resource;
 use crate::rollout::{Phase, Rollout};
 use crate::transition::Transition;
 use crate::write::Writer;
-use crate::{ApplyOptions, Cluster, DryRun, Error, History, Progress, Proposal, Removal, Result, Revision, Rollback};
+use crate::{
+    ApplyOptions, Cluster, DryRun, Error, ErrorKind, History, Progress, Proposal, Removal, Result, Revision, Rollback,
+};
 
 const CRD_TIMEOUT: Duration = Duration::from_secs(60);
 
@@ -143,7 +145,10 @@ impl<'a> Deployment<'a> {
                 .after(format!("release {name} failed, and has been {done} due to {flag} being set"))
                 .advising(None),
             Err(second) => {
-                second.after(format!("an error occurred while {doing} the release. original {original} error: {error}"))
+                let advice = second.advice.clone().or(error.advice.clone());
+                let context =
+                    format!("an error occurred while {doing} the release. original {original} error: {error}");
+                second.after(context).advising(advice)
             }
         }
     }
@@ -239,10 +244,12 @@ impl Cluster {
         let json =
             json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name, "labels": {"name": name}}});
         let namespace = self.locate(json, "")?;
-        let exists = matches!(self.live(&namespace), Ok(Some(_)));
+        let live = self.live(&namespace);
         match self.writer(merge).create(&namespace) {
             // An apply labels one that exists, but whoever may use a namespace need not be allowed to write it.
-            _ if exists => Ok(()),
+            _ if matches!(live, Ok(Some(_))) => Ok(()),
+            // Nor need they be allowed to read it. If it is missing, storing the revision will say so.
+            Err(error) if error.kind == ErrorKind::Api(403) && live.is_err() => Ok(()),
             Err(error) if error.has_reason("AlreadyExists") => Ok(()),
             created => created.map(|_| self.report(&namespace, Progress::Created, "")),
         }

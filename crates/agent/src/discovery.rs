@@ -6,23 +6,14 @@ use std::sync::PoisonError;
 use chartroom_template::{Capabilities, ObjectQuery};
 use serde_json::{Value, json};
 
-use crate::api::{Call, absent_if_not_found, escaped};
-use crate::error::Context;
+use crate::api::Call;
+use crate::error::{Context, absent_if_not_found};
 use crate::object::{CRD, entries_mut, items, text};
+use crate::resource::{Resource, escaped, root_of};
 use crate::{Cluster, Error, Result};
 
 /// Asks for every group's kinds in one answer. A server before 1.30 gives only the groups' names.
 const AGGREGATED: &str = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,application/json";
-
-/// A kind in one API version.
-#[derive(Clone, Debug)]
-pub(crate) struct Resource {
-    pub api_version: String,
-    pub kind: String,
-    /// With a slash for a subresource.
-    pub plural: String,
-    pub is_namespaced: bool,
-}
 
 impl Resource {
     /// Those that a CustomResourceDefinition brings.
@@ -35,31 +26,6 @@ impl Resource {
             plural: text(&spec["names"]["plural"]).into(),
             is_namespaced: spec["scope"] != "Cluster",
         })
-    }
-
-    pub fn group(&self) -> &str {
-        self.api_version.split_once('/').map_or("", |(group, _)| group)
-    }
-
-    /// Where its objects are listed and created; with an empty `namespace`, those of all namespaces.
-    pub fn collection(&self, namespace: &str) -> String {
-        let (root, plural) = (root_of(&self.api_version), escaped(&self.plural));
-        match self.is_namespaced && !namespace.is_empty() {
-            true => format!("{root}/namespaces/{}/{plural}", escaped(namespace)),
-            false => format!("{root}/{plural}"),
-        }
-    }
-
-    /// As in `.Capabilities.APIVersions`.
-    pub fn capability(&self) -> String {
-        format!("{}/{}", self.api_version, self.kind)
-    }
-}
-
-fn root_of(api_version: &str) -> String {
-    match api_version.split_once('/') {
-        Some((group, version)) => format!("/apis/{}/{}", escaped(group), escaped(version)),
-        None => format!("/api/{}", escaped(api_version)),
     }
 }
 
@@ -77,7 +43,7 @@ impl Cluster {
                 |it: &&Resource| it.api_version == api_version && it.kind == kind && !it.plural.contains('/');
             resources.iter().find(is_wanted).cloned()
         };
-        let known = self.link.resources.lock().unwrap_or_else(PoisonError::into_inner).get(api_version).cloned();
+        let known = self.resources.lock().unwrap_or_else(PoisonError::into_inner).get(api_version).cloned();
         // A kind that was missing may have come since.
         if let Some(resource) = known.and_then(|known| among(&known)).or_else(|| among(&self.expected)) {
             return Ok(Some(resource));
@@ -95,7 +61,7 @@ impl Cluster {
             is_namespaced: resource["namespaced"] == true,
         };
         let served: Vec<_> = items(&list["resources"]).iter().map(read).collect();
-        self.link.resources.lock().unwrap_or_else(PoisonError::into_inner).insert(api_version.into(), served.clone());
+        self.resources.lock().unwrap_or_else(PoisonError::into_inner).insert(api_version.into(), served.clone());
         Ok(Some(served))
     }
 

@@ -17,7 +17,12 @@ pub(crate) const DRY_RUN_COMPLETE: &str = "Dry run complete";
 /// What `helm install --dry-run=client` shows. It needs no cluster.
 pub fn rehearse_install(proposal: &Proposal) -> Result<Revision> {
     let release = &proposal.job.options.release;
-    let history = History { name: release.name.clone(), namespace: release.namespace.clone(), revisions: Vec::new() };
+    let history = History {
+        name: release.name.clone(),
+        namespace: release.namespace.clone(),
+        context: None,
+        revisions: Vec::new(),
+    };
     let mut revision = Draft::new(proposal, &history, None)?.revision(&|_| Ok(None))?;
     revision.release.info.description = DRY_RUN_COMPLETE.into();
     Ok(revision)

@@ -3,7 +3,6 @@
 use std::fmt::Display;
 
 use chartroom_model::{Finding, Problem};
-use kube::client::AuthError;
 use serde_json::Value;
 
 /// The result of anything that the agent does.
@@ -55,6 +54,10 @@ impl Error {
         Self::new(ErrorKind::Other, message)
     }
 
+    pub(crate) fn connection(message: impl Display) -> Self {
+        Self::new(ErrorKind::Connection, message)
+    }
+
     /// Puts `context` and a colon before the message.
     pub fn after(self, context: impl Display) -> Self {
         Self { message: format!("{context}: {}", self.message), ..self }
@@ -71,6 +74,11 @@ impl Error {
     /// Whether the server gave this reason, such as `AlreadyExists`.
     pub(crate) fn has_reason(&self, reason: &str) -> bool {
         self.status.as_ref().is_some_and(|status| status["reason"] == reason)
+    }
+
+    /// Whether the server was away or unwell, so that nobody knows what became of the request.
+    pub(crate) fn is_outage(&self) -> bool {
+        matches!(self.kind, ErrorKind::Connection | ErrorKind::Api(429 | 500..))
     }
 
     /// Whether there is no point in going on to the next object.
@@ -102,22 +110,9 @@ impl<T> Context<T> for Result<T> {
     }
 }
 
-/// An error with its causes, each once: the HTTP libraries repeat some and hide others.
-pub(crate) fn with_causes(error: &dyn std::error::Error) -> String {
-    let causes = || std::iter::successors(error.source(), |cause| cause.source());
-    let add = |all: String, cause: String| if all.contains(&cause) { all } else { format!("{all}: {cause}") };
-    let of_plugin = causes().find_map(|cause| plugin_failure(cause.downcast_ref()?));
-    of_plugin.unwrap_or_else(|| causes().map(ToString::to_string).fold(error.to_string(), add))
-}
-
-/// The library's own words quote a credential plugin's output, which may hold the credentials.
-fn plugin_failure(error: &AuthError) -> Option<String> {
-    Some(match error {
-        AuthError::AuthExecRun { cmd, out } => {
-            let said = String::from_utf8_lossy(&out.stderr).split_whitespace().collect::<Vec<_>>().join(" ");
-            format!("the credential plugin {cmd} failed ({}): {said}", out.status).trim_end_matches([':', ' ']).into()
-        }
-        AuthError::AuthExecParse(_) => "the credential plugin did not print an ExecCredential".into(),
-        _ => return None,
-    })
+pub(crate) fn absent_if_not_found<T>(answer: Result<T>) -> Result<Option<T>> {
+    match answer {
+        Err(error) if error.is_not_found() => Ok(None),
+        answer => answer.map(Some),
+    }
 }

@@ -12,6 +12,8 @@ pub struct History {
     pub name: String,
     /// Its namespace.
     pub namespace: String,
+    /// The kubeconfig's context, if one was named. Advice names it too, so that it is not run in another cluster.
+    pub(crate) context: Option<String>,
     /// Oldest first.
     pub revisions: Vec<Revision>,
 }
@@ -94,8 +96,9 @@ impl History {
         }
     }
 
-    fn command(&self, verb: &str, argument: &str) -> String {
-        format!("`chartroom {verb} {}{argument} -n {}`", self.name, self.namespace)
+    pub(crate) fn command(&self, verb: &str, argument: &str) -> String {
+        let context = self.context.as_ref().map(|name| format!(" --kube-context {}", shell_words::quote(name)));
+        format!("`chartroom {verb} {}{argument} -n {}{}`", self.name, self.namespace, context.unwrap_or_default())
     }
 
     /// The revisions that must go for one more to fit under `limit`: the oldest, but never the last deployed.

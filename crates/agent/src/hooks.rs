@@ -3,11 +3,13 @@
 use chartroom_chart::HookEvent;
 use chartroom_release::{Hook, HookRun, Status};
 
-use crate::api::{Call, escaped};
+use crate::api::Call;
 use crate::error::Context;
 use crate::object::{CRD, Object, items, text};
 use crate::readiness::Goal;
 use crate::record::{lossy, now};
+use crate::resource::escaped;
+use crate::watch::Origins;
 use crate::write::Writer;
 use crate::{ApplyOptions, Cascade, Error, Event, Progress, Result, Revision};
 
@@ -31,9 +33,10 @@ impl Hooks<'_> {
         let mut due: Vec<_> = (0..hooks.len()).filter(is_due).collect();
         due.sort_by_key(|&index| (hooks[index].weight, &hooks[index].name));
         for (position, &index) in due.iter().enumerate() {
-            let objects = self.start(revision, index, event)?;
+            let mut origins = Origins::default();
+            let objects = self.start(revision, index, event, &mut origins)?;
             let awaited = objects.iter().filter(|object| runs(object.kind()));
-            let outcome = self.writer.cluster.wait(awaited, Goal::Finished, self.conduct.timeout);
+            let outcome = self.writer.cluster.wait_since(&origins, awaited, Goal::Finished, self.conduct.timeout);
             finish(&mut revision.release.hooks[index], outcome.is_ok());
             if let Err(error) = outcome {
                 let hooks = &revision.release.hooks;
@@ -56,7 +59,13 @@ impl Hooks<'_> {
     }
 
     /// Creates a hook's objects, and gives them with the names that they got.
-    fn start(&self, revision: &mut Revision, index: usize, event: HookEvent) -> Result<Vec<Object>> {
+    fn start(
+        &self,
+        revision: &mut Revision,
+        index: usize,
+        event: HookEvent,
+        origins: &mut Origins,
+    ) -> Result<Vec<Object>> {
         let (cluster, event, hook) = (self.writer.cluster, event.name(), &mut revision.release.hooks[index]);
         if hook.delete_policies.is_empty() {
             hook.delete_policies.push(BEFORE_CREATION.into());
@@ -76,9 +85,10 @@ impl Hooks<'_> {
                 finish(hook, false);
                 cluster.report(object, Progress::Failed, &error.message);
             });
-            let name =
-                created.context(format!("warning: Hook {event} {} failed", hook.path))?["metadata"]["name"].clone();
-            (object.identity.name, object.json["metadata"]["name"]) = (text(&name).into(), name.clone());
+            let created = created.context(format!("warning: Hook {event} {} failed", hook.path))?;
+            object.identity.name = text(&created["metadata"]["name"]).into();
+            object.json["metadata"]["name"] = object.identity.name.clone().into();
+            origins.note(object, &created);
             cluster.report(object, Progress::Created, &format!("{event} hook"));
         }
         Ok(objects)

@@ -3,9 +3,9 @@
 
 use serde_json::Value;
 
-use crate::api::escaped;
 use crate::object::{CRD, entries_mut, items, text};
 use crate::readiness::{Check, Live, State, failed, pending};
+use crate::resource::escaped;
 use crate::{Cluster, Result};
 
 impl Cluster {

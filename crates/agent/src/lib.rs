@@ -11,11 +11,11 @@
 //! | Undo | [`Cluster::rollback`], [`Cluster::uninstall`] |
 //! | Follow progress, or stop | [`Cluster::observed`], [`Cluster::interruptible`] |
 //!
-//! Every call blocks. From asynchronous code, make, use and drop a `Cluster` on a thread of its own.
+//! Every call blocks, and needs no runtime.
 
 mod api;
 mod cluster;
-mod connection;
+mod connect;
 mod deploy;
 mod discovery;
 mod draft;
@@ -29,20 +29,22 @@ mod options;
 mod plan;
 mod readiness;
 mod record;
+mod resource;
 mod rollback;
 mod rollout;
 mod store;
 mod transition;
 mod uninstall;
 mod wait;
+mod watch;
 mod write;
 
 pub use cluster::{Cluster, ClusterIdentity};
-pub use connection::Connection;
+pub use connect::Connection;
 pub use draft::rehearse_install;
 pub use error::{Error, ErrorKind, Result};
 pub use event::{Event, Progress};
 pub use history::History;
 pub use options::{ApplyOptions, Cascade, DryRun, Intent, Proposal, Removal, Rollback};
 pub use plan::{Decision, Planned, SavedPlan};
-pub use store::Revision;
+pub use record::Revision;

@@ -8,9 +8,8 @@ use chartroom_template::ObjectQuery;
 use chartroom_value::{Origin, SyntaxError, yaml};
 use serde_json::{Value, json};
 
-use crate::api::escaped;
-use crate::discovery::Resource;
-use crate::{Cluster, Error, Result};
+use crate::resource::{Resource, escaped};
+use crate::{Cluster, Error, Event, Progress, Result};
 
 pub(crate) const CRD: &str = "CustomResourceDefinition";
 pub(crate) const RESOURCE_POLICY: &str = "helm.sh/resource-policy";
@@ -138,6 +137,11 @@ impl Cluster {
 
     pub(crate) fn live(&self, object: &Object) -> Result<Option<Value>> {
         if object.has_name() { self.get(&object.path()) } else { Ok(None) }
+    }
+
+    pub(crate) fn report(&self, object: &Object, progress: Progress, detail: &str) {
+        let namespace = object.identity.namespace.clone();
+        self.tell(Event::Object { object: object.identity.to_string(), namespace, progress, detail: detail.into() });
     }
 
     /// Those objects of a revision's manifest that are in the cluster, whole and with Secret data unmasked.

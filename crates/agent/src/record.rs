@@ -1,9 +1,34 @@
-//! The parts of Helm's release record that come from applying a render.
+//! A stored revision, and the parts of its record that come from applying a render.
+
+use std::collections::BTreeMap;
 
 pub(crate) use chartroom_explain::release_record as of_render;
 use chartroom_kube_model::Merge;
-use chartroom_release::{ApplyMethod, Release};
+use chartroom_release::{ApplyMethod, Release, Status};
 use jiff::ZonedDateTime;
+
+/// A stored revision.
+#[derive(Clone, Debug)]
+pub struct Revision {
+    /// The record.
+    pub release: Release,
+    /// The labels that the user gave its Secret.
+    pub labels: BTreeMap<String, String>,
+    /// That of its Secret; empty until it is stored.
+    pub(crate) uid: String,
+}
+
+impl Revision {
+    /// Its number.
+    pub fn number(&self) -> u32 {
+        self.release.version
+    }
+
+    /// Its state.
+    pub fn status(&self) -> Status {
+        self.release.info.status
+    }
+}
 
 pub(crate) fn merge_of(release: &Release) -> Merge {
     if release.is_server_side() { Merge::ServerSide } else { Merge::ClientSide }

@@ -46,8 +46,9 @@ impl Cluster {
                 Some(Phase::Hooks) => {
                     return Err(setback.error.advising(format!(
                         "As under Helm, revision {} stays pending-rollback, and holds up the next upgrade. Roll back \
-                         to revision {number} again; --no-hooks skips its hooks.",
-                        revision.number()
+                         again, or to skip the hooks run {}.",
+                        revision.number(),
+                        history.command("rollback", &format!(" {number} --no-hooks"))
                     )));
                 }
                 Some(Phase::Writes) => rollout.supersede(latest),

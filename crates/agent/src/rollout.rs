@@ -9,6 +9,7 @@ use crate::hooks::Hooks;
 use crate::object::Object;
 use crate::readiness::Goal;
 use crate::transition::Transition;
+use crate::watch::Origins;
 use crate::{ApplyOptions, Cascade, Error, ErrorKind, History, Result, Revision};
 
 pub(crate) struct Rollout<'a> {
@@ -39,7 +40,15 @@ impl Rollout<'_> {
         let limit = if self.transition.upgrade.operation == Operation::Install { 0 } else { self.conduct.history_max };
         self.history.excess(limit).try_for_each(|old| cluster.forget(old)).context("cannot prune the history")?;
         cluster.pause(std::time::Duration::ZERO)?;
-        cluster.claim(revision, false)
+        cluster.claim(revision, false).map_err(|error| match error.is_outage() {
+            true => error.advising(format!(
+                "No object was changed, but the record of revision {} may have been stored. If so it is pending, and \
+                 holds up the next upgrade: once the cluster allows, {}.",
+                revision.number(),
+                self.history.way_back()
+            )),
+            false => error,
+        })
     }
 
     /// Runs the hooks, writes the objects and waits.
@@ -57,15 +66,17 @@ impl Rollout<'_> {
             Operation::Upgrade => hooks.run(revision, event).context(format!("{} hooks failed", event.name())),
             Operation::Rollback => hooks.run(revision, event),
         };
-        let (mut created, during) = (Vec::new(), |phase| move |error| (phase, error));
+        let mut created = Vec::new();
+        let mut origins = Origins::default();
+        let during = |phase| move |error| (phase, error);
         (run_hooks(before).map_err(during(Phase::Hooks)))
-            .and_then(|()| self.transition.carry_out(&mut created).map_err(during(Phase::Writes)))
-            .and_then(|()| self.wait().map_err(during(Phase::Wait)))
+            .and_then(|()| self.transition.carry_out(&mut created, &mut origins).map_err(during(Phase::Writes)))
+            .and_then(|()| self.wait(&origins).map_err(during(Phase::Wait)))
             .and_then(|()| run_hooks(after).map_err(during(Phase::Hooks)))
             .map_err(|(phase, error)| Box::new(Setback { error, phase, created }))
     }
 
-    fn wait(&self) -> Result<()> {
+    fn wait(&self, origins: &Origins) -> Result<()> {
         let (Transition { cluster, new, .. }, conduct) = (self.transition, self.conduct);
         let goal = match conduct.wait_for_jobs {
             _ if conduct.legacy_wait || !cluster.helm.waits_by_kstatus() => Goal::LegacyReady,
@@ -74,7 +85,7 @@ impl Rollout<'_> {
         };
         let has_jobs = conduct.wait_for_jobs || goal != Goal::LegacyReady;
         let awaited = new.iter().filter(|object| conduct.waits() && (has_jobs || object.kind() != "Job"));
-        cluster.wait(awaited, goal, conduct.timeout)
+        cluster.wait_since(origins, awaited, goal, conduct.timeout)
     }
 
     /// Marks the revision deployed, and the `replaced` ones superseded.
@@ -131,7 +142,7 @@ impl Rollout<'_> {
 
     fn stranded(&self, revision: &Revision) -> String {
         format!(
-            "The record of revision {} could not be updated, so it is still pending, and holds up the next upgrade. \
+            "The record of revision {} could not be updated, so it may still be pending, and hold up the next upgrade. \
              Once the cluster allows, {}.",
             revision.number(),
             self.history.way_back()

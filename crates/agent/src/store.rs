@@ -2,43 +2,20 @@
 
 use std::collections::BTreeMap;
 
-use chartroom_release::{Release, SECRET_TYPE, Status, decode, encode};
-use http::Method;
+use chartroom_net::http::Method;
+use chartroom_release::{Release, SECRET_TYPE, decode, encode};
 use serde_json::{Value, json};
 
-use crate::api::{Call, absent_if_not_found, escaped};
-use crate::discovery::Resource;
-use crate::error::Context;
+use crate::api::Call;
+use crate::error::{Context, absent_if_not_found};
 use crate::object::{items, text};
-use crate::{Cluster, Error, ErrorKind, History, Result};
+use crate::resource::{Resource, escaped};
+use crate::{Cluster, Error, ErrorKind, History, Result, Revision};
 
 pub(crate) const SYSTEM_LABELS: [&str; 6] = ["name", "owner", "status", "version", "createdAt", "modifiedAt"];
 
-/// A stored revision.
-#[derive(Clone, Debug)]
-pub struct Revision {
-    /// The record.
-    pub release: Release,
-    /// The labels that the user gave its Secret.
-    pub labels: BTreeMap<String, String>,
-    /// That of its Secret; empty until it is stored.
-    pub(crate) uid: String,
-}
-
-impl Revision {
-    /// Its number.
-    pub fn number(&self) -> u32 {
-        self.release.version
-    }
-
-    /// Its state.
-    pub fn status(&self) -> Status {
-        self.release.info.status
-    }
-
-    fn path(&self) -> String {
-        format!("{}/{}", secrets(&self.release.namespace), escaped(&self.release.secret_name()))
-    }
+fn path_of(revision: &Revision) -> String {
+    format!("{}/{}", secrets(&revision.release.namespace), escaped(&revision.release.secret_name()))
 }
 
 fn secrets(namespace: &str) -> String {
@@ -56,7 +33,8 @@ impl Cluster {
         let list = self.release_secrets(namespace, &format!("name={name}"))?;
         let mut revisions: Vec<_> = items(&list["items"]).iter().filter_map(|secret| self.read(secret)).collect();
         revisions.sort_by_key(Revision::number);
-        Ok(History { name: name.into(), namespace: namespace.into(), revisions })
+        let context = self.api.target.is_context_named.then(|| self.api.target.context.clone());
+        Ok(History { name: name.into(), namespace: namespace.into(), context, revisions })
     }
 
     /// One revision of a release, by default the latest.
@@ -115,7 +93,7 @@ impl Cluster {
         match cluster.send(&Call { is_repeatable: true, ..Call::with(Method::POST, &path, &secret) }) {
             Err(error) if error.has_reason("AlreadyExists") => {
                 // It is this very record if the answer to an earlier attempt was lost.
-                if cluster.get(&revision.path())?.is_some_and(|stored| stored["data"] == secret["data"]) {
+                if cluster.get(&path_of(revision))?.is_some_and(|stored| stored["data"] == secret["data"]) {
                     return Ok(());
                 }
                 Err(Error::new(ErrorKind::Busy, "release: already exists").advising(format!(
@@ -129,13 +107,13 @@ impl Cluster {
 
     /// Rewrites a stored revision, even after an interrupt.
     pub(crate) fn save(&self, revision: &Revision) -> Result<()> {
-        let path = format!("{}?fieldManager=Helm", revision.path());
+        let path = format!("{}?fieldManager=Helm", path_of(revision));
         let call = Call::with(Method::PUT, &path, &self.secret(revision, "modifiedAt")?);
         self.steadfast().send(&call).map(drop).context("update: failed to update")
     }
 
     pub(crate) fn forget(&self, revision: &Revision) -> Result<()> {
-        absent_if_not_found(self.send(&Call::with(Method::DELETE, &revision.path(), &json!({})))).map(drop)
+        absent_if_not_found(self.send_for_bytes(&Call::with(Method::DELETE, &path_of(revision), &json!({})))).map(drop)
     }
 
     fn secret(&self, revision: &Revision, time_label: &str) -> Result<Value> {

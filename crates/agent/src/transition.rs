@@ -7,6 +7,7 @@ use serde_json::Value;
 use crate::error::Context;
 use crate::object::{Object, RESOURCE_POLICY, entries_mut, text};
 use crate::record::merge_of;
+use crate::watch::Origins;
 use crate::write::{Writer, owned};
 use crate::{Cascade, Cluster, Error, Progress, Result};
 
@@ -96,10 +97,13 @@ impl<'a> Transition<'a> {
 
     /// Writes the objects, and adds those that it creates to `created`. As in Helm, one that is refused does not
     /// stop the others, but then nothing is deleted.
-    pub fn carry_out(&self, created: &mut Vec<Object>) -> Result<()> {
+    pub fn carry_out(&self, created: &mut Vec<Object>, origins: &mut Origins) -> Result<()> {
         if self.upgrade.operation == Operation::Install && self.adopted.is_empty() {
             let writer = Writer { forces_conflicts: false, ..self.writer() };
-            return self.cluster.each(&self.new, "\n", |object| writer.create(object).map(|_| Some(Progress::Created)));
+            return self.cluster.each(&self.new, "\n", |object| {
+                origins.note(object, &writer.create(object)?);
+                Ok(Some(Progress::Created))
+            });
         }
         self.check_flags()?;
         let mut is_stopped = false;
@@ -112,7 +116,7 @@ impl<'a> Transition<'a> {
             let live = object.require_name().and_then(|()| self.cluster.live(object));
             let Some(live) = live.context("could not get information about the resource")? else {
                 created.push(object.clone());
-                self.writer().create(object).context("failed to create resource")?;
+                origins.note(object, &self.writer().create(object).context("failed to create resource")?);
                 is_stopped = false;
                 return Ok(Some(Progress::Created));
             };

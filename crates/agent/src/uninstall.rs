@@ -57,11 +57,12 @@ impl Cluster {
         info.description = "Deletion in progress (or silently failed)".into();
         let unfinished = |error: Error| {
             error.advising(format!(
-                "To finish, run `chartroom uninstall {name} -n {namespace}` again; --no-hooks skips its hooks."
+                "To finish, run {} again; --no-hooks skips its hooks.",
+                history.command("uninstall", "")
             ))
         };
         hooks.run(&mut latest, HookEvent::PreDelete).map_err(unfinished)?;
-        self.save(&latest)?;
+        self.save(&latest).map_err(unfinished)?;
         let doomed = self.delete_documents(doomed, namespace, removal.cascade);
         let doomed = doomed.context(format!("failed to delete release: {name}")).map_err(unfinished)?;
         let located = spared.iter().filter_map(|document| self.locate(document.clone(), namespace).ok());
@@ -75,7 +76,8 @@ impl Cluster {
         }
         latest.release.info.status = Status::Uninstalled;
         latest.release.info.description = conduct.description.clone().unwrap_or("Uninstallation complete".into());
-        errors.extend(if removal.keep_history { self.retire(history, &latest) } else { self.purge(history) }.err());
+        let closed = if removal.keep_history { self.retire(history, &latest) } else { self.purge(history) };
+        errors.extend(closed.map_err(unfinished).err());
         let count = errors.len();
         Error::join(errors, "; ").context(format!("uninstallation completed with {count} error(s)"))?;
         let kept =

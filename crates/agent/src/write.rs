@@ -1,12 +1,12 @@
 //! Creates, updates or deletes one object, with the requests that Helm would send.
 
 use chartroom_kube_model::Upgrade;
+use chartroom_net::http::Method;
 use chartroom_secrets::{Mask, Secrets};
-use http::Method;
 use serde_json::{Value, json};
 
-use crate::api::{Call, absent_if_not_found};
-use crate::error::Context;
+use crate::api::Call;
+use crate::error::{Context, absent_if_not_found};
 use crate::object::{Object, entries_mut, items, place, text};
 use crate::{Cascade, Cluster, Error, ErrorKind, Result};
 
@@ -104,7 +104,7 @@ impl Writer<'_> {
             return Ok(false);
         }
         let options = json!({"propagationPolicy": cascade, "dryRun": if self.is_dry { &["All"][..] } else { &[] }});
-        let answer = self.cluster.send(&Call::with(Method::DELETE, &object.path(), &options));
+        let answer = self.cluster.send_for_bytes(&Call::with(Method::DELETE, &object.path(), &options));
         Ok(absent_if_not_found(answer)?.is_some())
     }
 }

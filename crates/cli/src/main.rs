@@ -3,7 +3,6 @@
 mod commands;
 mod flags;
 mod host;
-mod kubeconfig;
 mod local;
 mod report;
 mod serve;

@@ -1,5 +1,6 @@
 //! Archives by their digest, laid out as Helm 4 lays them out.
 
+use std::path::PathBuf;
 use std::{fmt, fs};
 
 use anyhow::{Result, ensure};
@@ -37,17 +38,18 @@ impl fmt::Display for Digest {
 }
 
 impl Client {
-    /// The archive with this digest, from the cache if it is there and intact.
-    pub(crate) fn cached(&self, digest: &Digest, name: &str, get: impl FnOnce() -> Result<Vec<u8>>) -> Result<Vec<u8>> {
-        let path = self.paths.content_cache.join(&digest.0[..2]).join(format!("{}.chart", digest.0));
-        if let Some(data) = fs::read(&path).ok().filter(|data| Digest::of(data) == *digest) {
-            return Ok(data);
-        }
-        let data = get()?;
-        digest.verify(&data, name)?;
-        if let Err(error) = save(&path, &data, Destination::Derived) {
+    /// The archive with this digest, if it is in the cache and intact.
+    pub(crate) fn cached(&self, digest: &Digest) -> Option<Vec<u8>> {
+        fs::read(self.cache_path(digest)).ok().filter(|data| Digest::of(data) == *digest)
+    }
+
+    pub(crate) fn cache(&self, digest: &Digest, data: &[u8]) {
+        if let Err(error) = save(&self.cache_path(digest), data, Destination::Derived) {
             self.note(&format!("Warning: the chart was not cached: {error:#}"));
         }
-        Ok(data)
+    }
+
+    fn cache_path(&self, digest: &Digest) -> PathBuf {
+        self.paths.content_cache.join(&digest.0[..2]).join(format!("{}.chart", digest.0))
     }
 }

@@ -10,8 +10,6 @@ use chartroom_value::yaml::typed;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use crate::Tls;
-
 /// Where Helm keeps its configuration and caches.
 #[derive(Clone, Debug)]
 pub struct Paths {
@@ -78,6 +76,25 @@ impl Access {
     pub(crate) fn login(&self) -> Option<Login> {
         let Self { username, password, .. } = self;
         (!username.is_empty() && !password.is_empty()).then(|| Login::new(username, password))
+    }
+}
+
+/// Which servers to trust, and which certificate to show them.
+#[derive(Clone, Debug, Default)]
+pub struct Tls {
+    /// The authorities to trust instead of the system's.
+    pub ca_file: Option<PathBuf>,
+    /// The client's certificate.
+    pub cert_file: Option<PathBuf>,
+    /// Its key.
+    pub key_file: Option<PathBuf>,
+    /// Trust any server.
+    pub skip_verify: bool,
+}
+
+impl Tls {
+    pub(crate) fn names_files(&self) -> bool {
+        self.ca_file.is_some() || self.cert_file.is_some() || self.key_file.is_some()
     }
 }
 

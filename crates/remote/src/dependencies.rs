@@ -8,11 +8,12 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use chartroom_chart::{Chart, Dependency, File, Metadata, choose_version, pack, unpack};
 
+use crate::client::OCI_SCHEME;
 use crate::config::Known;
 use crate::lock::{Lock, pin};
 use crate::repository::Repository;
 use crate::save::{Destination, save};
-use crate::{Access, Archive, Client, OCI_SCHEME, oci};
+use crate::{Access, Archive, Client, oci};
 
 /// Which versions of its dependencies a chart gets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,21 +1,19 @@
 //! HTTP requests with bounds, retries and redirects that leave credentials behind.
 
 use std::io::{self, Read};
-use std::thread;
+use std::path::PathBuf;
 use std::time::Duration;
+use std::{fs, thread};
 
 use anyhow::{Context, Error, Result, anyhow, bail, ensure};
+use chartroom_net::http::{HeaderMap, Request, Response, StatusCode, header};
+use chartroom_net::{Body, Identity};
 use flate2::read::MultiGzDecoder;
-use ureq::http::{HeaderMap, Response, StatusCode, header};
-use ureq::{Agent, Body};
-use url::{Host, Url};
+use url::Url;
 
 use crate::config::Login;
 use crate::{Client, Progress, Tls};
 
-const CONNECT_TIME: Duration = Duration::from_secs(15);
-const SILENCE: Duration = Duration::from_secs(60);
-const REQUEST_TIME: Duration = Duration::from_secs(600);
 const PAUSES: [Duration; 3] = [Duration::from_millis(250), Duration::from_secs(1), Duration::from_secs(3)];
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 const MAX_REDIRECTS: usize = 10;
@@ -70,21 +68,26 @@ impl Reply {
 }
 
 pub(crate) struct Http<'a> {
-    agent: Agent,
+    agent: chartroom_net::Client,
     client: &'a Client,
 }
 
 impl<'a> Http<'a> {
     pub fn new(client: &'a Client, tls: &Tls) -> Result<Self> {
-        let config = Agent::config_builder()
-            .tls_config(tls.config()?)
-            .user_agent(concat!("chartroom/", env!("CARGO_PKG_VERSION")))
-            .http_status_as_error(false)
-            .max_redirects(0)
-            .timeout_connect(Some(CONNECT_TIME))
-            .timeout_per_read(Some(SILENCE))
-            .timeout_global(Some(REQUEST_TIME));
-        Ok(Self { agent: config.build().new_agent(), client })
+        let read = |path: &PathBuf| fs::read(path).with_context(|| format!("open {}", path.display()));
+        let identity = match (&tls.cert_file, &tls.key_file) {
+            (Some(certificate), Some(key)) => Some(Identity { certificate: read(certificate)?, key: read(key)? }),
+            (None, None) => None,
+            _ => bail!("a client certificate needs both --cert-file and --key-file"),
+        };
+        let authorities = tls.ca_file.as_ref().map(read).transpose()?;
+        let settings = chartroom_net::Tls { authorities, identity, server_name: None, skip_verify: tls.skip_verify };
+        let name = |path: &Option<PathBuf>| path.clone().unwrap_or_default().display().to_string();
+        let agent = chartroom_net::Client::new(&settings, None).map_err(|error| match error {
+            chartroom_net::Error::Authorities => anyhow!("cannot use {}: {error}", name(&tls.ca_file)),
+            _ => anyhow!("cannot use {} as the key of {}: {error}", name(&tls.key_file), name(&tls.cert_file)),
+        })?;
+        Ok(Self { agent, client })
     }
 
     pub fn body(&self, get: &Get<'_>) -> Result<Vec<u8>> {
@@ -149,7 +152,7 @@ impl<'a> Http<'a> {
 
     fn request(&self, get: &Get<'_>) -> Result<Response<Body>> {
         let method = if get.form.is_some() { "POST" } else { "GET" };
-        let mut request = ureq::http::Request::builder().method(method).uri(get.url.as_str());
+        let mut request = Request::builder().method(method).uri(get.url.as_str());
         for (name, value) in [
             (header::ACCEPT, Some(get.accept)),
             (header::AUTHORIZATION, get.authorization),
@@ -160,15 +163,8 @@ impl<'a> Http<'a> {
                 request = request.header(name, value);
             }
         }
-        // As in Go, no proxy stands between this machine and itself.
-        let proxy = self.agent.config().proxy().filter(|_| !is_loopback(get.url)).cloned();
-        Ok(match get.form {
-            Some(pairs) => {
-                let form = url::form_urlencoded::Serializer::new(String::new()).extend_pairs(pairs).finish();
-                self.agent.run(self.agent.configure_request(request.body(form)?).proxy(proxy).build())?
-            }
-            None => self.agent.run(self.agent.configure_request(request.body(())?).proxy(proxy).build())?,
-        })
+        let form = url::form_urlencoded::Serializer::new(String::new()).extend_pairs(get.form.unwrap_or(&[])).finish();
+        Ok(self.agent.send(request, form.as_bytes())?)
     }
 
     fn receive(&self, get: &Get<'_>, mut stream: impl Read, total: Option<u64>) -> Result<Vec<u8>> {
@@ -191,18 +187,10 @@ fn check_size(size: u64, limit: u64) -> Result<()> {
 fn is_broken_connection(error: &Error) -> bool {
     use io::ErrorKind::{BrokenPipe, ConnectionAborted, ConnectionReset, UnexpectedEof};
     let cause = match error.downcast_ref() {
-        Some(ureq::Error::Io(cause)) => Some(cause),
+        Some(chartroom_net::Error::Io(cause)) => Some(cause),
         _ => error.downcast_ref::<io::Error>(),
     };
     cause.is_some_and(|cause| matches!(cause.kind(), BrokenPipe | ConnectionAborted | ConnectionReset | UnexpectedEof))
-}
-
-fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        name => name == Some(Host::Domain("localhost")),
-    }
 }
 
 /// Whether credentials for `home` may go to `other`: scheme, host and port are the same, or only TLS is added.

@@ -4,6 +4,7 @@
 //! `spawn_blocking`. Making one reads no file and opens no connection.
 
 mod cache;
+mod client;
 mod config;
 mod dependencies;
 mod http;
@@ -11,40 +12,19 @@ mod lock;
 mod oci;
 mod repository;
 mod save;
-mod tls;
 
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use chartroom_chart::{IndexEntry, SizeLimits};
-use chartroom_value::HelmVersion;
-pub use config::{Access, Paths};
+use chartroom_chart::IndexEntry;
+pub use client::{Archive, Client, Progress};
+pub use config::{Access, Paths, Tls};
 pub use dependencies::Versions;
 pub use save::{Destination, save};
-pub use tls::Tls;
 
+use crate::client::OCI_SCHEME;
 use crate::http::{Get, Http};
 use crate::repository::Repository;
-
-const OCI_SCHEME: &str = "oci://";
-
-/// What a [`Client`] is doing.
-#[derive(Clone, Copy, Debug)]
-pub enum Progress<'a> {
-    /// Part of a file has arrived.
-    Receiving {
-        /// The file's name.
-        name: &'a str,
-        /// The bytes so far.
-        received: u64,
-        /// The bytes in all, if the server says.
-        total: Option<u64>,
-    },
-    /// The transfer is over, whether or not it succeeded.
-    Ended,
-    /// A line for the user.
-    Note(&'a str),
-}
 
 /// A chart as the command line names it.
 #[derive(Clone, Copy, Debug, Default)]
@@ -72,41 +52,6 @@ impl Reference<'_> {
             None => self.chart.contains("://") || self.is_local(),
         };
         self.version.is_empty() && !is_pinned
-    }
-}
-
-/// A chart's archive, which matches every digest that its source gave.
-#[derive(Clone, Debug)]
-pub struct Archive {
-    /// The name that `helm pull` saves it under. It is never a path.
-    pub file_name: String,
-    /// The `.tgz` file.
-    pub data: Vec<u8>,
-}
-
-/// Fetches charts with one user's configuration.
-pub struct Client {
-    /// Whose rules for versions apply.
-    pub helm: HelmVersion,
-    /// The limit on a chart also bounds its download.
-    pub sizes: SizeLimits,
-    /// Where Helm keeps its configuration and caches.
-    pub paths: Paths,
-    /// How to reach what a [`Reference`] names.
-    pub access: Access,
-    /// Hears of progress, on the thread that made the call.
-    pub progress: Box<dyn Fn(Progress<'_>) + Send + Sync>,
-}
-
-impl Default for Client {
-    fn default() -> Self {
-        Self {
-            helm: HelmVersion::default(),
-            sizes: SizeLimits::default(),
-            paths: Paths::from_environment(),
-            access: Access::default(),
-            progress: Box::new(|_| ()),
-        }
     }
 }
 
@@ -163,9 +108,5 @@ impl Client {
         let known = self.paths.repositories()?.into_iter().find(|known| known.name == alias);
         let known = known.with_context(|| format!("repo {alias} not found, and neither is the path {chart:?}"))?;
         Ok((Repository::known(self, &known)?.with_cached_index(alias), name))
-    }
-
-    fn note(&self, line: &str) {
-        (self.progress)(Progress::Note(line));
     }
 }

@@ -3,14 +3,15 @@
 use std::cell::OnceCell;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use chartroom_chart::{IndexEntry, choose_version, index_charts, index_entries};
 use url::Url;
 
 use crate::cache::Digest;
+use crate::client::{OCI_SCHEME, newest};
 use crate::config::{Known, Login, read_optional};
 use crate::http::{self, Get, Http, is_same_server, shown};
-use crate::{Access, Archive, Client, OCI_SCHEME, oci};
+use crate::{Access, Archive, Client, oci};
 
 const MAX_INDEX_SIZE: u64 = 256 << 20;
 
@@ -87,26 +88,48 @@ impl<'a> Repository<'a> {
             let access = if self.access.pass_credentials { self.access.clone() } else { self.access.anonymous() };
             return oci::pull(self.client, location, &entry.version, &access);
         }
-        let digest = Some(&entry.digest).filter(|digest| !digest.is_empty()).map(|digest| Digest::parse(digest));
-        self.archive(&self.resolve(location)?, digest.transpose()?)
+        // An index may give the archive's address a login of its own.
+        let login = http::parse_url(location).ok().and_then(|(_, login)| login).map(|login| login.header());
+        self.archive(&self.resolve(location)?, login.as_deref(), &entry.digest)
     }
 
-    fn archive(&self, url: &Url, digest: Option<Digest>) -> Result<Archive> {
-        let accept = "application/gzip,application/octet-stream";
-        let get = || self.get(Get { accept, ..Get::new(url, self.client.sizes.chart) });
-        let data = match digest {
-            Some(digest) => self.client.cached(&digest, shown(url), get)?,
-            None => get()?,
+    /// `listed` is the digest that the index gives, or empty.
+    fn archive(&self, url: &Url, authorization: Option<&str>, listed: &str) -> Result<Archive> {
+        let digest = Digest::parse(listed).ok();
+        let data = match digest.as_ref().and_then(|digest| self.client.cached(digest)) {
+            Some(data) => data,
+            None => {
+                let accept = "application/gzip,application/octet-stream";
+                let data = self.get(Get { accept, authorization, ..Get::new(url, self.client.sizes.chart) })?;
+                match Digest::of(&data) {
+                    found if Some(&found) == digest.as_ref() => self.client.cache(&found, &data),
+                    _ if listed.is_empty() => {}
+                    found => self.mismatch(url, listed, &found)?,
+                }
+                data
+            }
         };
         let name = percent_encoding::percent_decode_str(http::last_segment(url)).decode_utf8_lossy();
         let name = name.rsplit(['/', '\\', ':']).next().filter(|name| !matches!(*name, "" | "." | ".."));
         Ok(Archive { file_name: name.unwrap_or("chart.tgz").into(), data })
     }
 
+    /// Helm does not compare the two, and an archive that was published again often leaves its old digest behind.
+    fn mismatch(&self, url: &Url, listed: &str, found: &Digest) -> Result<()> {
+        let problem = format!("digest mismatch: the index lists {listed:?} for {}, but it has {found}", shown(url));
+        ensure!(
+            !self.client.requires_digest_match,
+            "{problem}. To deploy it all the same, fetch it with `chartroom pull` (a dependency with `chartroom \
+             dependency update`), check it, and name the file"
+        );
+        self.client.note(&format!("Warning: {problem}. Commands that write to a cluster refuse it."));
+        Ok(())
+    }
+
     fn get(&self, get: Get<'_>) -> Result<Vec<u8>> {
         let is_trusted = self.access.pass_credentials || is_same_server(&self.url, get.url);
         let authorization = self.login.as_ref().filter(|_| is_trusted).map(Login::header);
-        let reply = self.http.send(&Get { authorization: authorization.as_deref(), ..get })?;
+        let reply = self.http.send(&Get { authorization: authorization.as_deref().or(get.authorization), ..get })?;
         if reply.is_refusal() && self.login.is_some() && !is_trusted {
             bail!("{}; credentials go to another host only with --pass-credentials", reply.failure());
         }
@@ -126,14 +149,6 @@ impl<'a> Repository<'a> {
     }
 }
 
-/// The end of a message that says that no version fits.
-pub(crate) fn newest(versions: &[&str]) -> String {
-    match versions {
-        [] => String::new(),
-        _ => format!("; the newest versions are {}", versions[..versions.len().min(5)].join(", ")),
-    }
-}
-
 /// An archive within one of the user's repositories is fetched with that repository's credentials.
 pub(crate) fn archive_at(client: &Client, location: &str) -> Result<Archive> {
     let (url, _) = http::parse_url(location)?;
@@ -145,5 +160,5 @@ pub(crate) fn archive_at(client: &Client, location: &str) -> Result<Archive> {
         Some(known) if !location.contains('@') => Repository::known(client, known)?,
         _ => Repository::at(client, location, client.access.clone())?,
     };
-    repository.archive(&url, None)
+    repository.archive(&url, None, "")
 }

@@ -42,7 +42,7 @@ fn files_under(folder: &Path, prefix: &str) -> Vec<File> {
     let files = fs::read_dir(folder).unwrap().map(Result::unwrap).flat_map(|entry| {
         let path = format!("{prefix}{}", entry.file_name().display());
         match fs::read(entry.path()) {
-            Ok(data) => vec![File::new(path, &*data)],
+            Ok(data) => vec![File::new(path, &data)],
             Err(_) => files_under(&entry.path(), &format!("{path}/")),
         }
     });

@@ -1,5 +1,5 @@
-//! A throwaway etcd and kube-apiserver on loopback, with real Helm and kubectl. There are no controllers and no
-//! kubelet: objects are stored and nothing runs.
+//! A throwaway etcd and kube-apiserver on loopback, with real Helm and kubectl. There is no kubelet, and
+//! there are no controllers unless a test starts them: objects are stored and nothing runs.
 //!
 //! `CLUSTER_BIN`, `HELM4` and `HELM3` say where the programs are, and default to what `./dev` installs. Failures
 //! panic, as this is for tests only.
@@ -8,6 +8,7 @@ use std::fs::{self, File};
 use std::net::TcpListener;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
+use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
@@ -27,7 +28,8 @@ pub enum Helm {
 
 /// A running cluster. Dropping it stops the servers and deletes their data.
 pub struct Cluster {
-    servers: Vec<Child>,
+    /// Each with the command that started it.
+    servers: Mutex<Vec<(Command, Child)>>,
     directory: TempDir,
     /// Where `kubectl proxy` listens, which spares the tests a TLS client and a process for each request.
     proxy: String,
@@ -54,8 +56,8 @@ impl Cluster {
         let listeners = [(); 4].map(|()| TcpListener::bind("127.0.0.1:0").expect("a free port"));
         let [client, peer, api, proxy] = listeners.map(|listener| listener.local_addr().expect("an address").port());
         let config = ureq::Agent::config_builder().proxy(None).http_status_as_error(false);
-        let mut cluster = Self {
-            servers: Vec::new(),
+        let cluster = Self {
+            servers: Mutex::default(),
             directory: TempDir::new().expect("a temporary folder"),
             proxy: format!("http://127.0.0.1:{proxy}"),
             agent: config.timeout_global(Some(Duration::from_secs(60))).build().into(),
@@ -84,10 +86,37 @@ impl Cluster {
         );
         cluster.wait_until(|cluster| cluster.path().join("apiserver.key").exists());
         cluster.spawn("kubectl", &format!("proxy --address=127.0.0.1 --port={proxy}"));
-        cluster.wait_until(|cluster| {
-            ["/readyz", "/api/v1/namespaces/default"].iter().all(|path| cluster.send("GET", path, "", "").is_ok())
-        });
+        cluster.wait_until(Self::is_ready);
         Some(cluster)
+    }
+
+    fn is_ready(&self) -> bool {
+        ["/readyz", "/api/v1/namespaces/default"].iter().all(|path| self.send("GET", path, "", "").is_ok())
+    }
+
+    /// Adds kube-controller-manager, so that workloads get Pods, and what is deleted takes its dependents with it.
+    pub fn with_controllers(self) -> Self {
+        let arguments =
+            "--kubeconfig=kubeconfig --leader-elect=false --secure-port=0 --kube-api-qps=500 --kube-api-burst=500";
+        self.spawn("kube-controller-manager", arguments);
+        self.wait_until(|cluster| cluster.get("/api/v1/namespaces/default/serviceaccounts/default").is_some());
+        self
+    }
+
+    /// Kills the API server, and returns once a new one serves the same data at the same address.
+    pub fn restart_api_server(&self) {
+        for (command, server) in self.servers.lock().expect("a lock").iter_mut() {
+            if Path::new(command.get_program()).ends_with("kube-apiserver") {
+                server.kill().and_then(|()| server.wait()).expect("a server that ends");
+                *server = command.spawn().expect("a server that starts");
+            }
+        }
+        self.wait_until(Self::is_ready);
+    }
+
+    /// The host and port at which the API is served over plain HTTP, as to the administrator.
+    pub fn plain_address(&self) -> &str {
+        self.proxy.trim_start_matches("http://")
     }
 
     fn write_configuration(&self, port: u16) {
@@ -111,7 +140,7 @@ impl Cluster {
         }
     }
 
-    fn spawn(&mut self, program: &str, arguments: &str) {
+    fn spawn(&self, program: &str, arguments: &str) {
         let log = File::create(self.path().join(format!("{program}.log"))).expect("a log file");
         let mut command = self.command(tool("CLUSTER_BIN", "cluster/bin").join(program));
         command
@@ -119,16 +148,21 @@ impl Cluster {
             .current_dir(self.path())
             .stdout(log.try_clone().expect("a handle"))
             .stderr(log);
-        self.servers
-            .push(command.spawn().unwrap_or_else(|error| panic!("{program}: {error}; run `./dev tool cluster`")));
+        let server = command.spawn().unwrap_or_else(|error| panic!("{program}: {error}; run `./dev tool cluster`"));
+        self.servers.lock().expect("a lock").push((command, server));
     }
 
-    fn wait_until(&mut self, is_ready: impl Fn(&Self) -> bool) {
+    fn wait_until(&self, is_ready: impl Fn(&Self) -> bool) {
         let start = Instant::now();
         while !is_ready(self) {
-            let has_exited = self.servers.iter_mut().any(|server| !matches!(server.try_wait(), Ok(None)));
+            let has_exited = self
+                .servers
+                .lock()
+                .expect("a lock")
+                .iter_mut()
+                .any(|(_, server)| !matches!(server.try_wait(), Ok(None)));
             if has_exited || start.elapsed() > START_TIMEOUT {
-                let logs = ["etcd.log", "kube-apiserver.log", "kubectl.log"]
+                let logs = ["etcd.log", "kube-apiserver.log", "kubectl.log", "kube-controller-manager.log"]
                     .map(|log| fs::read_to_string(self.path().join(log)));
                 panic!("the cluster did not start:\n{}", logs.into_iter().flatten().collect::<String>());
             }
@@ -212,7 +246,7 @@ impl Cluster {
 impl Drop for Cluster {
     fn drop(&mut self) {
         // The data is disposable, so there is no need for a graceful shutdown.
-        for server in self.servers.iter_mut().rev() {
+        for (_, server) in self.servers.get_mut().unwrap_or_else(PoisonError::into_inner).iter_mut().rev() {
             let _ = server.kill();
             let _ = server.wait();
         }

@@ -21,9 +21,9 @@ pub use saved::SavedPlan;
 use serde_json::Value;
 
 use self::snapshot::Snapshot;
-use crate::api::escaped;
 use crate::deploy::{CrdFile, Deployment};
 use crate::draft::Draft;
+use crate::resource::escaped;
 use crate::transition::Transition;
 use crate::{Cluster, ErrorKind, History, Proposal, Result, Revision};
 

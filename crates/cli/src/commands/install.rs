@@ -34,6 +34,7 @@ impl Install {
     fn install(&mut self, global: &GlobalFlags) -> Result<Revision> {
         let (dry_run, intent) = (self.dry_run.mode(), if self.replace { Intent::Replace } else { Intent::Install });
         self.summary.check(dry_run)?;
+        self.flags.will_deploy(dry_run.is_none());
         let mut job = self.flags.checked(true)?.job(global, Job::quick)?;
         if dry_run == Some(DryRun::Client) {
             return Ok(rehearse_install(&self.flags.proposal(&job, intent, Strategy::Default))?);

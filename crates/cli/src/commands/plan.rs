@@ -34,6 +34,7 @@ pub struct Plan {
 impl Plan {
     pub fn run(mut self, global: &GlobalFlags) -> Result<ExitCode> {
         let discussion = self.share.discussion()?;
+        self.flags.will_deploy(self.out.is_some());
         let options = self.report.options();
         let (chart, spec) = self.flags.checked(false)?.read(global)?;
         let mut job = Job::new(chart, &spec, host::env()?).map_err(|failure| failure.explain(options.show_secrets))?;

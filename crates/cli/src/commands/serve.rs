@@ -51,7 +51,8 @@ pub struct Serve {
 }
 
 impl Serve {
-    pub fn run(&self, global: &GlobalFlags) -> Result<()> {
+    pub fn run(mut self, global: &GlobalFlags) -> Result<()> {
+        self.chart.source.access.will_deploy = self.allow_apply;
         let review = self.review()?;
         let site = self.site.as_deref().map_or_else(Site::embedded, Site::in_folder)?;
         let followed = match &self.arguments[..] {

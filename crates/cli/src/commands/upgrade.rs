@@ -36,6 +36,7 @@ impl Upgrade {
         let (dry_run, intent) =
             (self.dry_run.mode(), if self.install { Intent::InstallOrUpgrade } else { Intent::Upgrade });
         self.summary.check(dry_run)?;
+        self.flags.will_deploy(dry_run.is_none());
         let mut job = self.flags.checked(false)?.job(global, if self.if_changed { Job::new } else { Job::quick })?;
         let (cluster, namespace) = self.flags.cluster.connect_to_change(global)?;
         job.options.release.namespace = namespace;

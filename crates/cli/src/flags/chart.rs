@@ -108,6 +108,9 @@ pub struct AccessFlags {
     /// Helm's registry logins
     #[arg(long, value_name = "FILE")]
     registry_config: Option<PathBuf>,
+    /// Whether the chart may be written to a cluster, and so must match its index's digest.
+    #[arg(skip)]
+    pub will_deploy: bool,
 }
 
 impl AccessFlags {
@@ -126,6 +129,7 @@ impl AccessFlags {
             },
         };
         let mut client = Client { helm, sizes, access, progress: report::downloads(), ..Client::default() };
+        client.requires_digest_match = self.will_deploy;
         for (path, flag) in [
             (&mut client.paths.repository_config, &self.repository_config),
             (&mut client.paths.repository_cache, &self.repository_cache),

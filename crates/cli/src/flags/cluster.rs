@@ -11,6 +11,7 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
 
 use super::GlobalFlags;
+use super::habits::switch_in;
 use crate::report;
 
 #[derive(Args, Clone, Default)]
@@ -28,14 +29,14 @@ pub struct ClusterFlags {
     /// The name to expect in that certificate
     #[arg(long, value_name = "NAME", env = "HELM_KUBETLS_SERVER_NAME")]
     kube_tls_server_name: Option<String>,
-    /// Do not check that certificate
-    #[arg(long, env = "HELM_KUBEINSECURE_SKIP_TLS_VERIFY")]
+    /// Do not check that certificate [env: HELM_KUBEINSECURE_SKIP_TLS_VERIFY]
+    #[arg(long, default_value = switch_in("HELM_KUBEINSECURE_SKIP_TLS_VERIFY"))]
     kube_insecure_skip_tls_verify: bool,
     /// The user to impersonate
     #[arg(long, value_name = "NAME", env = "HELM_KUBEASUSER")]
     kube_as_user: Option<String>,
-    /// The groups to impersonate
-    #[arg(long, value_name = "NAME", env = "HELM_KUBEASGROUPS", value_delimiter = ',')]
+    /// A group to impersonate; repeat it for more [env: HELM_KUBEASGROUPS, with commas]
+    #[arg(long, value_name = "NAME")]
     kube_as_group: Vec<String>,
     /// Requests go one at a time, so Helm's rate limits have nothing to do. Nor is its output coloured here.
     #[arg(long = "qps", aliases = ["burst-limit", "color", "colour"], hide = true)]
@@ -48,16 +49,21 @@ impl ClusterFlags {
             bail!("chartroom keeps releases in Secrets only, and HELM_DRIVER is {driver}");
         }
         let given = |flag: &Option<String>| flag.clone().filter(|text| !text.is_empty());
+        // Only the variable is split: a group's name may hold commas, as those from LDAP do.
+        let listed = env::var("HELM_KUBEASGROUPS").unwrap_or_default();
+        let groups = match &self.kube_as_group[..] {
+            [] => listed.trim_matches([',', ' ']).split(',').map(String::from).collect(),
+            typed => typed.to_vec(),
+        };
         Ok(Connection {
-            kubeconfig: global.kubeconfig.clone().filter(|path| !path.as_os_str().is_empty()),
-            context: given(&global.kube_context),
             server: given(&self.kube_apiserver),
             token: given(&self.kube_token),
             ca_file: given(&self.kube_ca_file).map(Into::into),
             tls_server_name: given(&self.kube_tls_server_name),
             skips_tls_verify: self.kube_insecure_skip_tls_verify,
             as_user: given(&self.kube_as_user),
-            as_groups: self.kube_as_group.iter().filter(|name| !name.is_empty()).cloned().collect(),
+            as_groups: groups.into_iter().filter(|name| !name.is_empty()).collect(),
+            ..global.connection()
         })
     }
 

@@ -56,6 +56,11 @@ impl ProposalFlags {
         Ok(&self.render)
     }
 
+    /// Says whether the chart may be written to a cluster. It must come before the chart is fetched.
+    pub fn will_deploy(&mut self, will: bool) {
+        self.render.chart.source.access.will_deploy = will;
+    }
+
     /// Refuses, by name, the flags of Helm's that chartroom lacks.
     pub fn check(&self) -> Result<()> {
         self.foreign.check()
@@ -158,19 +163,20 @@ pub struct ApplyFlags {
     /// Delete the objects that a failed upgrade or rollback created
     #[arg(long)]
     cleanup_on_fail: bool,
-    /// The most revisions to keep, or 0 for all [default: 10]
-    #[arg(long, value_name = "COUNT", env = "HELM_MAX_HISTORY")]
+    /// The most revisions to keep, or 0 for all [default: $HELM_MAX_HISTORY, or 10]
+    #[arg(long, value_name = "COUNT")]
     history_max: Option<isize>,
 }
 
 impl ApplyFlags {
     /// `conduct`, changed by the flags that were given.
     pub fn over(&self, conduct: ApplyOptions) -> ApplyOptions {
+        let history_max = self.history_max.or_else(|| std::env::var("HELM_MAX_HISTORY").ok()?.parse().ok());
         self.waiting.over(ApplyOptions {
             wait_for_jobs: conduct.wait_for_jobs || self.wait_for_jobs,
             rollback_on_failure: conduct.rollback_on_failure || self.rollback_on_failure,
             cleanup_on_fail: conduct.cleanup_on_fail || self.cleanup_on_fail,
-            history_max: self.history_max.map_or(conduct.history_max, |count| count.max(0).unsigned_abs()),
+            history_max: history_max.map_or(conduct.history_max, |count| count.max(0).unsigned_abs()),
             ..conduct
         })
     }

@@ -1,5 +1,7 @@
 //! How Helm reads a command line.
 
+use std::env;
+
 use clap::builder::BoolishValueParser;
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, Error, FromArgMatches};
 
@@ -20,6 +22,12 @@ pub fn like_helm(command: Command) -> Command {
         _ => arg.allow_hyphen_values(true),
     };
     command.args_override_self(true).mut_args(loosen).mut_subcommands(like_helm)
+}
+
+/// The default of a switch that has a variable. To Helm, one that is empty or makes no sense is not set.
+pub fn switch_in(variable: &str) -> &'static str {
+    let is_on = env::var(variable).is_ok_and(|text| matches!(&*text, "1" | "t" | "T" | "true" | "True" | "TRUE"));
+    if is_on { "true" } else { "false" }
 }
 
 /// A command's flags, declared only once it is chosen. Declaring those of all takes longer than a small render.

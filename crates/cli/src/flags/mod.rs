@@ -16,10 +16,11 @@ use std::env;
 use std::path::PathBuf;
 
 pub use chart::{AccessFlags, ChartFlags, SourceFlags};
+use chartroom_agent::Connection;
 use chartroom_model::{Helm, ReleaseName, RenderOptions};
 use chartroom_value::HelmVersion;
 use clap::Args;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{OsStringValueParser, PossibleValuesParser, TypedValueParser};
 pub use cluster::ClusterFlags;
 pub use deploy::{ApplyFlags, DryRunFlag, ProposalFlags, SummaryFlags, WaitFlags};
 pub use fail_on::FailOn;
@@ -29,8 +30,6 @@ pub use render::RenderFlags;
 pub use review::{MergeFlags, ReportFlags, StrategyFlags};
 pub use share::ShareFlags;
 pub use values::{ValueFlags, read_files, values_spec};
-
-use crate::kubeconfig;
 
 /// The flags that may come before the command too.
 #[derive(Args)]
@@ -43,13 +42,13 @@ pub struct GlobalFlags {
     #[arg(short, long, global = true, env = "HELM_NAMESPACE")]
     namespace: Option<String>,
     /// The kubeconfig file [default: $KUBECONFIG, or ~/.kube/config]
-    #[arg(long, global = true, value_name = "FILE")]
+    #[arg(long, global = true, value_name = "FILE", value_parser = OsStringValueParser::new().map(PathBuf::from))]
     kubeconfig: Option<PathBuf>,
     /// The kubeconfig's context to use
     #[arg(long, global = true, value_name = "NAME", env = "HELM_KUBECONTEXT")]
     kube_context: Option<String>,
     /// Print more: rendered text that is not valid YAML, and each step in a cluster
-    #[arg(long, global = true)]
+    #[arg(long, global = true, default_value = habits::switch_in("HELM_DEBUG"))]
     pub debug: bool,
 }
 
@@ -107,8 +106,15 @@ impl GlobalFlags {
 
     /// The name of the Kubernetes context.
     pub fn context(&self) -> Option<String> {
-        let given = self.kube_context.clone().filter(|name| !name.is_empty());
-        given.or_else(|| kubeconfig::current_context(self.kubeconfig.as_deref()))
+        self.connection().context_name()
+    }
+
+    fn connection(&self) -> Connection {
+        Connection {
+            kubeconfig: self.kubeconfig.clone().filter(|path| !path.as_os_str().is_empty()),
+            context: self.kube_context.clone().filter(|name| !name.is_empty()),
+            ..Connection::default()
+        }
     }
 
     pub fn names_namespace(&self) -> bool {
@@ -117,7 +123,7 @@ impl GlobalFlags {
 
     pub fn namespace(&self) -> Option<String> {
         let given = self.namespace.clone().filter(|name| !name.is_empty());
-        given.or_else(|| kubeconfig::namespace(self.kubeconfig.as_deref(), self.kube_context.as_deref()))
+        given.or_else(|| self.connection().namespace())
     }
 }
 

@@ -1,6 +1,5 @@
 //! Charts in OCI registries.
 
-mod challenge;
 mod credentials;
 mod session;
 
@@ -8,16 +7,19 @@ use anyhow::{Context, Result, ensure};
 use chartroom_chart::choose_version;
 use chartroom_template::semver::Version;
 use serde::Deserialize;
-use session::Session;
+use session::{MAX_DOCUMENT_SIZE, Session};
 
 use crate::cache::Digest;
-use crate::repository::newest;
-use crate::{Access, Archive, Client, OCI_SCHEME};
+use crate::client::{OCI_SCHEME, newest};
+use crate::http::Reply;
+use crate::{Access, Archive, Client};
 
-const MANIFEST_TYPE: &str = "application/vnd.oci.image.manifest.v1+json";
+const MANIFEST_TYPES: [&str; 2] =
+    ["application/vnd.oci.image.manifest.v1+json", "application/vnd.oci.image.index.v1+json"];
 const CONFIG_TYPE: &str = "application/vnd.cncf.helm.config.v1+json";
 const CHART_TYPES: [&str; 2] = ["application/vnd.cncf.helm.chart.content.v1.tar+gzip", "application/tar+gzip"];
-const MAX_DOCUMENT_SIZE: u64 = 4 << 20;
+/// The most manifests that are read in search of the chart behind an index.
+const MAX_MANIFESTS: usize = 64;
 const MAX_TAG_PAGES: usize = 1000;
 
 /// `oci://HOST/PATH[:TAG][@DIGEST]`
@@ -46,11 +48,12 @@ impl<'a> Name<'a> {
     }
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
+/// An image manifest has the first two, and an image index the last.
+#[derive(Deserialize)]
 struct Manifest {
-    config: Descriptor,
-    layers: Vec<Descriptor>,
+    config: Option<Descriptor>,
+    layers: Option<Vec<Descriptor>>,
+    manifests: Option<Vec<Descriptor>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -80,14 +83,21 @@ pub(crate) fn pull(client: &Client, reference: &str, version: &str, access: &Acc
         }
     };
     let pulled = format!("{}/{}{label}", name.host, name.path);
-    let reply = session.get(&format!("manifests/{target}"), MANIFEST_TYPE, MAX_DOCUMENT_SIZE)?;
+    let reply = manifest(&mut session, &target)?;
     let announced = reply.header("docker-content-digest").and_then(|digest| Digest::parse(digest).ok());
     if let Some(digest) = name.digest.as_ref().or(announced.as_ref()) {
         digest.verify(&reply.body, &format!("the manifest of {pulled}"))?;
     }
-    let layer = chart_layer(&reply.body).with_context(|| format!("{pulled} is not a Helm chart"))?;
-    let get = || Ok(session.get(&format!("blobs/{layer}"), "*/*", client.sizes.chart)?.body);
-    let data = client.cached(&layer, &pulled, get)?;
+    let layer = chart_layer(&mut session, &reply.body, &pulled)?;
+    let data = match client.cached(&layer) {
+        Some(data) => data,
+        None => {
+            let data = session.get(&format!("blobs/{layer}"), "*/*", client.sizes.chart)?.body;
+            layer.verify(&data, &pulled)?;
+            client.cache(&layer, &data);
+            data
+        }
+    };
     client.note(&format!("Pulled: {pulled}"));
     client.note(&format!("Digest: {}", Digest::of(&reply.body)));
     let chart = name.path.rsplit('/').next().unwrap_or_default();
@@ -121,7 +131,7 @@ fn choose(client: &Client, session: &mut Session<'_>, wanted: &str) -> Result<St
 /// Beside a digest, a tag need not exist. If it does, it must agree.
 fn check_tag(session: &mut Session<'_>, version: &str, digest: &Digest) -> Result<()> {
     if Version::parse(version).is_ok()
-        && let Ok(reply) = session.get(&format!("manifests/{}", as_tag(version)), MANIFEST_TYPE, MAX_DOCUMENT_SIZE)
+        && let Ok(reply) = manifest(session, &as_tag(version))
     {
         let tagged = Digest::of(&reply.body);
         ensure!(tagged == *digest, "chart reference digest mismatch: {tagged} is not {digest}");
@@ -129,12 +139,29 @@ fn check_tag(session: &mut Session<'_>, version: &str, digest: &Digest) -> Resul
     Ok(())
 }
 
-fn chart_layer(manifest: &[u8]) -> Result<Digest> {
-    let Manifest { config, layers } = serde_json::from_slice(manifest)?;
-    ensure!(config.media_type == CONFIG_TYPE, "could not load config with mediatype {CONFIG_TYPE}");
-    let layer = layers.iter().rfind(|layer| CHART_TYPES.contains(&&*layer.media_type));
-    let missing = || format!("manifest does not contain a layer with mediatype {}", CHART_TYPES[0]);
-    Digest::parse(&layer.with_context(missing)?.digest)
+fn manifest(session: &mut Session<'_>, target: &str) -> Result<Reply> {
+    session.get(&format!("manifests/{target}"), &MANIFEST_TYPES.join(", "), MAX_DOCUMENT_SIZE)
+}
+
+/// The archive's digest. An index may list signatures and images beside the chart; of several charts the last counts.
+fn chart_layer(session: &mut Session<'_>, root: &[u8], pulled: &str) -> Result<Digest> {
+    let no_chart = || format!("{pulled} is not a Helm chart");
+    let mut text = root.to_vec();
+    let mut unread = Vec::new();
+    for _ in 0..MAX_MANIFESTS {
+        let Manifest { config, layers, manifests } = serde_json::from_slice(&text).with_context(no_chart)?;
+        if config.is_some_and(|config| config.media_type == CONFIG_TYPE) {
+            let layer = layers.iter().flatten().rfind(|layer| CHART_TYPES.contains(&&*layer.media_type));
+            let missing = || format!("manifest does not contain a layer with mediatype {}", CHART_TYPES[0]);
+            return Digest::parse(&layer.with_context(missing).with_context(no_chart)?.digest);
+        }
+        unread.extend(manifests.into_iter().flatten().filter(|listed| MANIFEST_TYPES.contains(&&*listed.media_type)));
+        let next = unread.pop().with_context(|| format!("could not load config with mediatype {CONFIG_TYPE}"));
+        let digest = Digest::parse(&next.with_context(no_chart)?.digest)?;
+        text = manifest(session, &digest.to_string())?.body;
+        digest.verify(&text, &format!("a manifest of {pulled}"))?;
+    }
+    anyhow::bail!("{pulled} has no chart among its first {MAX_MANIFESTS} manifests")
 }
 
 fn tagged_versions(session: &mut Session<'_>) -> Result<Vec<String>> {

@@ -3,14 +3,18 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, bail};
+use chartroom_net::http::StatusCode;
 use serde::Deserialize;
-use ureq::http::StatusCode;
 use url::Url;
 
 use super::credentials::{self, Credential, DOCKER_HUB};
-use super::{MAX_DOCUMENT_SIZE, challenge};
 use crate::http::{self, Get, Http, Reply, is_same_server};
 use crate::{Access, Client};
+
+pub(super) const MAX_DOCUMENT_SIZE: u64 = 4 << 20;
+/// The public registries whose token service has another host name.
+const TOKEN_HOSTS: [(&str, &str); 2] =
+    [("registry-1.docker.io", "auth.docker.io"), ("registry.gitlab.com", "gitlab.com")];
 
 pub(super) struct Session<'a> {
     client: &'a Client,
@@ -48,8 +52,7 @@ impl<'a> Session<'a> {
     fn send(&self, get: Get<'_>) -> Result<Reply> {
         let authorization = self.authorization.as_deref().filter(|_| is_same_server(&self.base, get.url));
         self.http.send(&Get { authorization, ..get }).map_err(|error| {
-            // This is how rustls sees an answer in plain HTTP.
-            let is_plain = format!("{error:#}").contains("InvalidContentType");
+            let is_plain = matches!(error.downcast_ref(), Some(chartroom_net::Error::NotTls));
             if is_plain { error.context("the registry does not use TLS; pass --plain-http") } else { error }
         })
     }
@@ -67,12 +70,13 @@ impl<'a> Session<'a> {
     fn log_in(&mut self, challenge: &str) -> Result<Option<String>> {
         let credential = match self.access.login() {
             Some(login) => Some(Credential::Login(login)),
-            None => credentials::stored(&self.client.paths, self.host)?,
+            None => credentials::stored(self.client, self.host)?,
         };
         if credential.is_none() {
             self.advice = format!("; pass --username and --password, or run 'helm registry login {}'", self.host);
         }
-        Ok(match (credential, challenge::bearer(challenge)) {
+        Ok(match (credential, bearer(challenge)) {
+            (Some(Credential::AccessToken(token)), Some(_)) => Some(format!("Bearer {token}")),
             (credential, Some(parameters)) => Some(format!("Bearer {}", self.token(credential, &parameters)?)),
             (Some(Credential::Login(login)), None) => Some(login.header()),
             (_, None) => None,
@@ -86,8 +90,7 @@ impl<'a> Session<'a> {
             access_token: Option<String>,
         }
         let (mut realm, _) = http::parse_url(challenge.get("realm").context("the registry names no token service")?)?;
-        if !self.access.pass_credentials && !challenge::is_own_realm(&self.base, &realm) && credential.take().is_some()
-        {
+        if !self.access.pass_credentials && !is_own_realm(&self.base, &realm) && credential.take().is_some() {
             let service = http::shown(&realm);
             self.advice = format!("; credentials go to the token service at {service} only with --pass-credentials");
         }
@@ -108,5 +111,41 @@ impl<'a> Session<'a> {
             .context("the token service's answer is not valid")?;
         let tokens = [grant.access_token, grant.token];
         tokens.into_iter().flatten().find(|token| !token.is_empty()).context("the token service gave no token")
+    }
+}
+
+/// The parameters of a `WWW-Authenticate: Bearer` header.
+fn bearer(header: &str) -> Option<BTreeMap<String, String>> {
+    let challenges = http_auth::parse_challenges(header).ok()?;
+    let bearer = challenges.iter().find(|challenge| challenge.scheme.eq_ignore_ascii_case("bearer"))?;
+    Some(bearer.params.iter().map(|(name, value)| (name.to_ascii_lowercase(), value.to_unescaped())).collect())
+}
+
+/// Whether the token service at `realm` is the registry's own. It often has a port of its own.
+fn is_own_realm(registry: &Url, realm: &Url) -> bool {
+    let hosts = (registry.host_str().unwrap_or_default(), realm.host_str().unwrap_or_default());
+    let drops_tls = registry.scheme() == "https" && realm.scheme() != "https";
+    !drops_tls && (hosts.0 == hosts.1 || TOKEN_HOSTS.contains(&hosts))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_quoted_and_bare_parameters() {
+        let found = bearer(r#"bearer Realm="https://a.test/t?x=1", service=a.test,scope="repository:a:pull,push""#);
+        let expected = [("realm", "https://a.test/t?x=1"), ("scope", "repository:a:pull,push"), ("service", "a.test")];
+        assert_eq!(found, Some(expected.map(|(name, value)| (name.into(), value.into())).into()));
+        assert_eq!(bearer(r#"Basic realm="x""#), None);
+    }
+
+    #[test]
+    fn a_realm_is_trusted_on_the_same_host_with_no_less_tls() {
+        let own = |registry, realm| is_own_realm(&Url::parse(registry).unwrap(), &Url::parse(realm).unwrap());
+        assert!(own("https://a.test:5000", "https://a.test/token"));
+        assert!(own("https://registry-1.docker.io", "https://auth.docker.io/token"));
+        assert!(!own("https://a.test", "http://a.test/token"));
+        assert!(!own("https://a.test", "https://auth.docker.io/token"));
     }
 }

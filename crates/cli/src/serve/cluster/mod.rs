@@ -30,11 +30,11 @@ const JSON_GROWTH: u64 = 4;
 const PLAIN_CAUSES: [(&str, &str); 7] = [
     ("no current context", "the kubeconfig has no current context"),
     ("failed to read kubeconfig", "the kubeconfig cannot be read"),
-    ("auth exec", "the kubeconfig's credential plugin failed"),
+    ("credential plugin", "the kubeconfig's credential plugin failed"),
     ("Connection refused", "the connection was refused"),
     ("certificate", "a certificate was not accepted"),
-    ("dns error", "its name was not found"),
-    ("no answer within", "it does not answer"),
+    ("failed to lookup address", "its name was not found"),
+    ("no answer in time", "it does not answer"),
 ];
 
 pub struct Agent {
@@ -120,8 +120,7 @@ pub(super) fn problem(error: &anyhow::Error) -> Problem {
         return Problem { findings, ..Problem::new(message) };
     };
     let advice = in_cluster.advice.as_ref().map(|advice| format!("\n{advice}")).unwrap_or_default();
-    // A plugin that fails during a `lookup` is reported by the template.
-    if in_cluster.kind != ErrorKind::Connection && !message.contains("auth exec") {
+    if in_cluster.kind != ErrorKind::Connection {
         return Problem { findings: in_cluster.findings.clone(), ..Problem::new(message + &advice) };
     }
     report::error(error);

@@ -3,6 +3,7 @@
 mod cases;
 mod commands;
 mod explanations;
+mod fixing;
 mod generated;
 mod limits;
 mod manual;

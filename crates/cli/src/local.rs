@@ -9,6 +9,7 @@ use chartroom_chart::{File, Ignore, SizeLimits, unpack};
 use chartroom_model::NamedFile;
 use chartroom_remote::Client;
 use chartroom_remote::Destination;
+use chartroom_session::Fixed;
 use chartroom_share::{Document, MAX_FILE_BYTES, is_review};
 use chartroom_sources::{FileTree, Found};
 
@@ -173,5 +174,13 @@ pub fn save_edited(originals: &[NamedFile], edited: &[NamedFile]) -> Result<()> 
             return Err(error);
         }
     }
+    Ok(())
+}
+
+/// Saves the files of `fixed` in place of `files`, and tells of each fix.
+pub fn save_fixed(files: &mut Vec<NamedFile>, fixed: Fixed) -> Result<()> {
+    save_edited(files, &fixed.files)?;
+    report::fixed(&fixed.made);
+    *files = fixed.files;
     Ok(())
 }

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use crate::objects::{Object, Objects};
+use crate::paths::sorted_set;
 
 /// How two renders differ.
 #[derive(Clone, Default)]
@@ -39,6 +40,13 @@ impl Effect {
         }
         effect.lines.sort();
         effect
+    }
+
+    /// The objects that came, went or changed.
+    pub fn touched(&self) -> Vec<Rc<str>> {
+        sorted_set(
+            self.objects.iter().map(|(_, label)| label).chain(self.lines.iter().map(|(_, label, ..)| label)).cloned(),
+        )
     }
 
     pub fn is_empty(&self) -> bool {

@@ -1,9 +1,13 @@
-//! Carries moves out in the user's files, of which several may set one key.
+//! Carries moves out in the user's files, of which several may set one key, and tells how they changed.
+
+use std::ops::Range;
 
 use chartroom_chart::{SourceKind, UserValues};
-use chartroom_explain::{Move, OldKey, ValuesEditor, Write, entry_at};
-use chartroom_model::{At, Content, NamedFile, Problem};
+use chartroom_explain::{Edit, Move, OldKey, ValuesEditor, Write, entry_at};
+use chartroom_model::{At, Content, NamedFile, Problem, TextEdit};
 use chartroom_value::{HelmVersion, Origin};
+use imara_diff::{Algorithm, Diff, InternedInput};
+use sha2::{Digest, Sha256};
 
 use crate::paths::value_at;
 
@@ -74,4 +78,34 @@ impl<'a> Files<'a> {
         };
         Some(Move { from: edit.from.clone(), writes, old_key })
     }
+}
+
+/// `edit` of `file`, as a fix has it.
+pub fn text_edit(file: &NamedFile, Edit { range, text }: Edit) -> TextEdit {
+    let sha256 = Sha256::digest(file.content.bytes()).iter().map(|byte| format!("{byte:02x}")).collect();
+    TextEdit { file: file.name.clone(), sha256, start: range.start, end: range.end, text }
+}
+
+/// The bytes of the lines that differ, in `old` and in `new`.
+fn changed_lines(old: &str, new: &str) -> Vec<[Range<usize>; 2]> {
+    let starts = |text: &str| {
+        [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).chain([text.len()]).collect::<Vec<_>>()
+    };
+    let starts = [old, new].map(starts);
+    let input = InternedInput::new(old, new);
+    let mut diff = Diff::compute(Algorithm::Histogram, &input);
+    diff.postprocess_lines(&input);
+    let bytes = |side: usize, lines: Range<u32>| starts[side][lines.start as usize]..starts[side][lines.end as usize];
+    diff.hunks().map(|hunk| [bytes(0, hunk.before), bytes(1, hunk.after)]).collect()
+}
+
+/// The edits that turn `old` into `new`. They leave out what a line still ends with, which may be a secret.
+pub fn text_edits(old: &NamedFile, new: &NamedFile) -> Vec<TextEdit> {
+    let (Content::Text(before), Content::Text(after)) = (&old.content, &new.content) else { return Vec::new() };
+    let edit = |[gone, came]: [Range<usize>; 2]| {
+        let pairs = before[gone.clone()].chars().rev().zip(after[came.clone()].chars().rev());
+        let kept: usize = pairs.take_while(|(one, other)| one == other).map(|(letter, _)| letter.len_utf8()).sum();
+        text_edit(old, Edit { range: gone.start..gone.end - kept, text: after[came.start..came.end - kept].into() })
+    };
+    changed_lines(before, after).into_iter().map(edit).collect()
 }

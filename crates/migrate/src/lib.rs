@@ -5,6 +5,7 @@
 
 mod effect;
 mod files;
+mod fixes;
 mod keys;
 mod markers;
 mod objects;
@@ -16,6 +17,8 @@ mod search;
 
 use chartroom_explain::Renderer;
 use chartroom_model::{NamedFile, Problem};
+
+pub use fixes::{Fixer, Remedy};
 pub use report::{MigratedValue, Migration, Outcome, Progress};
 pub use search::Unrenderable;
 

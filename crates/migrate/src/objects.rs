@@ -12,7 +12,7 @@ use base64::prelude::BASE64_STANDARD;
 use bstr::ByteSlice;
 use chartroom_chart::{Output, split_documents};
 use chartroom_value::{HelmVersion, Origin, Value, go, yaml};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::markers::{Markers, printed};
 use crate::paths::{likeness, overlap, sorted_set, words};
@@ -42,6 +42,8 @@ pub struct Object {
     pub is_paired: bool,
     /// The texts at each field. The items of a list go by their names, and those with none share `[]`.
     pub fields: FxHashMap<Rc<str>, Vec<String>>,
+    /// The fields that hold a number or a boolean.
+    pub typed_fields: FxHashSet<Rc<str>>,
     /// Whether it may have a marker.
     pub is_marked: bool,
 }
@@ -126,7 +128,12 @@ impl Reader {
         let mut partners: Vec<_> = documents.iter().map(|new| left.remove(&new.label).cloned()).collect();
         let mut pairs = Vec::new();
         for (index, new) in documents.iter().enumerate().filter(|(index, _)| partners[*index].is_none()) {
-            let related = left.values().filter(|old| family(&old.kind) == family(&new.kind));
+            // If both charts have objects of both names, these are two components, and not one that was renamed.
+            let is_in_old = self.old.0.values().any(|old| old.document.name() == new.name());
+            let is_other = |old: &Document| {
+                is_in_old && old.name() != new.name() && documents.iter().any(|it| it.name() == old.name())
+            };
+            let related = left.values().filter(|old| family(&old.kind) == family(&new.kind) && !is_other(old));
             pairs.extend(related.map(|old| (old.likeness(new), index, &old.label)));
         }
         pairs.sort_by(|one, other| other.0.total_cmp(&one.0));
@@ -181,10 +188,17 @@ fn name_of(item: &Value, markers: &Markers) -> Option<String> {
 impl Object {
     fn new(document: &Rc<Document>, partner: Option<&Document>, markers: &Markers) -> Self {
         let is_secret = document.kind == "Secret";
-        let mut flattener = Flattener { markers, is_secret, field: String::new(), fields: FxHashMap::default() };
+        let mut flattener = Flattener {
+            markers,
+            is_secret,
+            field: String::new(),
+            fields: FxHashMap::default(),
+            typed_fields: FxHashSet::default(),
+        };
         flattener.add(&document.data, partner.map(|partner| partner.data.clone()));
         let is_marked = is_secret || markers.may_be_in(&document.text);
-        Self { document: document.clone(), is_paired: partner.is_some(), fields: flattener.fields, is_marked }
+        let Flattener { fields, typed_fields, .. } = flattener;
+        Self { document: document.clone(), is_paired: partner.is_some(), fields, typed_fields, is_marked }
     }
 }
 
@@ -193,6 +207,7 @@ struct Flattener<'a> {
     is_secret: bool,
     field: String,
     fields: FxHashMap<Rc<str>, Vec<String>>,
+    typed_fields: FxHashSet<Rc<str>>,
 }
 
 impl Flattener<'_> {
@@ -224,7 +239,11 @@ impl Flattener<'_> {
                     self.field.truncate(length);
                 }
             }
-            scalar => self.add_text(printed(scalar).unwrap_or_else(|| go::display(scalar).to_string())),
+            Value::Str(text) => self.add_text(text.to_string()),
+            scalar => {
+                self.typed_fields.insert(self.field.as_str().into());
+                self.add_text(printed(scalar).unwrap_or_else(|| go::display(scalar).to_string()));
+            }
         }
     }
 

@@ -85,6 +85,12 @@ impl<'a> Renders<'a> {
         self.read(self.run(values, false, false), markers)
     }
 
+    /// What the templates would be given.
+    pub fn computed(&self, values: &Map) -> Option<Map> {
+        let history = &mut History::default();
+        coalesce(&resolve(self.renderer.chart, values, &self.renderer.options, history).ok()?, values, history).ok()
+    }
+
     pub fn traced(&self, values: &Map) -> Option<Traced> {
         self.run(values, true, false).ok()
     }

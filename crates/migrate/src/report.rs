@@ -32,18 +32,30 @@ pub struct MigratedValue {
     pub is_open: bool,
 }
 
-/// What can become of a value.
+/// What can become of a value, from the least to the most worth knowing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Outcome {
     /// The new chart reads it from the same key.
     Kept,
-    /// Other keys put it where it was.
-    Moved,
     /// The new chart renders the same without it, or it never had an effect.
     Unneeded,
+    /// Other keys put it where it was.
+    Moved,
     /// No key was found that does what it did.
     NoHome,
+}
+
+impl Outcome {
+    /// Its name for people.
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Kept => "kept",
+            Self::Unneeded => "not needed",
+            Self::Moved => "moved",
+            Self::NoHome => "no home",
+        }
+    }
 }
 
 /// How far a migration has come.

@@ -151,6 +151,9 @@ pub struct Fix {
     pub title: String,
     /// The edits. There are none where their text would show a secret.
     pub edits: Vec<TextEdit>,
+    /// Whether it switches a feature on. That is the user's decision, so `--fix` leaves it.
+    #[serde(default, rename = "switchesOn", skip_serializing_if = "std::ops::Not::not")]
+    pub switches_on: bool,
 }
 
 /// New text for a range of bytes in a file.

@@ -2,13 +2,14 @@
 
 use std::cell::LazyCell;
 use std::collections::BTreeSet;
+use std::ops::Deref;
 
 use chartroom_chart::{Options, Render, UserValues, ValuePath};
 use chartroom_explain::{Explainer, Unused, entry_at, keys, leaves};
 use chartroom_model::words::{names, quote};
 use chartroom_model::{At, Finding, FindingKind, ObjectRef, Severity, Strategy};
 use chartroom_secrets::{Place, each_leaf};
-use chartroom_value::{Map, Value};
+use chartroom_value::{Entry, Map, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::json;
 
@@ -129,9 +130,60 @@ impl<'a> ValueComparison<'a> {
         let evidence =
             LazyCell::new(|| Evidence { new_settings: self.new_settings(), departures: departures(objects) });
         let is_read = |it: &Finding| !unused.iter().any(|unused| Some(unused.path.to_string()) == it.path);
-        self.findings_with(
+        let mut findings = self.findings_with(
             unused.iter().filter_map(|it| self.unread(it, &evidence)).chain(self.retyped().filter(is_read)),
-        )
+        );
+        let moved = self.moved(&unused, &evidence);
+        findings
+            .retain(|it| it.kind != FindingKind::DroppedValue || it.path.as_ref().is_none_or(|it| !moved.contains(it)));
+        findings
+    }
+
+    /// The installed values that the user has taken from a key that the new chart lacks, and given to one that it reads.
+    fn moved<'e>(&self, unused: &[Unused], evidence: &impl Deref<Target = Evidence<'e>>) -> FxHashSet<String> {
+        let Some(computed) = self.new.render.computed_values.as_ref().filter(|_| !self.installed.is_same_chart) else {
+            return FxHashSet::default();
+        };
+        let user = &self.new.render.user_values;
+        let is_new = |(path, entry): &(ValuePath, Entry)| {
+            !same(value_at(&self.new.installed_values, path).as_ref(), Some(&entry.value))
+                && unused.iter().all(|it| it.path != *path)
+        };
+        let mut spare: Vec<_> =
+            leaves(user).into_iter().filter(is_new).map(|(_, it)| (texts_in(&json!(it.value)), true)).collect();
+        let mut moved = FxHashSet::default();
+        let mut switches = Vec::new();
+        for (path, Entry { value, .. }) in leaves(&self.new.installed_values) {
+            if value_at(computed, &path).is_some_and(|now| now.kind() == value.kind())
+                || same(value_at(user, &path).as_ref(), Some(&value))
+            {
+                continue;
+            }
+            if matches!(value, Value::Bool(_)) {
+                switches.extend(self.had_effect(&path).then(|| path.to_string()));
+                continue;
+            }
+            let texts = texts_in(&json!(value));
+            // An image may have been split into its parts, or joined from them.
+            let is_part = |part: &str, whole: &str| {
+                part == whole || whole.split([':', '/', '@']).any(|it| part.split('/').next() == Some(it))
+            };
+            let mut has_heir = false;
+            for (new, is_spare) in &mut spare {
+                if new.iter().any(|new| texts.iter().any(|old| is_part(old, new) || is_part(new, old))) {
+                    *is_spare = false;
+                    has_heir = true;
+                }
+            }
+            if has_heir && !texts.iter().any(|text| evidence.departures.contains_key(text)) {
+                moved.insert(path.to_string());
+            }
+        }
+        // A switch may be inverted or become a choice, so only their number can be compared.
+        if switches.len() <= spare.iter().filter(|(_, is_spare)| *is_spare).count() {
+            moved.extend(switches);
+        }
+        moved
     }
 
     /// What can be said when the new side does not render. Only its defaults then tell which keys it still reads.

@@ -108,6 +108,13 @@ impl Installed {
         })
     }
 
+    /// The chart of the last revision that brought one.
+    pub fn chart(&self) -> Option<&Rc<Chart>> {
+        let upgrade =
+            |step: &HistoryStep| if let HistoryStep::Upgrade { chart, .. } = step { Some(*chart) } else { None };
+        self.charts.get(self.spec.steps.iter().rev().find_map(upgrade).or(self.spec.chart)?)
+    }
+
     /// Whether the new chart stands in for the installed one.
     pub fn borrows_chart(&self) -> bool {
         matches!(self.start, Start::Chart(..)) && self.spec.chart.is_none()

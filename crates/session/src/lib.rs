@@ -7,6 +7,7 @@
 //! | Review an upgrade offline | [`Reviewer::review`] |
 //! | Review one against a cluster | [`Job::plan`], which the former calls too |
 //! | Move values to a new chart version | [`migrate()`] |
+//! | Offer fixes, or make them | [`Job::findings_with_fixes`], [`Reviewer::review_with_fixes`], [`fix`], [`Reviewer::fix`] |
 //! | Pass a review on | [`portable`], [`send`], [`receive`], [`restore`] |
 //! | Say what went wrong | [`Failure::explain`] |
 //!
@@ -16,6 +17,7 @@ mod charts;
 mod contents;
 mod failure;
 mod fingerprints;
+mod fixes;
 mod installed;
 mod job;
 mod migrate;
@@ -28,6 +30,7 @@ mod trial;
 pub use chartroom_migrate::{MigratedValue, Migration, Outcome, Progress};
 pub use charts::{editable, helm_version, load_chart, load_files, load_spec_files};
 pub use failure::Failure;
+pub use fixes::{Chosen, Fixed, fix};
 pub use job::{Job, user_values};
 pub use migrate::migrate;
 pub use plan::{Against, ReviewOptions, asked_merge, merge_flags};

@@ -125,7 +125,7 @@ impl Reviewer {
     }
 
     /// `answers` are those of a dry run that are to overrule the prediction.
-    fn plan(
+    pub(crate) fn plan(
         &mut self,
         chart: &Rc<Chart>,
         spec: &UpgradeSpec,
@@ -141,6 +141,17 @@ impl Reviewer {
         plan.review.assumptions.splice(..0, assumptions);
         plan.review.take_dry_run(answers, |finding| plan.mask.finding(finding));
         Ok(plan)
+    }
+
+    /// The new side, with the installed chart if there is one.
+    pub(crate) fn sides(
+        &mut self,
+        chart: &Rc<Chart>,
+        spec: &UpgradeSpec,
+        show_secrets: bool,
+    ) -> Result<(Job, Option<Rc<Chart>>), Problem> {
+        let (job, resolved) = self.prepare(chart, spec, show_secrets)?;
+        Ok((job, resolved.installed.chart().cloned()))
     }
 
     /// The new side, under the name that the installed side gives the release.

@@ -4,11 +4,11 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use chartroom_model::{Finding, Problem, Severity};
-use chartroom_session::Job;
+use chartroom_session::{Chosen, Job, fix};
 use clap::{Args, ValueEnum};
 
 use crate::flags::{FailOn, GlobalFlags, RenderFlags};
-use crate::report;
+use crate::{host, local, report};
 
 #[derive(Args)]
 pub struct Check {
@@ -17,6 +17,9 @@ pub struct Check {
     strict: bool,
     #[command(flatten)]
     fail_on: FailOn,
+    /// First make the proven fixes in the -f files, except those that switch a feature on
+    #[arg(long)]
+    fix: bool,
     /// The format to print
     #[arg(short, long, value_name = "FORMAT", default_value = "text")]
     output: Format,
@@ -51,7 +54,17 @@ impl Check {
     }
 
     fn findings(&self, global: &GlobalFlags) -> Result<Vec<Finding>> {
-        let (findings, render) = self.render.job(global, Job::new)?.findings(self.show_secrets);
+        if self.fix {
+            local::check_editable(self.render.values.files())?;
+        }
+        let (chart, mut spec) = self.render.read(global)?;
+        let env = host::env()?;
+        if self.fix {
+            let fixed = fix(&chart, &spec, &env, Chosen::All)?;
+            local::save_fixed(&mut spec.values.files, fixed)?;
+        }
+        let job = Job::new(chart, &spec, env).map_err(|failure| failure.explain(false))?;
+        let (findings, render) = job.findings_with_fixes(&spec.values, self.show_secrets);
         report::warnings(&render.history.warnings);
         Ok(findings)
     }

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use bstr::ByteSlice;
 use chartroom_chart::{Chart, unpack};
 use chartroom_model::{InstalledSpec, NamedFile, Problem, SetKind, Setting, UpgradeSpec, ValuesSpec};
-use chartroom_session::{Reviewer, load_chart, mark_seen};
+use chartroom_session::{Chosen, Reviewer, load_chart, mark_seen};
 use chartroom_value::yaml::Stream;
 use clap::Args;
 
@@ -25,6 +25,9 @@ const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 )))]
 #[command(mut_arg("is_upgrade", |arg| arg.hide(true)))]
 pub struct Diff {
+    /// First make the proven fixes in the -f files, except those that switch a feature on
+    #[arg(long)]
+    fix: bool,
     #[command(flatten)]
     render: RenderFlags,
     #[command(flatten)]
@@ -65,6 +68,9 @@ struct InstalledFlags {
 impl Diff {
     pub fn run(mut self, global: &GlobalFlags) -> Result<ExitCode> {
         let (old_name, old_flags) = self.render.take_old_chart(self.old.old_version.clone())?;
+        if self.fix {
+            local::check_editable(self.render.values.files())?;
+        }
         let discussion = self.share.discussion()?;
         let (chart, render) = self.render.read(global)?;
         let mut reviewer = Reviewer::new(host::env()?);
@@ -80,9 +86,13 @@ impl Diff {
             );
             installed.values = ValuesSpec::default();
         }
-        let spec =
+        let mut spec =
             UpgradeSpec { render, flags: self.merge.spec(self.strategy.strategy()), installed: installed.into() };
-        let review = reviewer.review(&chart, &spec, self.report.options(), &discussion.comments);
+        if self.fix {
+            let fixed = reviewer.fix(&chart, &spec, Chosen::All)?;
+            local::save_fixed(&mut spec.render.values.files, fixed)?;
+        }
+        let review = reviewer.review_with_fixes(&chart, &spec, self.report.options(), &discussion.comments, true);
         if let Err(Problem { review: Some(partial), .. }) = &review {
             self.report.print(partial)?;
         }

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use std::rc::Rc;
 
 use anyhow::{Result, ensure};
-use chartroom_session::{Migration, Outcome, Progress, migrate};
+use chartroom_session::{MigratedValue, Migration, Progress, migrate};
 use clap::Args;
 
 use crate::flags::{GlobalFlags, RenderFlags};
@@ -68,15 +68,9 @@ impl Migrate {
 fn account(migration: &Migration) -> String {
     let mut values: Vec<_> = migration.values.iter().collect();
     values.sort_by_key(|value| value.outcome);
-    let line = |value: &&chartroom_session::MigratedValue| {
-        let outcome = match value.outcome {
-            Outcome::Kept => "kept",
-            Outcome::Moved => "moved",
-            Outcome::Unneeded => "not needed",
-            Outcome::NoHome => "no home",
-        };
+    let line = |value: &&MigratedValue| {
         let place = value.at.as_ref().map(|at| format!(" ({at})")).unwrap_or_default();
-        format!("{outcome:>10}: {}{place}\n", value.message)
+        format!("{:>10}: {}{place}\n", value.outcome.label(), value.message)
     };
     values.iter().map(line).collect::<String>() + &migration.tally() + "\n"
 }

@@ -52,6 +52,9 @@ pub fn findings(findings: &[Finding]) -> String {
 /// The lines under a finding's message.
 pub fn details(finding: &Finding) -> String {
     let mut text: String = finding.at.iter().map(|at| format!("  at {at}\n")).collect();
+    if let Some(fix) = &finding.fix {
+        _ = writeln!(text, "  {}: {}", if fix.switches_on { "fix, if you want it" } else { "fix" }, fix.title);
+    }
     finding.excerpts.iter().for_each(|it| write_excerpt(&mut text, it));
     text
 }

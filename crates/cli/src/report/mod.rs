@@ -37,6 +37,12 @@ pub fn warnings(warnings: &[String]) {
     }
 }
 
+pub fn fixed(fixes: &[String]) {
+    for fix in fixes {
+        let _ = writeln!(io::stderr(), "Fixed {}", printable(fix));
+    }
+}
+
 /// A warning that must stand out in a long log.
 pub fn alarm(warning: &str) {
     let _ = writeln!(io::stderr(), "\nWARNING: {}\n", printable(warning));

@@ -46,6 +46,19 @@ pub struct Keys {
     indexes: FxHashMap<Vec<Step>, usize>,
 }
 
+impl Key {
+    /// A template tests for all choices but one, which a comment such as "Allowed values: a or b" may name.
+    fn add_listed_choices(&mut self) {
+        let listed = self.comment.rsplit_once(':').map_or("", |(_, listed)| listed);
+        let words: Vec<_> =
+            listed.split(|it: char| !it.is_alphanumeric()).filter(|it| !matches!(*it, "" | "or" | "and")).collect();
+        if self.choices.iter().any(|choice| words.contains(&&**choice)) {
+            let unknown: Vec<_> = words.into_iter().map(String::from).filter(|it| !self.choices.contains(it)).collect();
+            self.choices.extend(unknown);
+        }
+    }
+}
+
 impl Keys {
     pub fn new(renderer: &Renderer) -> Self {
         let mut keys = Self::default();
@@ -69,6 +82,7 @@ impl Keys {
         }
         conditions.iter().for_each(|path| _ = keys.add(&path.0));
         resolved.inspect(|chart| keys.add_templates(chart, &ValuePath::default(), renderer));
+        keys.all.iter_mut().filter(|key| !key.choices.is_empty()).for_each(Key::add_listed_choices);
         keys
     }
 

@@ -76,6 +76,13 @@ impl<'a> Ranker<'a> {
     }
 
     fn name(&self, path: &[Step]) -> Name {
+        // Every feature has an `enabled`, so a switch goes by the name of its feature.
+        let path = match path {
+            [feature @ .., Step::Key(last)] if !feature.is_empty() && matches!(&**last, "enabled" | "create") => {
+                feature
+            }
+            _ => path,
+        };
         Name([1, 2, path.len()].map(|count| self.words(keys_of(&path[path.len().saturating_sub(count)..]))))
     }
 
@@ -122,13 +129,23 @@ impl<'a> Ranker<'a> {
                 + self.overlap(&object_names, &name.0[2])
                 + labels.iter().map(|label| self.overlap(label, &name.0[0])).fold(0.0, f32::max);
             hinted -= 0.5 * f32::from(self.is_old[index]);
+            let is_switch = matches!(key.default, Value::Bool(_)) || !key.choices.is_empty();
+            hinted += f32::from(is_switch && matches!(value, Value::Bool(_)));
             if let Some(old) = old {
                 hinted += 0.4 * f32::from(old.default.is_truthy() && !old.has_children && old.default == key.default);
                 hinted += 0.6 * f32::from(!old.comment.is_empty() && old.comment == key.comment);
             }
             for reading in readings.iter().filter(|reading| can_take(key, reading, value)) {
                 let kinship = self.kinship(&reading.stem, name);
-                scored.push((4.0 * kinship + hinted - reading.penalty, kinship, key, reading));
+                // A block of settings seldom takes keys that it has no default for, unless the old one did too.
+                let is_closed =
+                    key.has_children && reading.penalty > 0.0 && !near.iter().any(|keys| keys.contains(&index));
+                scored.push((
+                    4.0 * kinship + hinted - reading.penalty - 0.6 * f32::from(is_closed),
+                    kinship,
+                    key,
+                    reading,
+                ));
             }
         }
         scored.retain(|(score, ..)| *score > 1.0);

@@ -24,6 +24,10 @@ pub struct Decision {
     pub words: String,
     /// How to change the files. It does nothing for a value that stays as it is.
     pub edit: Move,
+    /// The position of the first of the values that move together with it, or else its own.
+    pub leader: usize,
+    /// Whether its move sets a switch that the user did not have.
+    pub sets_switch: bool,
 }
 
 fn listed(names: impl IntoIterator<Item = impl ToString>) -> String {
@@ -127,17 +131,18 @@ impl Search<'_> {
             edit.old_key = OldKey::BecomesComment("the new chart does not accept this".into());
             words += ". The new chart does not accept it, so it is commented out";
         }
-        Decision { origin: setting.origin, outcome, words, edit }
+        let change = if let State::Changed(change) = &setting.state { Some(change) } else { None };
+        let leader = change.map_or(index, |change| change.settings[0]);
+        let sets_switch = change.is_some_and(|change| !change.switches.is_empty());
+        Decision { origin: setting.origin, outcome, words, edit, leader, sets_switch }
     }
 
     fn reason(&self, setting: &Setting) -> String {
         if let Some(rival) = &setting.rival {
             return format!("`{rival}` would do, but it has another value");
         }
-        let effect = setting.effect.clone().unwrap_or_default();
-        let changed =
-            effect.objects.iter().map(|(_, label)| label).chain(effect.lines.iter().map(|(_, label, ..)| label));
-        let objects = sorted_set(setting.places.keys().map(|place| &place.object).chain(changed));
+        let changed = setting.effect.as_ref().map(|effect| effect.touched()).unwrap_or_default();
+        let objects = sorted_set(setting.places.keys().map(|place| &place.object).chain(&changed));
         let named =
             listed(objects.iter().take(MAX_NAMED)) + if objects.len() > MAX_NAMED { ", among others" } else { "" };
         let present = setting.places.keys().find(|place| self.new.objects.0.contains_key(&place.object));

@@ -61,7 +61,7 @@ pub fn word_for(place: &Place) -> &str {
 fn reaches(landings: &Landings, place: &Place, old_separator: Option<char>) -> bool {
     landings.get(place).is_some_and(|separator| match (old_separator, *separator) {
         (None, Some(separator)) => !place.text.contains(separator),
-        (old, new) => old.is_some() == new.is_some(),
+        (old, new) => old == new,
     })
 }
 

@@ -18,6 +18,7 @@ use chartroom_explain::{Renderer, Write, leaves, remove_at};
 use chartroom_value::{Map, Origin, Value};
 
 pub use self::account::Decision;
+pub use self::gates::closed_switches;
 use crate::effect::Effect;
 use crate::keys::{Hints, Keys, Ranker, Reads};
 use crate::markers::can_mark;

@@ -43,6 +43,12 @@ impl Search<'_> {
     fn rebuild(&mut self, members: &[(&Seeker, &Place)]) -> Option<()> {
         let (_, place) = members.first()?;
         let whole = self.old.objects.texts(&place.object, &place.field).first()?.clone();
+        // Docker Hub is where an image with no registry comes from anyway.
+        let now = self.new.objects.texts(&place.object, &place.field).first()?;
+        let names_host = place.text.split_once('/').is_some_and(|(first, _)| first.contains(['.', ':']));
+        if !names_host && now.starts_with(&format!("docker.io/{}", place.text)) {
+            return None;
+        }
         let span = |(_, place): &(&Seeker, &Place)| {
             let start = whole.find(&format!("{}{}", place.before, place.text))? + place.before.len();
             Some(start..start + place.text.len())

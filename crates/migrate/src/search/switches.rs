@@ -24,6 +24,8 @@ const SIMILAR_EFFECT: f32 = 0.3;
 /// A key with the value that gives the wanted effect, and the render with it.
 struct Trial {
     agreement: f32,
+    /// The objects that the key bears on.
+    touched: Vec<Rc<str>>,
     change: Rc<Change>,
     values: Map,
     objects: Objects,
@@ -95,8 +97,15 @@ impl Search<'_> {
     fn best_trial(&mut self, index: usize, most: usize, hints: &Hints) -> Option<Trial> {
         let setting = &self.settings[index];
         let effect = setting.effect.clone()?;
-        let fields =
-            effect.lines.iter().map(|(_, object, field, _)| (&**object, field.rsplit('.').next().unwrap_or_default()));
+        // A file that began as a copy of the chart's own has many switches that the user never chose.
+        let is_default = self.old.keys.get(&setting.path.0).is_some_and(|key| key.default.same_data(&setting.value));
+        let most = if is_default { most / 2 } else { most };
+        let fields = effect.lines.iter().map(|(_, object, field, line)| {
+            // An argument or a line of a configuration file has its name in its text.
+            let first_word = line.trim_start_matches('-').split([' ', ':', '=']).next().unwrap_or_default();
+            let is_named = field.ends_with("[]") || line.contains([':', '=']);
+            (&**object, if is_named { first_word } else { field.rsplit('.').next().unwrap_or_default() })
+        });
         let places: Vec<_> =
             effect.objects.iter().map(|(_, label)| (&**label, "apiVersion")).chain(sorted_set(fields)).collect();
         let candidates = self.ranker.candidates(&setting.path, &setting.value, &places, hints);
@@ -104,16 +113,30 @@ impl Search<'_> {
             candidates.iter().flat_map(|it| self.spellings(setting, it).into_iter().map(|write| (write, it.kinship)));
         let options: Vec<_> =
             options.filter(|(write, _)| can_write(&self.new.values, write, setting, true)).take(most).collect();
-        let mut best: Option<Trial> = None;
+        let mut trials = Vec::new();
         for (write, kinship) in options {
             let least = if kinship >= CLOSE_KINSHIP { SIMILAR_EFFECT } else { SAME_EFFECT };
-            let trial = self.trial(index, &effect, write, kinship).filter(|trial| trial.agreement >= least);
-            best = [trial, best].into_iter().flatten().max_by(|one, other| one.agreement.total_cmp(&other.agreement));
-            if best.as_ref().is_some_and(|trial| trial.agreement >= SAME_EFFECT) {
+            trials.extend(self.trial(index, &effect, write, kinship).filter(|trial| trial.agreement >= least));
+            if trials.last().is_some_and(|trial| trial.agreement >= SAME_EFFECT) {
                 break;
             }
         }
-        best
+        trials.sort_by(|one, other| other.agreement.total_cmp(&one.agreement));
+        trials.into_iter().reduce(|best, other| self.together(&best, other).unwrap_or(best))
+    }
+
+    /// Both keys, if the old one has become one for each component, so that each has its own part of the effect.
+    fn together(&self, best: &Trial, other: Trial) -> Option<Trial> {
+        if !best.touched.iter().all(|object| !other.touched.contains(object)) {
+            return None;
+        }
+        let writes = [&best.change.writes[..], &other.change.writes].concat();
+        let change = Rc::new(Change { settings: best.change.settings.clone(), writes, ..Change::default() });
+        let values = self.values_after(std::slice::from_ref(&change));
+        let objects =
+            self.new.renders.objects(&values).filter(|objects| self.proofs.iter().all(|it| it.holds(objects)))?;
+        let touched = [&best.touched[..], &other.touched].concat();
+        Some(Trial { agreement: best.agreement, touched, change, values, objects })
     }
 
     /// The values to try at a candidate key: the opposite of a switch's default, or each choice of a text.
@@ -147,9 +170,11 @@ impl Search<'_> {
         let observed = Effect::between(&self.new.objects, &objects);
         let agreement = effect.agreement(&observed, false);
         let reversed = effect.agreement(&observed, true);
+        let touched = observed.touched();
         if agreement > reversed {
             return self.proofs.iter().all(|it| it.holds(&objects)).then_some(Trial {
                 agreement,
+                touched,
                 change: forward,
                 values,
                 objects,
@@ -166,6 +191,7 @@ impl Search<'_> {
             (reversed >= SIMILAR_EFFECT && reversed > agreement).then(|| self.new.renders.objects(&values))??;
         self.proofs.iter().all(|it| it.holds(&objects)).then_some(Trial {
             agreement: reversed,
+            touched,
             change: backward,
             values,
             objects,

@@ -216,3 +216,15 @@ fn the_account_quotes_no_value() {
     );
     assert!(!restores(&folder, "auth:\n  password: Tr0ub4dor-3\n").contains("Tr0ub4dor"));
 }
+
+#[test]
+fn a_count_that_the_chart_loops_over_is_moved() {
+    let peers = |key: &str| {
+        format!(
+            "  {{{{- $all := \"\" }}}}{{{{ range until (int .Values.{key}) }}}}{{{{ $all = print $all \"peer\" . }}}}{{{{ end }}}}\n  peers: {{{{ $all }}}}"
+        )
+    };
+    let folder =
+        charts(("replicas: 1\n", &peers("replicas")), ("replicaCount: 1\n", &peers("replicaCount")), "replicas: 3\n");
+    restores(&folder, "replicaCount: 3\n");
+}

@@ -14,6 +14,11 @@ use crate::paths::{is_taken, value_at};
 /// How many required values a chart may lack before it is given up on.
 const MAX_STAND_INS: usize = 12;
 
+/// The steps and bytes that are enough for most charts, and how much more than enough a marked render may take.
+const USUAL_STEPS: u64 = 1_000_000;
+const USUAL_BYTES: u64 = 32 << 20;
+const HEADROOM: u64 = 4;
+
 /// A traced render, as far as it got.
 pub struct Traced {
     pub execution: Execution,
@@ -34,6 +39,8 @@ pub struct Renders<'a> {
     pub stand_ins: Vec<Write>,
     /// What the schema finds wrong even with no values, such as a required key.
     tolerated: Vec<ValuePath>,
+    /// How many times the usual steps and bytes a marked render may take.
+    allowance: u64,
     reader: RefCell<Reader>,
     /// Called before each render.
     on_render: &'a dyn Fn(),
@@ -44,12 +51,39 @@ impl<'a> Renders<'a> {
     pub fn new(renderer: &'a Renderer<'a>, old: Objects, on_render: &'a dyn Fn()) -> Self {
         let mut reader = Reader::default();
         reader.old = old;
-        Self { renderer, stand_ins: Vec::new(), tolerated: Vec::new(), reader: reader.into(), on_render }
+        Self {
+            renderer,
+            stand_ins: Vec::new(),
+            tolerated: Vec::new(),
+            allowance: HEADROOM,
+            reader: reader.into(),
+            on_render,
+        }
     }
 
     fn run(&self, values: &Map, trace: bool, checks_schema: bool) -> Result<Traced, Error> {
+        self.run_with(values, Options { trace, ..self.renderer.options.clone() }, checks_schema)
+    }
+
+    fn run_within(&self, values: &Map, allowance: u64) -> Result<Traced, Error> {
+        let mut options = Options { trace: false, ..self.renderer.options.clone() };
+        options.limits.steps = options.limits.steps.min(USUAL_STEPS * allowance);
+        options.limits.bytes = options.limits.bytes.min(USUAL_BYTES * allowance);
+        self.run_with(values, options, false)
+    }
+
+    /// Limits marked renders to a few times what `values` take. A number's marker is large, and a chart that loops
+    /// over its replicas would otherwise run for minutes.
+    pub fn measure(&mut self, values: &Map) {
+        let is_enough =
+            |allowance: &u64| self.run_within(values, *allowance).is_ok_and(|it| it.execution.error.is_none());
+        let enough = [1, 8, 64].into_iter().find(is_enough).unwrap_or(1 << 20);
+        self.allowance = HEADROOM * enough;
+    }
+
+    fn run_with(&self, values: &Map, options: Options, checks_schema: bool) -> Result<Traced, Error> {
         (self.on_render)();
-        let options = Options { trace, ..self.renderer.options.clone() };
+        let trace = options.trace;
         let mut history = if trace { History::recording() } else { History::default() };
         let values = values.deep_copy();
         self.stand_ins.iter().filter(|it| !is_taken(&values, &it.path.0)).for_each(|it| it.apply(&values));
@@ -82,7 +116,7 @@ impl<'a> Renders<'a> {
     /// The objects that marked values give, or words that hint at the cause of a failure. No marker would get past a
     /// schema's patterns, so the schema is not checked.
     pub fn marked(&self, values: &Map, markers: &Markers) -> Result<Objects, String> {
-        self.read(self.run(values, false, false), markers)
+        self.read(self.run_within(values, self.allowance), markers)
     }
 
     /// What the templates would be given.

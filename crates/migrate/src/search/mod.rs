@@ -245,6 +245,8 @@ impl<'a> Side<'a> {
 
 impl Search<'_> {
     fn run(&mut self) {
+        self.old.renders.measure(&self.old.values);
+        self.new.renders.measure(&self.new.values);
         let marked = self.open(|it| can_mark(&it.value) && self.old.has(it) && self.old_reads.has(&it.path));
         let writes: Vec<_> = marked.iter().map(|index| self.settings[*index].write()).collect();
         let found = self.old.prober().locate(&writes.iter().collect::<Vec<_>>());

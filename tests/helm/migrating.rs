@@ -228,3 +228,19 @@ fn a_count_that_the_chart_loops_over_is_moved() {
         charts(("replicas: 1\n", &peers("replicas")), ("replicaCount: 1\n", &peers("replicaCount")), "replicas: 3\n");
     restores(&folder, "replicaCount: 3\n");
 }
+
+#[test]
+fn a_password_is_followed_through_a_secret_whose_key_is_renamed() {
+    let objects = |key: &str, value: &str| {
+        format!(
+            "---\napiVersion: v1\nkind: Secret\nmetadata: {{name: app}}\nstringData: {{{key}: {{{{ .Values.{value} }}}}}}\n\
+             ---\napiVersion: v1\nkind: Pod\nmetadata: {{name: app}}\nspec:\n  containers:\n    - name: app\n      env:\n        \
+             - {{name: PASSWORD, valueFrom: {{secretKeyRef: {{name: app, key: {key}}}}}}}"
+        )
+    };
+    let old = objects("db-password", "dbPassword");
+    let new = objects("password", "auth.password");
+    let folder = charts(("dbPassword: x\n", &old), ("auth: {password: x}\n", &new), "dbPassword: mine\n");
+    prints(&folder, "auth:\n  password: mine\n", 0);
+    assert!(helm(&folder, "new -f migrated.yaml").contains("{password: mine}"));
+}

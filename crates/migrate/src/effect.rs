@@ -53,28 +53,37 @@ impl Effect {
         self.objects.is_empty() && self.lines.is_empty()
     }
 
-    /// What two effects can have in common. With `is_reversed`, those of the opposite change.
-    fn features(&self, is_reversed: bool) -> FxHashSet<u64> {
+    /// What two effects can have in common, in objects and in lines. With `is_reversed`, those of the opposite change.
+    fn features(&self, is_reversed: bool) -> [FxHashSet<u64>; 2] {
+        let mut objects = FxHashSet::default();
         let mut features = FxHashSet::default();
         for (came, label) in &self.objects {
             let kind = label.split('/').next().unwrap_or_default();
-            // An object counts for more than a line, and for something even under another name.
+            // An object counts for something even under another name.
             for (weight, name) in [kind, kind, label, label].into_iter().enumerate() {
-                features.insert(FxBuildHasher.hash_one((*came != is_reversed, name, weight)));
+                objects.insert(FxBuildHasher.hash_one((*came != is_reversed, name, weight)));
             }
         }
         for (came, object, field, line) in &self.lines {
             features.insert(FxBuildHasher.hash_one((*came != is_reversed, object, field)));
             features.insert(FxBuildHasher.hash_one((*came != is_reversed, object, field, line)));
         }
-        features
+        [objects, features]
     }
 
     /// How much `other`, or with `is_reversed` its opposite, is like this one, from 0 to 1.
     pub fn agreement(&self, other: &Self, is_reversed: bool) -> f32 {
-        let own = self.features(false);
-        let others = other.features(is_reversed);
-        2.0 * own.intersection(&others).count() as f32 / (own.len() + others.len()).max(1) as f32
+        let [objects, lines] = self.features(false);
+        let [other_objects, other_lines] = other.features(is_reversed);
+        let share = |own: &FxHashSet<u64>, others: &FxHashSet<u64>| {
+            2.0 * own.intersection(others).count() as f32 / (own.len() + others.len()).max(1) as f32
+        };
+        match (objects.len() + other_objects.len(), lines.len() + other_lines.len()) {
+            (0, _) => share(&lines, &other_lines),
+            (_, 0) => share(&objects, &other_objects),
+            // Two versions agree on which objects a feature has far more often than on their lines.
+            _ => 0.7 * share(&objects, &other_objects) + 0.3 * share(&lines, &other_lines),
+        }
     }
 
     /// Whether `objects` already are as this effect would leave them.

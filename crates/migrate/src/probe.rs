@@ -10,12 +10,15 @@ use rustc_hash::FxHashSet;
 
 use crate::keys::Keys;
 use crate::markers::Markers;
-use crate::objects::Objects;
+use crate::objects::{Document, Objects};
 use crate::paths::{keys_of, last_key};
 use crate::renders::Renders;
 
 /// What joins the parts of an image or an address.
 const SEPARATORS: [char; 3] = [':', '/', '@'];
+
+/// What the field of a variable ends with if it has the value by way of a Secret.
+pub const FROM_SECRET: &str = ".valueFrom";
 
 /// How far back from a value its label is looked for, in bytes and in lines.
 const MAX_LOOK_BACK: usize = 200;
@@ -131,6 +134,7 @@ impl Prober<'_> {
 
 fn collect(objects: &Objects, markers: &Markers, found: &mut [Option<Landings>]) {
     for (label, object) in objects.0.iter().filter(|(_, object)| object.is_marked) {
+        let readers = variables_from(&object.document, objects);
         for (field, text) in object.fields.iter().flat_map(|(field, texts)| texts.iter().map(move |text| (field, text)))
         {
             // This is how Go prints a map where a template expects a text.
@@ -151,10 +155,37 @@ fn collect(objects: &Objects, markers: &Markers, found: &mut [Option<Landings>])
                 };
                 let after =
                     text[range.end..].chars().next().filter(|it| SEPARATORS.contains(it) && !text.contains('\n'));
+                for (object, field) in
+                    readers.iter().filter(|(key, ..)| key == field).map(|(_, object, field)| (object, field))
+                {
+                    landings.insert(Place { object: object.clone(), field: field.clone(), ..place.clone() }, after);
+                }
                 landings.insert(place, after);
             }
         }
     }
+}
+
+/// The variables that containers take from `secret`: the Secret's field, and then each one's object and field. A chart
+/// may rename a Secret's keys, and the variable still tells which is which.
+fn variables_from(secret: &Document, objects: &Objects) -> Vec<(Rc<str>, Rc<str>, Rc<str>)> {
+    let mut found = Vec::<(Rc<str>, Rc<str>, Rc<str>)>::new();
+    for (label, object) in objects.0.iter().filter(|_| secret.kind == "Secret") {
+        for (field, keys) in &object.fields {
+            let Some(variable) = field.strip_suffix(".valueFrom.secretKeyRef.key") else { continue };
+            if objects
+                .texts(label, &format!("{variable}.valueFrom.secretKeyRef.name"))
+                .iter()
+                .any(|name| name == secret.name())
+            {
+                let place = |key: &String| {
+                    (format!(".data.{key}").into(), label.clone(), format!("{variable}{FROM_SECRET}").into())
+                };
+                found.extend(keys.iter().map(place));
+            }
+        }
+    }
+    found
 }
 
 fn is_in_word(letter: char) -> bool {

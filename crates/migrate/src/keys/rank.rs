@@ -129,6 +129,8 @@ impl<'a> Ranker<'a> {
                 + self.overlap(&object_names, &name.0[2])
                 + labels.iter().map(|label| self.overlap(label, &name.0[0])).fold(0.0, f32::max);
             hinted -= 0.5 * f32::from(self.is_old[index]);
+            let is_global = |path: &ValuePath| keys_of(&path.0).next() == Some("global");
+            hinted -= 1.5 * f32::from(is_global(&key.path) && !is_global(path));
             let is_switch = matches!(key.default, Value::Bool(_)) || !key.choices.is_empty();
             hinted += f32::from(is_switch && matches!(value, Value::Bool(_)));
             if let Some(old) = old {

@@ -12,7 +12,7 @@ use super::{Change, Proof, Search, Setting, State};
 use crate::keys::Candidate;
 use crate::markers::printed;
 use crate::paths::{is_taken, sorted_set, value_at};
-use crate::probe::{Landings, Place, Prober};
+use crate::probe::{FROM_SECRET, Landings, Place, Prober};
 
 /// How many candidates have been tried after each round. Most values are at home after the first.
 const ROUNDS: [usize; 3] = [2, 8, 24];
@@ -179,8 +179,11 @@ impl Search<'_> {
         let home = |(candidate, landings): &'s (Candidate, Landings)| {
             let hits: Vec<_> =
                 seeker.wanted.iter().filter(|place| reaches(landings, place, setting.places[*place])).collect();
-            let is_stray =
-                |place: &&Place| !setting.places.contains_key(place) && self.old.objects.0.contains_key(&place.object);
+            let is_stray = |place: &&Place| {
+                !setting.places.contains_key(place)
+                    && !place.field.ends_with(FROM_SECRET)
+                    && self.old.objects.0.contains_key(&place.object)
+            };
             let strays = landings.keys().filter(is_stray).count();
             let is_renamed = |place: &&Place| {
                 self.new.objects.0.get(&place.object).is_some_and(|it| it.document.label != place.object)

@@ -21,6 +21,12 @@ const SAME_EFFECT: f32 = 0.7;
 /// Effects that agree this much are the same if the keys have like names. Two versions seldom render a feature alike.
 const SIMILAR_EFFECT: f32 = 0.3;
 
+/// An effect that adds or removes objects is told by those, so less agreement is enough.
+const SAME_OBJECTS: f32 = 0.5;
+
+/// How many more values a switch for whole objects may try at keys such as `architecture`, whose names tell nothing.
+const MAX_CHOICES: usize = 3;
+
 /// A key with the value that gives the wanted effect, and the render with it.
 struct Trial {
     agreement: f32,
@@ -111,11 +117,20 @@ impl Search<'_> {
         let candidates = self.ranker.candidates(&setting.path, &setting.value, &places, hints);
         let options =
             candidates.iter().flat_map(|it| self.spellings(setting, it).into_iter().map(|write| (write, it.kinship)));
-        let options: Vec<_> =
-            options.filter(|(write, _)| can_write(&self.new.values, write, setting, true)).take(most).collect();
+        let mut options: Vec<_> =
+            options.filter(|(write, _)| can_write(&self.new.values, write, setting, true)).collect();
+        let others = options.split_off(most.min(options.len()));
+        let is_choice = |write: &Write| self.new.keys.get(&write.path.0).is_some_and(|key| !key.choices.is_empty());
+        options.extend(
+            others.into_iter().filter(|(write, _)| !effect.objects.is_empty() && is_choice(write)).take(MAX_CHOICES),
+        );
         let mut trials = Vec::new();
         for (write, kinship) in options {
-            let least = if kinship >= CLOSE_KINSHIP { SIMILAR_EFFECT } else { SAME_EFFECT };
+            let least = match effect.objects.len() {
+                _ if kinship >= CLOSE_KINSHIP => SIMILAR_EFFECT,
+                0 => SAME_EFFECT,
+                _ => SAME_OBJECTS,
+            };
             trials.extend(self.trial(index, &effect, write, kinship).filter(|trial| trial.agreement >= least));
             if trials.last().is_some_and(|trial| trial.agreement >= SAME_EFFECT) {
                 break;

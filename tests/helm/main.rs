@@ -8,6 +8,7 @@ mod generated;
 mod limits;
 mod manual;
 mod migrating;
+mod pull_requests;
 mod registries;
 mod registry_forms;
 mod repositories;

@@ -1,7 +1,7 @@
-// The packaged binary, its completions, and the sample workflow.
+// The packaged binary, its completions, and the action that installs it.
 import assert from "node:assert/strict";
-import { cpSync, mkdirSync, readFileSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { folderOf, helm, root } from "../browser/harness.js";
@@ -32,26 +32,12 @@ test("bash completes commands, flags and their values", () => {
   }
 });
 
-test("the sample workflow's steps install chartroom and write the review", () => {
-  const workflow = readFileSync(join(root, "docs/samples/upgrade-review.yml"), "utf8");
-  const [install, review] = Array.from(workflow.matchAll(/run: \|\n((?: {10}.*\n)+)/g), ([, script]) => script);
-  const cwd = folderOf("job", {
-    "old/deploy/production.yaml": "tier: gold",
-    "new/deploy/production.yaml": "replicas: 3",
-  });
-  cpSync(shop(1), join(cwd, "old/chart"), { recursive: true });
-  cpSync(shop(2), join(cwd, "new/chart"), { recursive: true });
-  mkdirSync(join(cwd, "temp"));
-  const env = {
-    ...process.env,
-    ...Object.fromEntries(Array.from(workflow.matchAll(/^ {2}([A-Z]+): (.*)$/gm), (match) => match.slice(1))),
-    CHARTROOM_URL: pathToFileURL(binaryArchive()).href,
-    RUNNER_TEMP: join(cwd, "temp"),
-    GITHUB_PATH: "path",
-    GITHUB_STEP_SUMMARY: "summary",
-  };
+test("the action's first step installs chartroom", () => {
+  const action = readFileSync(join(root, "ci/github/action.yml"), "utf8");
+  const [, install] = action.match(/run: \|\n((?: {8}.*\n)+)/);
+  const cwd = folderOf("job", { path: "" });
+  const env = { ...process.env, URL: pathToFileURL(binaryArchive()).href, RUNNER_TEMP: cwd, GITHUB_PATH: "path" };
   run("bash", ["-eo", "pipefail", "-c", install], { cwd, env });
-  env.PATH = readFileSync(join(cwd, "path"), "utf8").trim() + delimiter + env.PATH;
-  run("bash", ["-eo", "pipefail", "-c", review], { cwd, env });
-  assert.match(readFileSync(join(cwd, "summary"), "utf8"), /Deployment\/shop.*^\+ +replicas: 3$/ms);
+  const installed = join(readFileSync(join(cwd, "path"), "utf8").trim(), "chartroom");
+  assert.match(run(installed, ["review", "--help"], { cwd }), /--markdown-out/);
 });

@@ -210,6 +210,11 @@ impl Finding {
         groups
     }
 
+    /// Its first place in the files of a project as they are now.
+    pub fn place_in_project(&self) -> Option<&At> {
+        self.at.iter().find(|at| at.source == crate::SourceKind::Project && at.side == crate::Side::New)
+    }
+
     /// Names the value.
     pub fn about(self, path: impl ToString) -> Self {
         Self { path: Some(path.to_string()), ..self }

@@ -11,6 +11,7 @@ mod line;
 mod object;
 mod place;
 mod problem;
+mod repository;
 mod review;
 mod setting;
 mod share;
@@ -29,6 +30,7 @@ pub use line::{Condition, Effect, LineExplanation, ValueUse};
 pub use object::ObjectRef;
 pub use place::{At, Side, SourceKind};
 pub use problem::Problem;
+pub use repository::{DeployTool, ReleaseAction, ReleaseReview, RepositoryReview};
 pub use review::{
     Action, Assumption, ChartName, CrdChange, FieldChange, FieldFate, Fold, HookRun, ObjectReview, Review, Strategy,
     ValueChange,

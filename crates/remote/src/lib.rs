@@ -71,6 +71,17 @@ impl Client {
         repository.download(&repository.choose(name, version)?)
     }
 
+    /// The index of the repository at `url`, for any number of calls to [`Client::chart_in`].
+    pub fn index(&self, url: &str) -> Result<Vec<u8>> {
+        Repository::by_address(self, url)?.read_index()
+    }
+
+    /// Downloads a chart from the repository at `url`, whose `index` is at hand.
+    pub fn chart_in(&self, url: &str, index: &[u8], name: &str, version: &str) -> Result<Archive> {
+        let repository = Repository::by_address(self, url)?.with_index(index);
+        repository.download(&repository.choose(name, version)?)
+    }
+
     /// The versions of a chart in a repository or a registry, newest first.
     pub fn versions(&self, chart: &str, repo: &str) -> Result<Vec<IndexEntry>> {
         if repo.is_empty() && chart.starts_with(OCI_SCHEME) {

@@ -36,6 +36,19 @@ impl<'a> Repository<'a> {
         Self::at(client, &known.url, known.over(&client.access))
     }
 
+    /// With the credentials that `helm repo add` stored for this address, if any.
+    pub fn by_address(client: &'a Client, url: &str) -> Result<Self> {
+        let known = client.paths.repositories()?;
+        match known.iter().find(|known| known.url.trim_end_matches('/') == url.trim_end_matches('/')) {
+            Some(known) => Self::known(client, known),
+            None => Self::at(client, url, client.access.anonymous()),
+        }
+    }
+
+    pub fn with_index(self, index: &[u8]) -> Self {
+        Self { index: index.to_vec().into(), ..self }
+    }
+
     /// Goes by the index that `helm repo update` last fetched, if there is one, and so picks the version Helm would.
     pub fn with_cached_index(self, name: &str) -> Self {
         let path = self.client.paths.repository_cache.join(format!("{name}-index.yaml"));
@@ -63,7 +76,7 @@ impl<'a> Repository<'a> {
         read(index).with_context(invalid)
     }
 
-    fn read_index(&self) -> Result<Vec<u8>> {
+    pub fn read_index(&self) -> Result<Vec<u8>> {
         match self.cached_index.as_deref().map(read_optional).transpose()?.flatten() {
             Some(index) => Ok(index),
             None => self.get(Get { compressed: true, ..Get::new(&self.resolve("index.yaml")?, MAX_INDEX_SIZE) }),

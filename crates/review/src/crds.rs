@@ -8,16 +8,21 @@ use chartroom_model::words::{count, names};
 use serde_json::Value;
 
 use crate::change::ObjectChange;
+use crate::deployer::CrdPolicy;
 use crate::object::{CRD, Object, entries, items, text};
 use crate::predict::Predicted;
 use crate::request::Failure;
 use crate::sides::{InstalledSide, ManifestSource, NewObjects};
 
 /// The CRDs that differ, in the templates and then in `crds/`.
-pub(crate) fn changes(installed: &InstalledSide, predicted: &Predicted) -> Result<Vec<CrdChange>, Failure> {
+pub(crate) fn changes(
+    installed: &InstalledSide,
+    predicted: &Predicted,
+    policy: CrdPolicy,
+) -> Result<Vec<CrdChange>, Failure> {
     let changing = predicted.changes.iter().filter(|it| it.kind() == CRD && it.prediction.action != Action::None);
     let mut changes = changing.map(templated).collect::<Result<Vec<_>, _>>()?;
-    changes.extend(untemplated(installed, predicted.new)?);
+    changes.extend(untemplated(installed, predicted.new, policy)?);
     Ok(changes)
 }
 
@@ -30,24 +35,29 @@ fn templated(crd: &ObjectChange) -> Result<CrdChange, Failure> {
     summarise(&crd.identity().name, [crd.old, crd.new], crd.prediction.action != Action::Keep, consequence)
 }
 
-fn untemplated(installed: &InstalledSide, new: &NewObjects) -> Result<Vec<CrdChange>, Failure> {
+fn untemplated(installed: &InstalledSide, new: &NewObjects, policy: CrdPolicy) -> Result<Vec<CrdChange>, Failure> {
     let is_same = installed.crds.iter().map(|file| &file.data).eq(new.manifest.crds.iter().map(|file| &file.data));
     if is_same || installed.source == ManifestSource::StoredAlone {
         return Ok(Vec::new());
     }
     let before = Object::in_files(&installed.crds);
     let is_install = installed.chart.is_none();
-    let consequence = match is_install {
-        true => "It is in `crds/`, so Helm installs it first.",
-        false => "It is in `crds/`, which an upgrade skips: apply it yourself.",
+    let outcome = |is_new| match policy {
+        CrdPolicy::Skip => (false, "It is in `crds/`, which this release skips: apply it yourself."),
+        _ if is_install => (true, "It is in `crds/`, so Helm installs it first."),
+        CrdPolicy::Apply => (true, "It is in `crds/`, which this release applies."),
+        CrdPolicy::Create if is_new => (true, "It is in `crds/`, so Flux creates it."),
+        CrdPolicy::Create => (false, "It is in `crds/`, which Flux updates only with `upgrade.crds: CreateReplace`."),
+        CrdPolicy::Helm => (false, "It is in `crds/`, which an upgrade skips: apply it yourself."),
     };
     let mut changes = Vec::new();
     let knows_subcharts = is_install || installed.unused.is_some();
     for crd in new.crds.iter().filter(|crd| knows_subcharts || !crd.template.contains("/charts/")) {
         let earlier = before.iter().find(|it| it.head.name == crd.head.name);
         if earlier.map_or(Ok(true), |it| Ok::<_, Failure>(!it.reads_like(crd) && it.json()? != crd.json()?))? {
-            let change = summarise(&crd.head.name, [earlier, Some(crd)], is_install, consequence)?;
-            changes.push(CrdChange { skipped: !is_install, ..change });
+            let (applied, consequence) = outcome(earlier.is_none());
+            let change = summarise(&crd.head.name, [earlier, Some(crd)], applied, consequence)?;
+            changes.push(CrdChange { skipped: !applied, ..change });
         }
     }
     for crd in before.iter().filter(|crd| !new.crds.iter().any(|it| it.head.name == crd.head.name)) {

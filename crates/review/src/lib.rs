@@ -8,6 +8,8 @@ mod apis;
 mod change;
 mod cluster;
 mod crds;
+mod departures;
+mod deployer;
 mod diff;
 mod findings;
 mod fold;
@@ -28,6 +30,7 @@ mod superseded;
 mod timeline;
 mod values;
 
+pub use deployer::{CrdPolicy, Deployer, PostRenderer, Pruning};
 pub use inspection::Inspection;
 pub use plan::{Plan, plan};
 pub use record::Record;

@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use bstr::ByteSlice;
-use chartroom_chart::{Document, File, HookEvent, Manifest};
+use chartroom_chart::{Document, File, Hook, HookEvent, Manifest};
 use chartroom_explain::checked_json;
 use chartroom_kube_model::Catalog;
 pub(crate) use chartroom_kube_model::json::{entries, group, items, text};
@@ -61,6 +61,8 @@ pub(crate) struct Object {
 #[derive(Clone)]
 enum Text {
     Rendered(Document),
+    /// A document, and what a post-renderer made of it.
+    Rewritten(Document, Rc<[u8]>),
     Stored(Rc<[u8]>),
 }
 
@@ -128,16 +130,33 @@ impl Object {
         Self { template: self.template.clone(), head, text: self.text.clone(), json: item.into() }
     }
 
+    /// The object that a post-renderer turns this into.
+    pub fn rewritten(self, json: Value) -> Self {
+        let Some(document) = self.document().filter(|_| self.json().is_ok_and(|own| *own != json)) else { return self };
+        let text = json.to_string().into_bytes();
+        let head = yaml::head(&text).map_or_else(|_| self.head.clone(), Rc::new);
+        Self { text: Text::Rewritten(document.clone(), text.into()), template: self.template, head, json: json.into() }
+    }
+
+    /// Makes it a hook that runs on `events`.
+    pub fn set_events(&mut self, events: Vec<HookEvent>) {
+        if let Text::Rendered(document) | Text::Rewritten(document, _) = &mut self.text {
+            let plain =
+                || Hook { events: Vec::new(), weight: 0, delete_policies: Vec::new(), output_log_policies: Vec::new() };
+            document.hook.get_or_insert_with(plain).events = events;
+        }
+    }
+
     /// The document that it is in, if it was rendered here.
     pub fn document(&self) -> Option<&Document> {
-        if let Text::Rendered(document) = &self.text { Some(document) } else { None }
+        if let Text::Rendered(document) | Text::Rewritten(document, _) = &self.text { Some(document) } else { None }
     }
 
     /// The text of the document that it is in.
     pub fn text(&self) -> &[u8] {
         match &self.text {
             Text::Rendered(document) => document.text(),
-            Text::Stored(text) => text,
+            Text::Stored(text) | Text::Rewritten(_, text) => text,
         }
     }
 

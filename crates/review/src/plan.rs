@@ -54,6 +54,7 @@ pub fn plan(request: &Request) -> Result<Plan, Failure> {
     let cluster = Cluster::new(request);
     let mut secrets = Secrets::default();
     request.live.iter().for_each(|object| secrets.add_object(object));
+    settings.deployer.add_secrets(&mut secrets);
 
     // Resolve both sides.
     let installed = match InstalledSide::load(request, &cluster, &mut secrets) {
@@ -71,7 +72,7 @@ pub fn plan(request: &Request) -> Result<Plan, Failure> {
 
     // Compare the values.
     let values = ValueComparison::new(request, &installed, &new, &explainer);
-    let objects = match new.objects() {
+    let objects = match new.objects(&settings.deployer, installed.chart.is_none()) {
         Ok(objects) => objects,
         Err(mut failure) => {
             let mask = settings.mask(secrets);
@@ -83,7 +84,7 @@ pub fn plan(request: &Request) -> Result<Plan, Failure> {
     };
 
     // Predict the objects.
-    let oversized = explainer.oversized_record();
+    let oversized = explainer.oversized_record().filter(|_| !settings.deployer.only_templates());
     let record_fits = oversized.as_ref().is_none_or(|finding| finding.severity != Severity::Error);
     let predicted = predict(request, &cluster, &installed, &objects, record_fits);
     predicted.iter().flat_map(|it| &it.changes).for_each(|change| change.add_secrets(&mut secrets));
@@ -91,7 +92,7 @@ pub fn plan(request: &Request) -> Result<Plan, Failure> {
     let mask = settings.mask(secrets);
     let outcome = predicted.and_then(|predicted| {
         let checksums = Checksums::new(request.chart, new.render.resolved.as_ref(), &predicted.changes);
-        let crds = crds::changes(&installed, &predicted)?;
+        let crds = crds::changes(&installed, &predicted, settings.deployer.crds)?;
         let found = findings::all(&values, &predicted, &crds, &checksums, oversized)?;
         let review = present::upgrade(&values, &predicted, crds, &checksums, found, &mask)?;
         Ok((review, predicted.merge, predicted.changes.into_iter().map(|change| change.prediction).collect()))

@@ -246,6 +246,13 @@ impl<'a> Predictor<'a, '_> {
         let verdict = self.settings.verdicts.get(identity).copied();
         let prediction = self.upgrade.predict_knowing(change.old_json.as_deref(), new_json, live, verdict);
         change.prediction = prediction.map_err(|error| Failure::manifest(&change.object().template, error))?;
+        let deployer = &self.settings.deployer;
+        if change.new.is_none() && change.prediction.action != Action::None {
+            let current = change.before().and_then(|old| self.upgrade.as_created(old));
+            old.iter().for_each(|(old, _)| deployer.remove(old, &mut change.prediction, current.as_ref()));
+        } else if deployer.recreates(change.object()) {
+            change.prediction.refusals.retain(|refusal| refusal.kind != RefusalKind::ImmutableField);
+        }
         if leftover.is_some() {
             change.prediction.assumptions.retain(|it| it.kind != AssumptionKind::ManagedFields);
         }

@@ -10,6 +10,7 @@ use chartroom_model::{Finding, FindingKind, ObjectRef, RenderEnv, Review, Severi
 use chartroom_secrets::{Mask, Secrets};
 use serde_json::Value;
 
+use crate::deployer::Deployer;
 use crate::record::Record;
 
 /// One install or upgrade to review.
@@ -74,6 +75,8 @@ pub struct Settings {
     pub flags: Flags,
     /// `--no-hooks`.
     pub no_hooks: bool,
+    /// The tool that carries it out.
+    pub deployer: Deployer,
     /// `--crds`.
     pub crds: Rc<Crds>,
     /// For the objects whose write a dry run has tried, whether the API server accepted it.
@@ -98,6 +101,7 @@ impl Settings {
             merge: None,
             flags,
             no_hooks: false,
+            deployer: Deployer::default(),
             crds: Rc::default(),
             verdicts: BTreeMap::new(),
             show_secrets: false,

@@ -10,6 +10,7 @@ use rustc_hash::FxHashSet;
 use serde_json::json;
 
 use crate::cluster::Cluster;
+use crate::deployer::Deployer;
 use crate::object::{Object, Objects, text};
 use crate::randomness::second_render;
 use crate::record::{Record, are_alike, name_of, notes_of};
@@ -51,6 +52,8 @@ pub(crate) struct InstalledSide {
     /// The files under `crds/`. Those of subcharts are among them only if the chart could be rendered.
     pub crds: Vec<File>,
     pub merge: Option<Merge>,
+    /// Whether the release is to be uninstalled.
+    pub is_removed: bool,
 }
 
 impl InstalledSide {
@@ -116,14 +119,17 @@ impl InstalledSide {
         };
         side.learn(renderer, &render, secrets);
         let manifest = manifest_of(&render, &Explainer::new(renderer.chart, &render))?;
-        side.objects = Objects::rendered(manifest)?;
+        let deployer = &request.settings.deployer;
+        let applied = |objects| deployer.apply(objects, deployer.installed_post_renderer.as_ref(), false);
+        side.is_removed = deployer.uninstalls;
+        side.objects = applied(Objects::rendered(manifest)?)?;
         side.notes = notes_of(manifest);
         match stored {
             Some(text) => {
                 side.objects.resources = Object::stored("the manifest", text.as_bytes())?;
                 side.source = ManifestSource::Stored;
             }
-            None => side.second_render = second_render(renderer, &render)?,
+            None => side.second_render = applied(second_render(renderer, &render)?)?,
         }
         Ok(side)
     }
@@ -203,6 +209,7 @@ impl InstalledSide {
     /// The hook events of an upgrade from this side, or of an install if it is empty.
     pub fn events(&self) -> [HookEvent; 2] {
         match self.chart {
+            _ if self.is_removed => [HookEvent::PreDelete, HookEvent::PostDelete],
             None => [HookEvent::PreInstall, HookEvent::PostInstall],
             Some(_) => [HookEvent::PreUpgrade, HookEvent::PostUpgrade],
         }
@@ -237,6 +244,12 @@ impl<'a> NewSide<'a> {
             Options { defaults: defaults.filter(|_| is_upgrade), trace: false, ..request.settings.options.clone() };
         options.release.revision = options.release.revision.max(installed.revision.saturating_add(1));
         options.release.is_upgrade = is_upgrade;
+        let mut lookup = lookup;
+        if request.settings.deployer.only_templates() {
+            options.release.revision = 1;
+            options.release.is_upgrade = false;
+            lookup = &|_| Ok(None);
+        }
         let renderer = Renderer { chart: request.chart, user, options, env: request.settings.env.clone(), lookup };
         let (renderer, render) = renderer.traced_for_cluster();
         Self { render, renderer, installed_values: earlier, first_installed }
@@ -246,11 +259,16 @@ impl<'a> NewSide<'a> {
         Explainer::new(self.renderer.chart, &self.render).with_installed_from(self.first_installed)
     }
 
-    pub fn objects(&self) -> Result<NewObjects, Failure> {
+    pub fn objects(&self, deployer: &Deployer, is_install: bool) -> Result<NewObjects, Failure> {
         let manifest = manifest_of(&self.render, &self.explainer())?;
+        let applied = |objects| {
+            let mut objects = deployer.apply(objects, deployer.post_renderer.as_ref(), is_install)?;
+            objects.resources.retain(|_| !deployer.uninstalls);
+            Ok(objects)
+        };
         Ok(NewObjects {
-            objects: Objects::rendered(manifest)?,
-            second_render: second_render(&self.renderer, &self.render)?,
+            objects: applied(Objects::rendered(manifest)?)?,
+            second_render: applied(second_render(&self.renderer, &self.render)?)?,
             crds: Object::in_files(&manifest.crds),
             manifest: manifest.clone(),
         })

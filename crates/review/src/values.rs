@@ -234,6 +234,7 @@ impl<'a> ValueComparison<'a> {
     /// The values that the strategy does not carry over.
     fn lost(&self, computed: &Map) -> Vec<Finding> {
         let cause = match self.request.strategy {
+            _ if self.request.settings.deployer.declares_values => return Vec::new(),
             Strategy::Default => "new values replace all the installed ones, unless --reset-then-reuse-values is given",
             Strategy::ResetValues => "--reset-values forgets the installed values",
             Strategy::ReuseValues | Strategy::ResetThenReuseValues => return Vec::new(),

@@ -6,7 +6,7 @@ use chartroom_explain::Lookup;
 use chartroom_kube_model::{Flags, Merge};
 use chartroom_model::{ObjectRef, Problem, Strategy, UpgradeFlags};
 use chartroom_release::Release;
-use chartroom_review::{Carried, Installed, Plan, Record, Request, Settings, StoredValues, carry, plan};
+use chartroom_review::{Carried, Deployer, Installed, Plan, Record, Request, Settings, StoredValues, carry, plan};
 use chartroom_value::HelmVersion;
 use serde_json::Value;
 
@@ -88,6 +88,17 @@ impl Job {
 
     /// Reviews this job as an install or an upgrade.
     pub fn plan(&self, against: Against, flags: UpgradeFlags, options: ReviewOptions) -> Result<Plan, Failure> {
+        self.plan_by(Deployer::default(), against, flags, options)
+    }
+
+    /// The same where `deployer` carries it out.
+    pub fn plan_by(
+        &self,
+        deployer: Deployer,
+        against: Against,
+        flags: UpgradeFlags,
+        options: ReviewOptions,
+    ) -> Result<Plan, Failure> {
         let Against { installed, latest, live, is_live_complete, cluster, verdicts } = against;
         let ReviewOptions { show_secrets, describes_untouched, names_fields } = options;
         let next_number = latest.map(|latest| latest.version.saturating_add(1));
@@ -98,6 +109,7 @@ impl Job {
             describes_untouched,
             names_fields,
             verdicts,
+            deployer,
             crds: self.crds.clone(),
             is_live_complete,
             ..Settings::new(self.options.clone(), self.env.clone())

@@ -1,6 +1,6 @@
 //! The one door from templates to the outside: the clock, randomness and the cluster.
 
-use chartroom_value::Map;
+use chartroom_value::{Map, Value};
 use rand_chacha::ChaCha20Rng;
 use rand_chacha::rand_core::{RngCore, SeedableRng};
 use rustc_hash::FxHashMap;
@@ -46,6 +46,11 @@ pub trait Host {
     /// A live object or a list of them. With no cluster the map is empty, as under `helm template`.
     fn lookup(&mut self, _query: &ObjectQuery) -> Result<Map, String> {
         Ok(Map::new())
+    }
+
+    /// Runs one of the functions of a [`crate::Library::of_host`].
+    fn call(&mut self, _name: &str, _arguments: &[Value]) -> Result<Value, String> {
+        Ok(Value::Nil)
     }
 }
 

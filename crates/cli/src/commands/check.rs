@@ -4,6 +4,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use chartroom_model::{Finding, Problem, Severity};
+use chartroom_review::report::{sarif, workflow_commands};
 use chartroom_session::{Chosen, Job, fix};
 use clap::{Args, ValueEnum};
 
@@ -34,6 +35,8 @@ pub struct Check {
 enum Format {
     Text,
     Json,
+    Sarif,
+    Github,
 }
 
 impl Check {
@@ -44,6 +47,8 @@ impl Check {
         })?;
         match self.output {
             Format::Json => report::json(&findings)?,
+            Format::Sarif => report::json(&sarif(&self.render.annotations(&findings)))?,
+            Format::Github => report::output(workflow_commands(&self.render.annotations(&findings)).as_bytes())?,
             Format::Text => {
                 report::output((report::findings(&findings) + &report::tally(&findings) + "\n").as_bytes())?
             }

@@ -94,11 +94,11 @@ impl Diff {
         }
         let review = reviewer.review_with_fixes(&chart, &spec, self.report.options(), &discussion.comments, true);
         if let Err(Problem { review: Some(partial), .. }) = &review {
-            self.report.print(partial)?;
+            self.report.print(partial, &self.render)?;
         }
         let mut review = review?;
         mark_seen(&mut review, &chart, &spec, &discussion)?;
-        let status = self.report.print(&review)?;
+        let status = self.report.print(&review, &self.render)?;
         self.share.save(&review, discussion, &chart, || Ok(spec))?;
         Ok(status)
     }

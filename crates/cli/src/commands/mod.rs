@@ -12,6 +12,7 @@ mod list;
 mod migrate;
 mod plan;
 mod pull;
+mod review;
 mod rollback;
 mod serve;
 mod sync;
@@ -40,6 +41,8 @@ pub enum Command {
     Diff(Deferred<diff::Diff>),
     /// Rewrite values files for a new version of their chart, as renders of both prove
     Migrate(Deferred<migrate::Migrate>),
+    /// Review a change to a repository: each Flux, Argo CD, helmfile and Skaffold release, and each chart
+    Review(Deferred<review::Review>),
     /// Bring the Helm releases of a skaffold.yaml up to date, upgrading those that changed
     Sync(Deferred<sync::Sync>),
     /// Open the playground on a chart, and follow its files as they are saved
@@ -96,6 +99,7 @@ impl Command {
             Self::Plan(Deferred(command)) => return command.run(global),
             Self::Check(Deferred(command)) => return command.run(global),
             Self::Migrate(Deferred(command)) => return command.run(global),
+            Self::Review(Deferred(command)) => return command.run(global),
             Self::Diff(Deferred(command)) => return command.run(global),
         }
         Ok(ExitCode::SUCCESS)

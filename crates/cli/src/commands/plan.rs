@@ -52,7 +52,7 @@ impl Plan {
         if !discussion.ticks.is_empty() {
             mark_seen(&mut review, &job.chart, &offline()?, &discussion)?;
         }
-        let status = self.report.print(&review)?;
+        let status = self.report.print(&review, &self.flags.render)?;
         if let Some(path) = &self.out {
             chartroom_remote::save(path, &saved.to_bytes()?, chartroom_remote::Destination::Private)?;
             let next = match (saved.refusals.is_empty(), saved.data_loss.is_empty()) {

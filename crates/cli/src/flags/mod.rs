@@ -25,9 +25,10 @@ pub use cluster::ClusterFlags;
 pub use deploy::{ApplyFlags, DryRunFlag, ProposalFlags, SummaryFlags, WaitFlags};
 pub use fail_on::FailOn;
 pub use habits::{Deferred, like_helm};
+pub use limits::LimitFlags;
 pub use offline::OfflineFlags;
 pub use render::RenderFlags;
-pub use review::{MergeFlags, ReportFlags, StrategyFlags};
+pub use review::{EXIT_ON_CHANGES, MergeFlags, ReportFlags, StrategyFlags};
 pub use share::ShareFlags;
 pub use values::{ValueFlags, read_files, values_spec};
 

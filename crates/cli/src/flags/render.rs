@@ -6,7 +6,8 @@ use std::rc::Rc;
 use anyhow::{Result, anyhow, bail};
 use chartroom_chart::{Chart, Options, UserValues};
 use chartroom_explain::seeded_host;
-use chartroom_model::{RenderEnv, RenderOptions, RenderSpec};
+use chartroom_model::{Finding, RenderEnv, RenderOptions, RenderSpec};
+use chartroom_review::report::Annotation;
 use chartroom_session::{Failure, Job, user_values};
 use chartroom_template::{Context, Engine, Syntax, Template};
 use chartroom_value::{HelmVersion, Map};
@@ -78,6 +79,12 @@ impl RenderFlags {
         let is_new_elsewhere = self.chart_argument().is_some_and(is_elsewhere);
         self.chart.source.repo.take_if(|_| is_new_elsewhere);
         Ok((name, flags))
+    }
+
+    /// `findings` at the files that the arguments name.
+    pub fn annotations<'a>(&self, findings: &'a [Finding]) -> Vec<Annotation<'a>> {
+        let folder = self.chart_argument().filter(|chart| Path::new(chart).is_dir());
+        findings.iter().map(|finding| Annotation::of_chart(finding, folder, self.values.last_file())).collect()
     }
 
     pub fn chart_argument(&self) -> Option<&str> {

@@ -9,9 +9,10 @@ use chartroom_session::ReviewOptions;
 use clap::{Args, ValueEnum};
 
 use super::fail_on::FailOn;
+use super::render::RenderFlags;
 use crate::{local, report};
 
-const EXIT_ON_CHANGES: u8 = 2;
+pub const EXIT_ON_CHANGES: u8 = 2;
 
 /// What to do with the installed values.
 #[derive(Args)]
@@ -103,6 +104,8 @@ enum Format {
     Json,
     Markdown,
     Html,
+    Sarif,
+    Github,
 }
 
 impl ReportFlags {
@@ -112,8 +115,8 @@ impl ReportFlags {
         ReviewOptions { show_secrets: self.show_secrets, describes_untouched, names_fields: false }
     }
 
-    /// Prints `review`, and gives the exit status.
-    pub fn print(&self, review: &Review) -> Result<ExitCode> {
+    /// Prints `review`, and gives the exit status. `render` names the files that its findings are in.
+    pub fn print(&self, review: &Review, render: &RenderFlags) -> Result<ExitCode> {
         let is_templated = matches!(self.output, Format::Markdown | Format::Html);
         ensure!(is_templated || self.report_template.is_none(), "--report-template needs -o markdown or -o html");
         match self.output {
@@ -121,6 +124,10 @@ impl ReportFlags {
             Format::Json => report::json(review)?,
             Format::Markdown => self.fill(review, Templated::Markdown)?,
             Format::Html => self.fill(review, Templated::Html)?,
+            Format::Sarif => report::json(&templated::sarif(&render.annotations(&review.findings)))?,
+            Format::Github => {
+                report::output(templated::workflow_commands(&render.annotations(&review.findings)).as_bytes())?
+            }
         }
         if self.fail_on.is_met_by(&review.findings) {
             return Ok(ExitCode::FAILURE);

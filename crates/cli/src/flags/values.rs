@@ -33,6 +33,11 @@ pub struct ValueFlags {
 }
 
 impl ValueFlags {
+    /// The last `-f` that is a file on this machine.
+    pub fn last_file(&self) -> Option<&str> {
+        self.files.iter().map(String::as_str).rfind(|name| std::path::Path::new(name).is_file())
+    }
+
     pub fn files(&self) -> impl Iterator<Item = &String> {
         self.files.iter().filter(|name| !name.is_empty())
     }

@@ -5,6 +5,7 @@ mod findings;
 mod origins;
 mod progress;
 pub mod releases;
+mod repository;
 mod review;
 
 use std::io::{self, Write};
@@ -15,6 +16,7 @@ pub use downloads::downloads;
 pub use findings::{findings, printable, tally};
 pub use origins::origins;
 pub use progress::progress;
+pub use repository::repository;
 pub use review::review;
 use serde::Serialize;
 

@@ -1,14 +1,18 @@
 //! A review as Markdown or HTML, from a minijinja template.
 
+mod annotations;
 mod escape;
+mod repository;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+pub use annotations::{Annotation, sarif, workflow_commands};
 use chartroom_model::words::{cut, one_line};
-use chartroom_model::{Comment, Discussion, Finding, Hunk, ObjectReview, Review, Weight};
+use chartroom_model::{Comment, Discussion, Finding, Hunk, ObjectReview, RepositoryReview, Review, Weight};
 pub use escape::Format;
 use minijinja::syntax::SyntaxConfig;
 use minijinja::{AutoEscape, Environment, ErrorKind, Output, State, UndefinedBehavior, Value};
+pub use repository::{chart_change, notable};
 use serde_json::json;
 
 /// Instructions that a template may run: this many, and some more for each byte of the review.
@@ -38,10 +42,18 @@ pub struct Error {
 
 /// Fills in `template`, or the built-in one. Whatever it prints is escaped for `format`.
 pub fn render(review: &Review, format: Format, template: Option<&str>) -> Result<String, Error> {
-    let (data, mut environment) = (context(review), environment(format));
-    let template = template.map_or(format.template(), |text| text.trim_start_matches('\u{feff}'));
+    fill(&context(review), format, template.map_or(format.template(), |text| text.trim_start_matches('\u{feff}')))
+}
+
+/// The Markdown comment for a pull request. It stays within GitHub's limit of 65,536 characters.
+pub fn comment(review: &RepositoryReview) -> Result<String, Error> {
+    fill(&repository::context(review), Format::Markdown, include_str!("repository.md.j2"))
+}
+
+fn fill(data: &serde_json::Value, format: Format, template: &str) -> Result<String, Error> {
+    let mut environment = environment(format);
     environment.set_fuel(Some(BASE_FUEL + FUEL_PER_BYTE * data.to_string().len() as u64));
-    environment.render_named_str("report", template, to_jinja(&data)).map_err(|error| {
+    environment.render_named_str("report", template, to_jinja(data)).map_err(|error| {
         let detail = error.detail().map(|detail| format!(": {detail}")).unwrap_or_default();
         Error { line: error.line().unwrap_or(1), cause: format!("{}{detail}", error.kind()) }
     })

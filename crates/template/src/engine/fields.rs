@@ -26,6 +26,10 @@ impl Engine<'_> {
         }
         let receiver = self.pop();
         let mut found = field(&receiver, name).map_err(|failure| Fault::of_field(site, failure, &receiver))?;
+        if self.refuses_missing_keys && receiver.value.as_map().is_some_and(|map| !map.contains(name)) {
+            let message = format!("map has no entry for key \"{}\"", String::from_utf8_lossy(name));
+            return Err(Fault::at(site, Failure::new(message)));
+        }
         if let (Some(recorder), Value::Map(map)) = (&mut self.recorder, &receiver.value) {
             found.flow = recorder.entry(map, receiver.flow, name);
         }

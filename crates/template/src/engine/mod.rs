@@ -38,6 +38,7 @@ impl<'a> Engine<'a> {
             output: Vec::new(),
             recorder: None,
             jinja: Files::default(),
+            refuses_missing_keys: false,
         }
     }
 
@@ -56,6 +57,11 @@ impl<'a> Engine<'a> {
             self.units.define(Unit { name, template: template.clone(), file, body });
         }
         Ok(())
+    }
+
+    /// Go's `missingkey=error`.
+    pub fn refuse_missing_keys(&mut self, refuses: bool) {
+        self.refuses_missing_keys = refuses;
     }
 
     /// Traces what follows. `values` must be the map that the top chart's templates see as `.Values`.

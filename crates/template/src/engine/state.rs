@@ -29,6 +29,7 @@ pub struct Engine<'a> {
     pub(super) output: Vec<u8>,
     pub(super) recorder: Option<Box<Recorder>>,
     pub(super) jinja: Files,
+    pub(super) refuses_missing_keys: bool,
 }
 
 /// How a template came to run.

@@ -87,6 +87,19 @@ impl Library {
         library
     }
 
+    /// The functions that another program adds to Sprig's, by their `names`. The host runs them.
+    pub fn of_host(names: &'static str) -> Self {
+        let mut library = Self::default();
+        for (index, name) in names.split_whitespace().enumerate() {
+            let call = move |context: &mut Context<'_>, arguments: super::Rest<Value>| {
+                context.host.call(name, &arguments.0).map_err(crate::Failure::new)
+            };
+            library.add(name, "", call);
+            library.by_name.insert(name.as_bytes(), index);
+        }
+        library
+    }
+
     /// All the functions.
     pub fn functions(&self) -> &[Function] {
         &self.functions

@@ -10,9 +10,10 @@ use super::{Argument, Code, Instruction, Op, ParseError, Site, Slot};
 pub(super) type Result<T> = std::result::Result<T, ParseError>;
 
 /// Compiles `source` as far as its first error.
-pub(super) fn compile(source: &[u8]) -> (Code, Option<ParseError>) {
+pub(super) fn compile(source: &[u8], functions: Option<&'static crate::Library>) -> (Code, Option<ParseError>) {
     let mut compiler = Compiler {
         source,
+        functions,
         scanner: Scanner::new(source),
         opening: Finder::new("{{"),
         peeked: None,
@@ -31,6 +32,8 @@ pub(super) fn compile(source: &[u8]) -> (Code, Option<ParseError>) {
 
 pub(super) struct Compiler<'a> {
     pub source: &'a [u8],
+    /// Those that come before Helm's.
+    pub functions: Option<&'static crate::Library>,
     pub scanner: Scanner<'a>,
     pub opening: Finder<'static>,
     peeked: Option<Token>,

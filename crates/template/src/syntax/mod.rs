@@ -37,10 +37,16 @@ impl Template {
     /// Parses `source`. A syntax error is kept for [`crate::Engine::add`] to report, under the file's name.
     pub fn parse(source: Str, syntax: Syntax) -> Rc<Self> {
         let (code, error) = match syntax {
-            Syntax::Go => compiler::compile(&source),
+            Syntax::Go => compiler::compile(&source, None),
             Syntax::Jinja => (only(Op::Return, Site::default()), None),
         };
         Rc::new(Self { source, syntax, code, error })
+    }
+
+    /// Parses a Go template in which `functions` come before Helm's.
+    pub fn parse_with(source: Str, functions: &'static crate::Library) -> Rc<Self> {
+        let (code, error) = compiler::compile(&source, Some(functions));
+        Rc::new(Self { source, syntax: Syntax::Go, code, error })
     }
 
     /// The text that was parsed.

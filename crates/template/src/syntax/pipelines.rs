@@ -281,7 +281,8 @@ impl Compiler<'_> {
             b"false" => (Value::Bool(false), Operand::Literal),
             b"nil" => (Value::Nil, Operand::Nil),
             name => {
-                let Some(function) = Library::get().function(name) else {
+                let own = self.functions.and_then(|functions| functions.function(name));
+                let Some(function) = own.or_else(|| Library::get().function(name)) else {
                     return Err(ParseError::undefined_function(site, &String::from_utf8_lossy(name)));
                 };
                 if str::from_utf8(name).is_ok_and(|name| !HelmVersion::V3.has_function(name)) {

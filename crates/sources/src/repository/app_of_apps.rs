@@ -1,0 +1,67 @@
+//! The Applications that a chart of the repository renders.
+
+use std::collections::BTreeSet;
+
+use chartroom_model::Severity;
+use chartroom_session::Job;
+
+use super::argocd;
+use super::charts::Charts;
+use super::node::{Node, Spot, Typing};
+use super::options::Options;
+use super::release::{ChartSource, Declared, Obstacle, Presence, Release};
+use super::scan::Scan;
+use super::side::{Loaded, Side};
+use super::tree::child;
+
+/// How many generations of Applications are followed.
+const MAX_DEPTH: usize = 4;
+
+/// The releases that descend from `parents`, and are not among them.
+pub(super) fn releases(scan: &Scan, charts: &Charts, options: &Options, parents: &[&Release]) -> Declared {
+    let identity = |it: &Release| (it.tool, it.target.clone(), it.namespace.clone(), it.name.clone());
+    let mut seen: BTreeSet<_> = parents.iter().map(|it| identity(it)).collect();
+    let mut all = Declared::default();
+    let mut done = 0;
+    for depth in 0..MAX_DEPTH {
+        let generation = if depth == 0 { parents.to_vec() } else { all.releases[done..].iter().collect() };
+        let found: Vec<_> = generation.into_iter().map(|parent| children(scan, charts, options, parent)).collect();
+        done = all.releases.len();
+        for mut children in found {
+            // An Application may render itself.
+            children.releases.retain(|child| seen.insert(identity(child)));
+            all.add(children);
+        }
+    }
+    all
+}
+
+fn children(scan: &Scan, charts: &Charts, options: &Options, parent: &Release) -> Declared {
+    let mut declared = Declared::default();
+    let ChartSource::Folder(tree, folder) = &parent.chart else { return declared };
+    let mut templates = tree.under(&child(folder, "templates")).filter_map(|path| tree.file(path, &parent.spot).ok());
+    if parent.presence != Presence::Installed
+        || !templates.any(|file| file.mentions("argoproj.io/") && file.mentions("kind: Application"))
+    {
+        return declared;
+    }
+    let loaded = Side::new(parent, charts, false).load(&mut Loaded::default(), &options.render, false).ok();
+    let job = loaded.and_then(|(chart, spec)| Job::quick(chart, &spec, options.env.clone()).ok());
+    let Some(manifest) = job.and_then(|job| job.render().manifest.ok()) else {
+        let message = format!("the Applications of `{}` are not known, because its chart does not render", parent.name);
+        declared.obstacles.push(Obstacle::at(&parent.entry, parent.spot.finding(Severity::Warning, message)));
+        return declared;
+    };
+    let mut nodes = Vec::new();
+    for document in manifest.resources.iter().filter(|it| it.head.kind.starts_with("Application")) {
+        let template = child(folder, document.template.split_once('/').unwrap_or_default().1);
+        let spot = tree.file(&template, &Spot::default()).map_or_else(|_| parent.spot.clone(), |file| file.spot(1));
+        nodes.extend(Node::parse(document.text(), Typing::Kubernetes, &|_| spot.clone()).unwrap_or_default());
+    }
+    declared = argocd::of_documents(scan, nodes.iter());
+    for release in &mut declared.releases {
+        release.entry.clone_from(&parent.entry);
+        release.caveats.add(&parent.caveats);
+    }
+    declared
+}

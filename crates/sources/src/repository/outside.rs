@@ -1,0 +1,117 @@
+//! What a review asks of its caller: charts, kustomize builds and other revisions.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::Arc;
+
+use super::parallel::Memo;
+use super::tree::Tree;
+
+/// The programs and the network that a review needs. It asks for nothing twice, and asks from several threads.
+pub trait Outside: Send + Sync {
+    /// A chart's archive.
+    fn chart(&self, chart: &RemoteChart) -> Result<Vec<u8>, String>;
+
+    /// What `kustomize build` prints for `folder`, among `files` alone.
+    fn kustomize(&self, files: &BuildFiles, folder: &str) -> Result<Vec<u8>, String>;
+
+    /// What a git revision of this repository is.
+    fn revision(&self, name: &str) -> Revision;
+
+    /// The addresses of this repository's remotes.
+    fn remotes(&self) -> &[String];
+}
+
+/// The files of one kustomize build, by their paths.
+pub type BuildFiles = BTreeMap<String, Vec<u8>>;
+
+/// A git revision that a release names.
+#[derive(Clone)]
+pub enum Revision {
+    /// A branch, which is taken to be the one under review.
+    Branch,
+    /// A tag or a commit, with its files.
+    Pinned(Arc<Tree>),
+    /// A tag or a commit that is not at hand.
+    Unknown,
+}
+
+/// A chart in a chart repository or a registry.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct RemoteChart {
+    /// A URL, an `oci://` address less the chart's name, `@` and a name from `helm repo add`, or empty if unknown.
+    pub repository: String,
+    /// The chart's name, or with no repository perhaps its URL.
+    pub name: String,
+    /// A version or a range, or empty for the highest stable one.
+    pub version: String,
+    /// The digest that pins it in a registry, or empty.
+    pub digest: String,
+}
+
+impl RemoteChart {
+    pub(crate) fn new(repository: &str, name: &str, version: &str) -> Self {
+        let repository = repository.trim_end_matches('/').into();
+        Self { repository, name: name.into(), version: version.into(), digest: String::new() }
+    }
+
+    /// The chart at `oci://HOST/PATH/NAME[:TAG][@DIGEST]`.
+    pub(crate) fn in_registry(address: &str, version: &str) -> Self {
+        let (repository, last) = address.trim_end_matches('/').rsplit_once('/').unwrap_or(("", address));
+        let (last, digest) = last.split_once('@').unwrap_or((last, ""));
+        let (name, tag) = last.split_once(':').unwrap_or((last, version));
+        // A tag cannot hold a plus sign, so registries have an underscore for it.
+        Self { digest: digest.into(), ..Self::new(repository, name, &tag.replace('_', "+")) }
+    }
+}
+
+impl fmt::Display for RemoteChart {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(format!("{} {}", chartroom_model::file_name(&self.name), self.version).trim_end())
+    }
+}
+
+/// The outside, with the answers that both sides of a review share.
+pub(crate) struct Shared {
+    pub outside: Arc<dyn Outside>,
+    pub threads: usize,
+    builds: Memo<(BuildFiles, String), Result<Arc<Vec<u8>>, String>>,
+    revisions: Memo<String, Revision>,
+}
+
+impl Shared {
+    pub fn new(outside: Arc<dyn Outside>, threads: usize) -> Arc<Self> {
+        Arc::new(Self { outside, threads, builds: Memo::default(), revisions: Memo::default() })
+    }
+
+    pub fn kustomize(&self, files: &BuildFiles, folder: &str) -> Result<Arc<Vec<u8>>, String> {
+        self.builds.get((files.clone(), folder.into()), || self.outside.kustomize(files, folder).map(Arc::new))
+    }
+
+    /// The files at a git address and revision, or why they cannot be read. `here` is the side under review.
+    pub fn checkout(&self, here: &Arc<Tree>, address: &str, revision: &str) -> Result<Arc<Tree>, String> {
+        let wanted = git_identity(address);
+        if !self.outside.remotes().iter().any(|remote| git_identity(remote) == wanted) {
+            return Err(format!("`{wanted}` is another repository"));
+        }
+        if matches!(revision, "" | "HEAD") {
+            return Ok(here.clone());
+        }
+        match self.revisions.get(revision.into(), || self.outside.revision(revision)) {
+            Revision::Branch => Ok(here.clone()),
+            Revision::Pinned(tree) => Ok(tree),
+            Revision::Unknown => Err(format!("the revision `{revision}` is not in this clone")),
+        }
+    }
+}
+
+/// The host and the path of a git address, without its scheme, login, port or `.git`.
+fn git_identity(address: &str) -> String {
+    let address = address.trim().to_lowercase();
+    let (host, path) = match address.split_once("://") {
+        Some((_, rest)) => rest.split_once('/').unwrap_or((rest, "")),
+        None => address.split_once(':').unwrap_or(("", &address)),
+    };
+    let host = host.rsplit('@').next().and_then(|host| host.split(':').next()).unwrap_or_default();
+    format!("{host}/{}", path.trim_matches('/').trim_end_matches(".git"))
+}

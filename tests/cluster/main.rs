@@ -50,8 +50,8 @@ const CASES: &[&[Case]] = &[
 fn main() -> ExitCode {
     let mut arguments = Arguments::from_args();
     arguments.test_threads.get_or_insert(WORKERS);
-    let bare: Shared = Arc::new(LazyLock::new(|| Cluster::start().expect("a cluster")));
-    let controlled: Shared = Arc::new(LazyLock::new(|| Cluster::start().expect("a cluster").with_controllers()));
+    let bare: Shared = Arc::new(LazyLock::new(Cluster::start));
+    let controlled: Shared = Arc::new(LazyLock::new(|| Cluster::start().with_controllers()));
     let trial = |cluster: &Shared, &(name, play): &Case, missing: Option<&str>| {
         let cluster = Arc::clone(cluster);
         let trial = Trial::test(name, move || {

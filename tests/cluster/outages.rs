@@ -104,7 +104,7 @@ fn a_record_that_may_be_stored_gets_advice(site: &Site) {
 }
 
 fn a_wait_outlasts_a_restart(_: &Site) {
-    let cluster = Cluster::start().unwrap();
+    let cluster = Cluster::start();
     let site = &Site::new(&cluster, "restart");
     site.chart("c", &[WEB]);
     let mut install = site.start("install demo c --wait");

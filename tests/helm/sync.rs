@@ -95,7 +95,7 @@ impl<'a> Project<'a> {
 #[test]
 #[cfg_attr(not(target_os = "linux"), ignore = "needs kube-apiserver, which is released for Linux only")]
 fn brings_releases_up_to_date() {
-    let Some(cluster) = Cluster::start() else { return };
+    let cluster = Cluster::start();
     upgrades_a_remote_chart_exactly_on_a_change(&Project::new(&cluster, "remote"));
     follows_the_file_and_the_variable(&Project::new(&cluster, "rules"));
     passes_values_images_and_dependencies(&Project::new(&cluster, "values"));

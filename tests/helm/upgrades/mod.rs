@@ -25,7 +25,7 @@ struct Stage {
 #[test]
 #[cfg_attr(not(target_os = "linux"), ignore = "needs kube-apiserver, which is released for Linux only")]
 fn reviews_foretell_what_helm_does() {
-    let Some(cluster) = Cluster::start() else { return };
+    let cluster = Cluster::start();
     let stage = &Stage { cluster, charts: Folder::of(CHARTS) };
     if let Ok(seeds) = std::env::var("UPGRADE_SEEDS") {
         let (from, to) = seeds.split_once("..").expect("a range of seeds");
@@ -52,7 +52,7 @@ fn reviews_foretell_what_helm_does() {
 #[test]
 #[cfg_attr(not(target_os = "linux"), ignore = "needs kube-apiserver, which is released for Linux only")]
 fn simulated_and_stored_histories_equal_helms() {
-    let Some(cluster) = Cluster::start() else { return };
+    let cluster = Cluster::start();
     let stage = &Stage { cluster, charts: Folder::of(CHARTS) };
     let seeds = std::env::var("HISTORY_SEEDS").unwrap_or("0..4".into());
     let (from, to) = seeds.split_once("..").expect("a range of seeds");

@@ -3,7 +3,7 @@
 use std::io;
 
 fn main() -> io::Result<()> {
-    let cluster = chartroom_test_support::Cluster::start().ok_or(io::ErrorKind::Unsupported)?;
+    let cluster = chartroom_test_support::Cluster::start();
     println!("{}", cluster.kubeconfig().display());
     io::copy(&mut io::stdin(), &mut io::sink()).map(drop)
 }

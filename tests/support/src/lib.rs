@@ -47,12 +47,9 @@ impl Cluster {
         env::var_os("CLUSTER_BIN").is_none_or(|folder| folder != "none")
     }
 
-    /// Starts one. Gives `None`, and says so, if `CLUSTER_BIN` is `none`, as where Kubernetes has no server build.
-    pub fn start() -> Option<Self> {
-        if !Self::is_available() {
-            eprintln!("skipped: this test needs kube-apiserver, and CLUSTER_BIN is none");
-            return None;
-        }
+    /// Starts one.
+    pub fn start() -> Self {
+        assert!(Self::is_available(), "this test needs kube-apiserver, and CLUSTER_BIN is none");
         let listeners = [(); 4].map(|()| TcpListener::bind("127.0.0.1:0").expect("a free port"));
         let [client, peer, api, proxy] = listeners.map(|listener| listener.local_addr().expect("an address").port());
         let config = ureq::Agent::config_builder().proxy(None).http_status_as_error(false);
@@ -87,7 +84,7 @@ impl Cluster {
         cluster.wait_until(|cluster| cluster.path().join("apiserver.key").exists());
         cluster.spawn("kubectl", &format!("proxy --address=127.0.0.1 --port={proxy}"));
         cluster.wait_until(Self::is_ready);
-        Some(cluster)
+        cluster
     }
 
     fn is_ready(&self) -> bool {

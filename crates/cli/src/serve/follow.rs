@@ -22,7 +22,7 @@ use chartroom_session::editable;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Failure, blocking};
+use super::handler::{Failure, blocking};
 use crate::local;
 
 /// An editor may empty a file and then fill it, so one that is younger than this is left to settle.

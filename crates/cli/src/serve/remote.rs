@@ -11,7 +11,7 @@ use chartroom_remote::{Client, Reference};
 use chartroom_session::editable;
 use chartroom_value::HelmVersion;
 
-use super::action;
+use super::handler::action;
 use crate::flags::SourceFlags;
 
 pub struct Fetcher {

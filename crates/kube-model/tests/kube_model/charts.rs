@@ -14,7 +14,7 @@ const CHARTS: [&str; 4] = ["ingress-nginx", "bitnami-redis", "grafana", "nats"];
 #[test]
 #[ignore = "needs ../shared"]
 fn untouched_releases_have_no_drift() {
-    let Some(cluster) = Cluster::start() else { return };
+    let cluster = Cluster::start();
     let mut faults = Vec::new();
     for (index, chart) in CHARTS.into_iter().enumerate() {
         let archive = format!("{}/../../../shared/corpus/{chart}/chart.tgz", env!("CARGO_MANIFEST_DIR"));

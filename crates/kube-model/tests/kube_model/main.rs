@@ -46,7 +46,7 @@ fn assert_none(faults: &[String]) {
 #[test]
 #[cfg_attr(not(target_os = "linux"), ignore = "needs kube-apiserver, which is released for Linux only")]
 fn predictions_equal_what_helm_does() {
-    let Some(cluster) = Cluster::start() else { return };
+    let cluster = Cluster::start();
     let crd = load("widget-crd.yaml");
     let path = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
     cluster.send("POST", path, "application/json", &crd.to_string()).expect("a valid CRD");
@@ -63,7 +63,8 @@ fn predictions_equal_what_helm_does() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs kube-apiserver, which is released for Linux only")]
 fn validation_equals_what_the_server_refuses() {
-    let Some(cluster) = Cluster::start() else { return };
+    let cluster = Cluster::start();
     assert_none(&verdicts::play(&cluster));
 }

@@ -109,7 +109,8 @@ impl<'a> ReleaseSpec<'a> {
     /// Loads the chart. The dependencies that a local one lacks go into its folder, or in a dry run into memory.
     pub fn chart(&self) -> Result<Chart> {
         let mut flags = self.chart_flags();
-        flags.source.access.will_deploy = !self.common.is_dry;
+        // A dry run refuses the same charts as the run that it foretells.
+        flags.source.access.will_deploy = true;
         let helm = self.global.helm;
         let sizes = self.joined.flags.render.limits.sizes();
         let folder = Path::new(&self.release.chart);

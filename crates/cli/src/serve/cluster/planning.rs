@@ -7,9 +7,11 @@ use chartroom_protocol::{ClusterPlan, Planning};
 use chartroom_session::{Job, ReviewOptions, helm_version, load_spec_files};
 use chartroom_value::HelmVersion;
 
+use super::Agent;
+use super::agent::inspect;
 use super::sharing::ShownPlan;
-use super::{Agent, inspect, problem};
 use crate::host;
+use crate::serve::handler::problem;
 
 /// A plan that fails is an answer too, since it has findings.
 pub(super) fn plan(agent: &Agent, planning: Planning) -> Result<Result<ClusterPlan, Problem>> {

@@ -8,7 +8,9 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::de::IgnoredAny;
 
-use super::{Agent, inspect, problem};
+use super::Agent;
+use super::agent::inspect;
+use crate::serve::handler::problem;
 
 pub(super) fn list(agent: &Agent, _: IgnoredAny) -> Result<Releases> {
     let cluster = agent.connect(agent.helm)?;

@@ -64,7 +64,8 @@ readerTest("the installed side starts from the chart and the settings on show", 
   await open(element('view="upgrade"', old) + element('view="upgrade" set="replicas=4"'));
   await preview(0).shows(/ConfigMap\/old/);
   assert.doesNotMatch(await preview(0).element.locator(".review").innerText(), /create/);
-  await preview(1).shows(/Nothing changes|No changes/);
+  await preview(1).shows(/shop 2\.0\.0: /);
+  assert.doesNotMatch(await preview(1).element.locator(".review").innerText(), /replicas/);
 });
 
 readerTest("takes a chart and values inline, and keeps them text", async ({ open, preview }) => {

@@ -50,9 +50,16 @@ const define = {
   EXAMPLES: JSON.stringify(await readExamples()),
   SAVED_WORK_DIALOG: JSON.stringify(await bundle("web/js/saved/dialog.ts", "saved-work")),
 };
-const bridge = await bundle("web/js/bridge.ts", "bridge", { define });
+const entryPoints = { bridge: "web/js/bridge.ts" };
+const { metafile } = await build({ ...common, entryPoints, define, splitting: true });
+const [path = "", output] = Object.entries(metafile?.outputs ?? {}).find(([it]) => /bridge-\w+\.js$/.test(it)) ?? [];
+const bridge = basename(path);
+// What it shares with its later parts is a file of its own, which would otherwise be asked for a round trip later.
+const shared = output?.imports.filter(({ kind }) => kind === "import-statement") ?? [];
+const preloads = shared.map((it) => `<link rel="modulepreload" href="./${basename(it.path)}" />`).join("");
 const styles = await bundle("web/styles/index.css", "styles", { loader: { ".svg": "dataurl" } });
 const page = join(site, "index.html");
 const html = await readFile(page, "utf8");
-await writeFile(page, html.replace("./bridge.js", `./${bridge}`).replace("./styles.css", `./${styles}`));
+const named = html.replace("./bridge.js", `./${bridge}`).replace("./styles.css", `./${styles}`);
+await writeFile(page, named.replace("</head>", `${preloads}</head>`));
 await bundleEmbed(site, builds.full, common);

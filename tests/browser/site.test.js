@@ -6,16 +6,16 @@ import { gzipSync } from "node:zlib";
 import { pageTest, root } from "./harness.js";
 
 const FIRST_LOAD_BYTES = 1_500_000;
-const FULL_WORKER = /\/full-\w+\.wasm$/;
+const LATER_PARTS = /\/(full-\w+\.wasm|tools-\w+\.js)$/;
 
 async function firstLoad(app, page) {
   const addresses = new Set();
   page.context().on("request", (request) => addresses.add(request.url()));
-  // The chart must show without it.
-  await page.route(FULL_WORKER, () => {});
+  // The chart must show without them.
+  await page.route(LATER_PARTS, () => {});
   await app.visit("index.html");
   await app.shows("Manifests", /kind: Deployment/);
-  return [...addresses].filter((address) => !address.startsWith("data:") && !FULL_WORKER.test(address));
+  return [...addresses].filter((address) => !address.startsWith("data:") && !LATER_PARTS.test(address));
 }
 
 pageTest(

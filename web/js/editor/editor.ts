@@ -1,14 +1,11 @@
 // CodeMirror, as both the editor and the viewer. web/src/ui/code.rs drives it. Lines count from 1.
-import { acceptCompletion } from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap, indentWithTab, isolateHistory } from "@codemirror/commands";
 import { bracketMatching, codeFolding, foldEffect, foldGutter, foldKeymap, unfoldCode } from "@codemirror/language";
 import { type Diagnostic, setDiagnostics } from "@codemirror/lint";
-import { search, searchKeymap } from "@codemirror/search";
 import type { Annotation, ChangeSpec, Extension, Line } from "@codemirror/state";
 import { Compartment, EditorState, Transaction } from "@codemirror/state";
 import * as cm from "@codemirror/view";
 import type { Engine } from "../engine.js";
-import { assist } from "./assist.js";
 import { language, type Syntax } from "./language.js";
 import { affectedLines, changedLines, matches } from "./marks.js";
 
@@ -63,6 +60,18 @@ function changeBetween(old: string, text: string): ChangeSpec {
 }
 
 const highlight = new Compartment();
+const equipment = new Compartment();
+const NO_TOOLS: Extension = [];
+
+let tools: typeof import("./tools.js") | undefined;
+const editors = new Set<Editor>();
+
+/** Where this fails the editors still work, and the next focus tries again. */
+async function fetchTools(): Promise<void> {
+  if (tools) return;
+  tools = await import("./tools.js").catch(() => undefined);
+  for (const editor of editors) editor.equip();
+}
 
 const folding = codeFolding({
   preparePlaceholder({ doc }, range: { from: number; to: number; label?: string }): string {
@@ -90,10 +99,9 @@ const common: Extension = [
   foldGutter({
     markerDOM: (open) => Object.assign(document.createElement("span"), { className: open ? "fold open" : "fold" }),
   }),
-  search({ top: true }),
   highlight.of([]),
   changedLines.field,
-  cm.keymap.of([...defaultKeymap, ...searchKeymap, ...foldKeymap]),
+  cm.keymap.of([...defaultKeymap, ...foldKeymap]),
 ];
 
 const editing: Extension = [
@@ -101,7 +109,7 @@ const editing: Extension = [
   bracketMatching(),
   // The page opens dropped files itself.
   cm.EditorView.domEventHandlers({ drop: (event) => Boolean(event.dataTransfer?.files.length) }),
-  cm.keymap.of([{ key: "Tab", run: acceptCompletion }, indentWithTab, ...historyKeymap]),
+  cm.keymap.of([indentWithTab, ...historyKeymap]),
 ];
 
 // The page counts lines by line feeds alone, and so must the viewer.
@@ -116,6 +124,7 @@ export class Editor {
   >();
   private everFolded = new Set<string>();
   private label = "";
+  private shown?: Document;
   private lineBreak = "\n";
   private unmark?: ReturnType<typeof setTimeout>;
 
@@ -126,6 +135,8 @@ export class Editor {
     private readonly onCursor: (line: number) => void,
   ) {
     this.view = new cm.EditorView({ parent });
+    this.view.dom.addEventListener("focusin", () => void fetchTools());
+    editors.add(this);
   }
 
   show(shown: Document): void {
@@ -136,12 +147,24 @@ export class Editor {
     const before = parked.get(shown.label);
     view.setState(before?.state ?? EditorState.create({ doc: shown.text, extensions: this.extensions(shown) }));
     view.dispatch({ effects: before?.scroll ?? cm.EditorView.scrollIntoView(0) });
+    this.shown = shown;
+    this.equip();
+    // The first viewer has the first render.
+    if (!shown.editable) setTimeout(() => void fetchTools());
     // A document that changed while it was parked keeps its history too.
     const { doc } = view.state;
     const insert = view.state.toText(shown.text);
     if (doc.eq(insert)) return;
     const changes = changeBetween(doc.toString(), insert.toString());
     view.dispatch({ changes, annotations: fromOutside(false) });
+  }
+
+  /** Gives the document on show the tools, once they have arrived. */
+  equip(): void {
+    const { view, shown } = this;
+    if (!tools || !shown || equipment.get(view.state) !== NO_TOOLS) return;
+    const assisting = shown.source ? [tools.accepting, tools.assist(this.engine, shown.source, shown.syntax)] : [];
+    view.dispatch({ effects: equipment.reconfigure([tools.finding, assisting]) });
   }
 
   /** Updates the text in place, so that it keeps its position, folds and history, and marks what changed. */
@@ -210,6 +233,7 @@ export class Editor {
 
   destroy(): void {
     clearTimeout(this.unmark);
+    editors.delete(this);
     this.view.destroy();
   }
 
@@ -218,12 +242,13 @@ export class Editor {
     return doc.line(Math.min(Math.max(number, 1), doc.lines));
   }
 
-  private extensions({ label, syntax, editable, placeholder, source }: Document): Extension {
+  private extensions({ label, syntax, editable, placeholder }: Document): Extension {
     return [
+      // First, so that Tab accepts a completion before it indents.
+      equipment.of(NO_TOOLS),
       editable ? editing : viewing,
       common,
       language(syntax),
-      source ? assist(this.engine, source, syntax) : [],
       placeholder ? cm.placeholder(placeholder) : [],
       cm.EditorView.contentAttributes.of({ "aria-label": label }),
       cm.EditorView.updateListener.of(({ docChanged, transactions, state }) => {

@@ -39,7 +39,10 @@ APIS_ELSEWHERE: Json = {
         "apiextensions.k8s.io/v1": {"since": 16},
         "apiextensions.k8s.io/v1beta1": {"deprecated": 16, "removed": 22},
     },
-    "APIService": {"apiregistration.k8s.io/v1": {}, "apiregistration.k8s.io/v1beta1": {"deprecated": 19, "removed": 22}},
+    "APIService": {
+        "apiregistration.k8s.io/v1": {},
+        "apiregistration.k8s.io/v1beta1": {"deprecated": 19, "removed": 22},
+    },
 }
 
 

@@ -30,6 +30,32 @@ pageTest("warnings are counted, marked at their columns, and lead to their place
   await app.findings().waitFor();
 });
 
+pageTest(
+  "what the cluster would refuse is marked at the user's line, with CRDs from the settings",
+  async (app, page) => {
+    const widget = "apiVersion: example.com/v1\nkind: Widget\nmetadata: {name: w}\nsize: big\n";
+    await app.open(configMapChart("  port: {{ .Values.port | default `none` }}", { "templates/widget.yaml": widget }));
+    await app.write(app.values(), "port: 9090");
+    await app.shows(app.findings(), /data.port of ConfigMap\/demo: it must be a string.*only the metadata.*Widget/s);
+    await underlined(app.values(), "error", ["port: 9090"]);
+
+    const schema = {
+      type: "object",
+      properties: { size: { type: "string", "x-kubernetes-validations": [{ rule: "self != 'big'" }] } },
+    };
+    const spec = {
+      group: "example.com",
+      names: { kind: "Widget" },
+      versions: [{ name: "v1", schema: { openAPIV3Schema: schema } }],
+    };
+    const crd = { kind: "CustomResourceDefinition", metadata: { name: "widgets.example.com" }, spec };
+    await app.button("Settings").click();
+    await page.getByLabel("CRDs to check").fill(JSON.stringify(crd));
+    await page.keyboard.press("Escape");
+    await app.shows(app.findings(), /size of Widget\/w: it breaks a rule of the CRD/);
+  },
+);
+
 pageTest("many findings with one cause are folded", async (app) => {
   const reads = "{{ .Values.a }}{{ .Values.b }}{{ .Values.c }}{{ .Values.d }}";
   await app.open(configMapChart(`  {{- if .Values.lit }}\n  a: ${reads}\n  {{- end }}`));

@@ -8,12 +8,18 @@ use crate::object::{CRD, Object, group};
 use crate::request::{Failure, Request};
 use crate::sides::{InstalledSide, NewObjects};
 
+/// No chart asks for these, so `--api-versions` has them only if it is all that a cluster serves.
+const SIGNS_OF_WHOLE_LIST: [&str; 3] = ["v1/Node", "v1/PodTemplate", "apps/v1/ControllerRevision"];
+
 pub(crate) struct Apis<'a> {
     /// With the CRDs that there are when Helm reads the manifests.
     before: Catalog<'a>,
     /// With the new manifest's CRDs too, which Helm writes before their objects.
     pub catalog: Catalog<'a>,
     built_in: Catalog<'a>,
+    /// Each `group/version/Kind` that the cluster serves, if the whole list was given.
+    served: Option<&'a [String]>,
+    is_install: bool,
 }
 
 impl<'a> Apis<'a> {
@@ -36,7 +42,15 @@ impl<'a> Apis<'a> {
         };
         let before = catalog(&crds);
         crds.extend(used(&new.objects.resources)?);
-        Ok(Self { before, catalog: catalog(&crds), built_in: catalog(&[]) })
+        let listed = capabilities.api_versions.as_slice();
+        let is_whole = SIGNS_OF_WHOLE_LIST.iter().all(|sign| listed.iter().any(|api| api == sign));
+        Ok(Self {
+            before,
+            catalog: catalog(&crds),
+            built_in: catalog(&[]),
+            served: is_whole.then_some(listed),
+            is_install: installed.chart.is_none(),
+        })
     }
 
     /// Why Helm cannot read one of these documents, in which case it writes nothing.
@@ -57,7 +71,14 @@ impl<'a> Apis<'a> {
             let comes_too_late = old.is_none() && !is_known(&self.before) && is_known(&self.catalog);
             let why = "Its CRD comes with the same manifest, and Helm needs every kind to exist before it writes any.";
             let too_late = || comes_too_late.then(|| Refusal::new(RefusalKind::MissingCrd, Path::default(), why));
-            self.before.unserved(&head.api_version, &head.kind).or_else(too_late)
+            let unlisted = || {
+                // An install first creates what is in `crds/`.
+                let is_there = is_known(&self.built_in) || (self.is_install && is_known(&self.before));
+                let is_listed = self.served?.contains(&format!("{}/{}", head.api_version, head.kind));
+                let why = "The cluster does not serve its kind, so install the CRD first.";
+                (!is_there && !is_listed).then(|| Refusal::new(RefusalKind::MissingCrd, Path::default(), why))
+            };
+            self.before.unserved(&head.api_version, &head.kind).or_else(too_late).or_else(unlisted)
         };
         of_old().or_else(of_new)
     }

@@ -142,6 +142,13 @@ pub fn SettingsDialog(DialogProps { on_close }: &DialogProps) -> Html {
                 {field("Namespace", "default", |settings| &mut settings.namespace)}
                 {field("Kubernetes version", "Helm's default", |settings| &mut settings.kube_version)}
                 {field("Extra API versions", "such as monitoring.coreos.com/v1", |settings| &mut settings.api_versions)}
+                <label class="field">
+                    {"CRDs to check custom resources against"}
+                    <TextField
+                        value={store.work.inputs.settings.crds.clone()} rows={Some(3)}
+                        placeholder="what kubectl get crd -o yaml prints" on_change={setter(|settings| &mut settings.crds)}
+                    />
+                </label>
             }
             <label class="field">
                 {"Helm version"}

@@ -181,3 +181,14 @@ fn a_crd_must_be_there_before_its_objects_and_reaches_a_shared_review() {
     let opened = Document::read(file.as_bytes()).unwrap().open(&[]).unwrap();
     assert_eq!(review(&opened.spec, &[WIDGET]).findings, sent.findings);
 }
+
+#[test]
+fn a_kind_is_missing_only_from_a_whole_list_of_apis() {
+    let errors = |apis: &str| {
+        let mut spec = from(&[]);
+        spec.render.options.api_versions = apis.split(' ').map(str::to_owned).collect();
+        review(&spec, &[WIDGET]).findings.len()
+    };
+    let whole = "v1/Node v1/PodTemplate apps/v1/ControllerRevision example.com/v1";
+    assert_eq!([errors("example.com/v1"), errors(whole), errors(&format!("{whole} example.com/v1/Widget"))], [0, 1, 0]);
+}

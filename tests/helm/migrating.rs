@@ -244,3 +244,20 @@ fn a_password_is_followed_through_a_secret_whose_key_is_renamed() {
     prints(&folder, "auth:\n  password: mine\n", 0);
     assert!(helm(&folder, "new -f migrated.yaml").contains("{password: mine}"));
 }
+
+#[test]
+fn a_password_is_proven_together_with_the_name_that_picks_its_key() {
+    let objects = |data: &str, user: &str, key: &str| {
+        format!(
+            "  user: {{{{ .Values.{user} }}}}\n---\napiVersion: v1\nkind: Secret\nmetadata: {{name: app}}\nstringData:\n{data}\n\
+             ---\napiVersion: v1\nkind: Pod\nmetadata: {{name: app}}\nspec:\n  containers:\n    - name: app\n      env:\n        \
+             - {{name: PASSWORD, valueFrom: {{secretKeyRef: {{name: app, key: {key}}}}}}}"
+        )
+    };
+    let old = objects("  db: {{ .Values.dbPassword }}", "dbUser", "db");
+    let data = "  root: {{ .Values.auth.rootPassword }}\n  own: {{ .Values.auth.password }}";
+    let new = objects(data, "auth.user", "{{ eq .Values.auth.user \"root\" | ternary \"root\" \"own\" }}");
+    let defaults = "auth: {user: root, password: p, rootPassword: r}\n";
+    let folder = charts(("dbUser: root\ndbPassword: p\n", &old), (defaults, &new), "dbUser: shop\ndbPassword: mine\n");
+    prints(&folder, "auth:\n  user: shop\n  password: mine\n", 0);
+}

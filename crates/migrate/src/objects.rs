@@ -57,6 +57,14 @@ impl Objects {
         self.0.get(object).and_then(|object| object.fields.get(field)).map_or(&[], Vec::as_slice)
     }
 
+    /// What the variable at this field of `object` gets from a Secret among these.
+    pub fn through_secret(&self, object: &str, variable: &str) -> Option<&[String]> {
+        let name = self.texts(object, &format!("{variable}.valueFrom.secretKeyRef.name")).first()?;
+        let key = self.texts(object, &format!("{variable}.valueFrom.secretKeyRef.key")).first()?;
+        let secret = self.0.values().find(|it| it.document.kind == "Secret" && it.document.name() == name.as_str())?;
+        secret.fields.get(format!(".data.{key}").as_str()).map(Vec::as_slice)
+    }
+
     /// Whether `other` has each of these objects that the old chart has too.
     pub fn are_all_in(&self, other: &Self) -> bool {
         self.0.iter().all(|(label, object)| !object.is_paired || other.0.contains_key(label))

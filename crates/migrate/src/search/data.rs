@@ -244,7 +244,7 @@ impl Search<'_> {
     /// Gives each value its best homes that are free, and adopts what a render proves.
     pub(super) fn choose(&mut self, seekers: &mut [Seeker], switches: &[Write]) {
         let mut order: Vec<_> = seekers.iter_mut().filter(|seeker| self.settings[seeker.index].is_open()).collect();
-        // Where two values want one key, the one with more places there and then the closer name has it.
+        // Where two values want one key, the one with fewer strays there and then the closer name has it.
         order.sort_by_cached_key(|seeker| {
             let best = self
                 .cover(seeker, |_| true)
@@ -253,7 +253,7 @@ impl Search<'_> {
             Reverse(best)
         });
         let claimed = self.new.values.deep_copy();
-        let mut changes = Vec::new();
+        let mut changes = Vec::<Rc<Change>>::new();
         for seeker in order {
             let setting = &self.settings[seeker.index];
             let is_free = |write: &Write| can_write(&claimed, write, setting, seeker.kept.is_empty());
@@ -280,6 +280,8 @@ impl Search<'_> {
                 is_idle: false,
             }));
         }
+        // Which key of a Secret a variable reads can depend on other values, such as the user's name, so those go first.
+        changes.sort_by_key(|change| change.proofs.iter().any(|proof| proof.field.ends_with(FROM_SECRET)));
         self.adopt(&changes);
     }
 }

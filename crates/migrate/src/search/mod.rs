@@ -24,7 +24,7 @@ use crate::keys::{Hints, Keys, Ranker, Reads};
 use crate::markers::can_mark;
 use crate::objects::Objects;
 use crate::paths::is_taken;
-use crate::probe::{Landings, Place, Prober};
+use crate::probe::{FROM_SECRET, Landings, Place, Prober};
 use crate::renders::Renders;
 use crate::report::Progress;
 
@@ -81,7 +81,11 @@ impl Proof {
     }
 
     fn holds(&self, objects: &Objects) -> bool {
-        objects.texts(&self.object, &self.field).iter().any(|text| text.contains(&*self.text))
+        let texts = match self.field.strip_suffix(FROM_SECRET) {
+            Some(variable) => objects.through_secret(&self.object, variable).unwrap_or_default(),
+            None => objects.texts(&self.object, &self.field),
+        };
+        texts.iter().any(|text| text.contains(&*self.text))
     }
 }
 

@@ -84,6 +84,9 @@ async function upgrades(app, page, kubeconfig, serve) {
   await app.write(app.values(), "colour: blue\n");
   await app.shows(page.locator(".caution"), /changed since this plan/);
   assert.ok(await app.button("Apply…").isDisabled());
+  await page.setViewportSize({ width: 1280, height: 900 });
+  const [left, right] = await Promise.all(["Plan", "Apply…"].map((name) => app.button(name).boundingBox()));
+  assert.ok(Math.abs(left.y - right.y) < left.height / 2, "Apply is beside Plan");
   await app.button("Plan").click();
   await app.shows(review, /colour: blue/);
   await app.button("Apply…").click();

@@ -67,7 +67,7 @@ serveTest("keeps what was typed through saves, clashes and reloads", async ({ pl
   await playground.shows(page.locator(".following"), /1 file edited here only/);
 
   save("mine.yaml", VALUES.replace("red", "green"));
-  await playground.shows(playground.notice(), /mine.yaml changed or went on disk where you edited it here/);
+  await playground.shows(playground.notice(), /mine.yaml was edited here, and changed or deleted on disk/);
   await page.keyboard.type("\n");
   await renders(/all: "2 blue round"/);
   await playground.button("Use the saved one").click();

@@ -22,7 +22,8 @@ function button(text: string, subject: string, onclick: () => void): HTMLButtonE
 
 function origin(place: string): string {
   if (place.startsWith("review ")) return "a shared review";
-  return place.startsWith("serve ") ? `chartroom ${place}` : place;
+  // Flags and queries may hold passwords.
+  return place.startsWith("serve ") ? `chartroom ${place.replace(/ (-f|--set).*/s, "")}` : place.replace(/[ ?].*/s, "");
 }
 
 function details({ savedAt, values, place, before }: List.Entry): string {

@@ -16,7 +16,7 @@ pub fn Header() -> Html {
     let store = use_store();
     let button = |icon: Icon, label: &'static str, onclick: Callback<MouseEvent>| {
         let text = html!(<span class="wide-only">{label}</span>);
-        html!(<button aria-label={label} {onclick}>{icon.draw()}{text}</button>)
+        html!(<button aria-label={label} title={label} {onclick}>{icon.draw()}{text}</button>)
     };
     let show = |dialog| store.sends(ViewAction::ShowDialog(Some(dialog)));
     let on_close: Callback<()> = store.sends(ViewAction::ShowDialog(None));

@@ -54,7 +54,7 @@ pub fn Conditions() -> Html {
             ("Use the saved one", store.sends(Action::Revert(work.clashes.clone()))),
             ("Keep mine", store.sends(WorkAction::KeepMine)),
         ];
-        add(&format!("{names} changed or went on disk where you edited it here. Your version still counts."), choices);
+        add(&format!("{names} was edited here, and changed or deleted on disk. Your version still counts."), choices);
     }
     let missing = work.missing.iter().map(|(name, cause)| format!("This is without {name}. {cause}"));
     let withheld = work.withheld.iter().map(|(name, _)| {

@@ -1,7 +1,9 @@
 use chartroom_protocol::{PastText, Source};
 
 use super::user::{chart, example, in_chart, in_values, values};
-use crate::state::{Action, Notice, Side, State, TalkAction, Task, UpgradeAction, ViewAction, WorkAction};
+use crate::state::{
+    Action, ClusterAction, Notice, Side, State, TalkAction, Task, UpgradeAction, ViewAction, WorkAction,
+};
 
 #[test]
 fn what_was_typed_into_an_example_goes_with_the_next_chart_and_the_rest_does_not() {
@@ -120,5 +122,13 @@ fn an_error_outlasts_typing_and_goes_with_the_next_attempt() {
     state.write(Source::Set, "a=1");
     assert!(state.notice.is_some());
     state.act(Action::Attempt);
+    assert!(state.notice.is_none());
+}
+
+#[test]
+fn the_error_of_one_apply_does_not_stand_above_the_next() {
+    let mut state = State::showing(example());
+    state.act(Notice::error("The plan for shop was not completed."));
+    state.act(ClusterAction::Confirmed(2));
     assert!(state.notice.is_none());
 }

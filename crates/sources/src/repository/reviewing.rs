@@ -151,7 +151,14 @@ impl Reviewing<'_> {
             post_renderer: new.post_renderer(self.shared),
             secrets: old.into_iter().chain([new]).flat_map(|side| &side.release.caveats.secrets).cloned().collect(),
         };
-        let against = Against { installed, latest: None, live: &[], cluster: None, verdicts: Default::default() };
+        let against = Against {
+            installed,
+            latest: None,
+            live: &[],
+            is_live_complete: false,
+            cluster: None,
+            verdicts: Default::default(),
+        };
         let options = ReviewOptions {
             show_secrets: *show_secrets,
             describes_untouched: *describes_unchanged,

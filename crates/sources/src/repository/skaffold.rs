@@ -113,7 +113,10 @@ fn values(folder: &Folder, own: &skaffold::Release, release: &mut Release) -> Re
             false => release.add_file(file(name)?)?,
         }
     }
-    let overrides = Node::parse(own.overrides.as_deref().unwrap_or_default(), Typing::Kubernetes, &|_| spot.clone())?;
+    let overrides =
+        Node::parse(own.overrides.as_ref().map_or(&[], |file| file.content.bytes()), Typing::Kubernetes, &|_| {
+            spot.clone()
+        })?;
     overrides.into_iter().try_for_each(|values| release.add_values(values))?;
     for setting in &own.settings {
         match setting.text.split_once('=').filter(|_| setting.kind == SetKind::File) {

@@ -131,8 +131,8 @@ impl RenderFlags {
     }
 
     /// The options, without the release's name.
-    pub fn options(&self, global: &GlobalFlags) -> RenderOptions {
-        RenderOptions {
+    pub fn options(&self, global: &GlobalFlags) -> Result<RenderOptions> {
+        Ok(RenderOptions {
             kube_version: self.kube_version.clone().filter(|text| !text.is_empty()),
             api_versions: self.api_versions.iter().filter(|name| !name.is_empty()).cloned().collect(),
             crds: read_files(&self.crds)?,
@@ -140,13 +140,13 @@ impl RenderFlags {
             skip_schema_validation: self.skip_schema_validation,
             limits: self.limits.spec(),
             ..global.options()
-        }
+        })
     }
 
     /// Reads the chart and the values.
     pub fn read(&self, global: &GlobalFlags) -> Result<(Rc<Chart>, RenderSpec)> {
         let helm = global.helm;
-        let mut options = self.options(global);
+        let mut options = self.options(global)?;
         let name_template = self.name_template.as_deref().filter(|template| !template.is_empty());
         let (name, chart) = match (&*self.arguments, name_template) {
             ([], _) => bail!("name a chart: its folder or its archive"),

@@ -134,7 +134,7 @@ impl<'a> ReleaseSpec<'a> {
         let mut files = read_files(&names)?;
         files.extend(release.overrides.clone());
         let settings = [before.settings(), release.settings.clone(), after.settings()].concat();
-        let mut options = self.joined.flags.render.options(&self.global);
+        let mut options = self.joined.flags.render.options(&self.global)?;
         options.release.name = Some(release.name.clone());
         options.release.namespace = Some(namespace.into());
         options.images = self.common.images.by_repository();

@@ -39,17 +39,39 @@ const kustomization = (name, path) =>
 const TOOLS = {
   Flux: (index, values) => ({
     "cluster/sync.yaml": kustomization("flux-system", "cluster"),
-    "cluster/charts.yaml": object("source.toolkit.fluxcd.io/v1", "HelmRepository", "charts", "apps", { url: REPOSITORY }),
-    [`cluster/team-${Math.floor(index / 20)}.yaml`]: kustomization(`team-${Math.floor(index / 20)}`, `apps/${Math.floor(index / 20)}`),
-    [`apps/${Math.floor(index / 20)}/r${index}.yaml`]: object("helm.toolkit.fluxcd.io/v2", "HelmRelease", `r${index}`, "apps", {
-      chart: { spec: { chart: chartFor(index).name, version: chartFor(index).version, sourceRef: { kind: "HelmRepository", name: "charts" } } },
-      values,
+    "cluster/charts.yaml": object("source.toolkit.fluxcd.io/v1", "HelmRepository", "charts", "apps", {
+      url: REPOSITORY,
     }),
+    [`cluster/team-${Math.floor(index / 20)}.yaml`]: kustomization(
+      `team-${Math.floor(index / 20)}`,
+      `apps/${Math.floor(index / 20)}`,
+    ),
+    [`apps/${Math.floor(index / 20)}/r${index}.yaml`]: object(
+      "helm.toolkit.fluxcd.io/v2",
+      "HelmRelease",
+      `r${index}`,
+      "apps",
+      {
+        chart: {
+          spec: {
+            chart: chartFor(index).name,
+            version: chartFor(index).version,
+            sourceRef: { kind: "HelmRepository", name: "charts" },
+          },
+        },
+        values,
+      },
+    ),
   }),
   "Argo CD": (index, valuesObject) => ({
     [`apps/r${index}.yaml`]: object("argoproj.io/v1alpha1", "Application", `r${index}`, "argocd", {
       destination: { name: "in-cluster", namespace: "apps" },
-      source: { repoURL: REPOSITORY, chart: chartFor(index).name, targetRevision: chartFor(index).version, helm: { valuesObject } },
+      source: {
+        repoURL: REPOSITORY,
+        chart: chartFor(index).name,
+        targetRevision: chartFor(index).version,
+        helm: { valuesObject },
+      },
     }),
   }),
 };

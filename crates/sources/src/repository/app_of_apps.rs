@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use chartroom_model::Severity;
+use chartroom_chart::Manifest;
+use chartroom_model::Problem;
 use chartroom_session::Job;
 
 use super::argocd;
@@ -45,12 +46,13 @@ fn children(scan: &Scan, charts: &Charts, options: &Options, parent: &Release) -
     {
         return declared;
     }
-    let loaded = Side::new(parent, charts, false).load(&mut Loaded::default(), &options.render, false).ok();
-    let job = loaded.and_then(|(chart, spec)| Job::quick(chart, &spec, options.env.clone()).ok());
-    let Some(manifest) = job.and_then(|job| job.render().manifest.ok()) else {
-        let message = format!("the Applications of `{}` are not known, because its chart does not render", parent.name);
-        declared.obstacles.push(Obstacle::at(&parent.entry, parent.spot.finding(Severity::Warning, message)));
-        return declared;
+    let manifest = match render(charts, options, parent) {
+        Ok(manifest) => manifest,
+        Err(problem) => {
+            let message = format!("the Applications of `{}` are not known: {}", parent.name, problem.message);
+            declared.obstacles.push(Obstacle::new(*parent.spot.error(message), &parent.entry, &parent.caveats));
+            return declared;
+        }
     };
     let mut nodes = Vec::new();
     for document in manifest.resources.iter().filter(|it| it.head.kind.starts_with("Application")) {
@@ -64,4 +66,11 @@ fn children(scan: &Scan, charts: &Charts, options: &Options, parent: &Release) -
         release.caveats.add(&parent.caveats);
     }
     declared
+}
+
+fn render(charts: &Charts, options: &Options, release: &Release) -> Result<Manifest, Problem> {
+    let (chart, spec) = Side::new(release, charts, false).load(&mut Loaded::default(), &options.render, false)?;
+    let job = Job::quick(chart, &spec, options.env.clone()).map_err(|failure| failure.explain(false))?;
+    let render = job.render();
+    render.manifest.as_ref().cloned().map_err(|error| job.explain(job.renderer(), &render, error, false))
 }

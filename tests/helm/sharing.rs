@@ -149,7 +149,7 @@ fn comments_reach_the_reports_as_text_and_the_next_file() {
     let line = format!("diff chart chart -f mine.yaml --comments {} --comments copy", fixture("format-1.link.txt"));
     let markdown = Tool::chartroom(4).run(&folder, &format!("{line} -o markdown --review-out r.json")).stdout;
     let expected = "### Comments\n\n- `ConfigMap/shop data.size`\n  - **First reviewer**: Is this enough?\n- `size`\n  \
-                    - **Anonymous**: Agreed.\n  - **&lt;b&gt;**: &#91;x&#93;(y) &#35; (hidden) &#64;all\n";
+                    - **Anonymous**: Agreed.\n  - **&lt;b&gt;**: &#91;x&#93;(y)<br>&#35; (hidden) &#64;all\n";
     assert!(markdown.contains(expected), "{markdown}");
     let html = Tool::chartroom(4).run(&folder, &format!("{line} -o html")).stdout;
     assert!(html.contains("<b>&lt;b&gt;</b>: [x](y)\n# (hidden) @all"), "{html}");

@@ -35,9 +35,9 @@ async function reviewInWorker({ archives, values, live }) {
   return JSON.stringify(Ok, (_, value) => (value instanceof Map ? Object.fromEntries(value) : plain(value)));
 }
 
-/** The page leaves out the two largest parts, which it does not draw, and adds each line's field for comments. */
+/** The page leaves out what it does not draw, and adds each line's field for comments. */
 const drawn = (json) =>
-  JSON.parse(json, (key, value) => (["after", "computedValues", "field"].includes(key) ? undefined : value));
+  JSON.parse(json, (key, value) => (["after", "computedValues", "fix", "field"].includes(key) ? undefined : value));
 
 pageTest("the terminal, the worker and npm give the same review", async (_, page) => {
   const charts = shopFiles();

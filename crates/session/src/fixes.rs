@@ -6,9 +6,7 @@ use std::rc::Rc;
 use chartroom_chart::{Chart, Render, UserValues};
 use chartroom_explain::{Explainer, keys};
 use chartroom_migrate::{Fixer, Remedy};
-use chartroom_model::{
-    Comment, Finding, FindingKind, NamedFile, Problem, RenderEnv, RenderSpec, Review, UpgradeSpec, ValuesSpec,
-};
+use chartroom_model::{Comment, Finding, NamedFile, Problem, RenderEnv, RenderSpec, Review, UpgradeSpec, ValuesSpec};
 use chartroom_secrets::Mask;
 use serde_json::json;
 
@@ -21,15 +19,6 @@ const MAX_OFFERED: usize = 32;
 
 /// One fix can bring another finding to light, as a key that is spelled right brings its `1.10`.
 const MAX_ROUNDS: usize = 4;
-
-/// Which fixes to make.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Chosen<'a> {
-    /// All but those that switch a feature on.
-    All,
-    /// That of the finding of this kind about this path.
-    One(FindingKind, Option<&'a str>),
-}
 
 /// The user's files after some fixes.
 #[derive(Clone, Debug)]
@@ -84,18 +73,12 @@ impl Subject<'_> {
         });
     }
 
-    /// Makes the chosen fixes of `findings`, as far as they go together.
-    fn fix(&self, mut findings: Vec<Finding>, chosen: Chosen) -> Option<Fixed> {
-        if let Chosen::One(kind, path) = chosen {
-            // The others stay, since a fix is proven by there being fewer errors.
-            findings.sort_by_key(|finding| finding.kind != kind || finding.path.as_deref() != path);
-            findings.first().filter(|finding| finding.kind == kind && finding.path.as_deref() == path)?;
-        }
-        self.with_fixer(if chosen == Chosen::All { usize::MAX } else { 1 }, |fixer| {
+    /// Makes the fixes of `findings`, as far as they go together. Switching a feature on is left to the user.
+    fn fix(&self, findings: Vec<Finding>) -> Option<Fixed> {
+        self.with_fixer(usize::MAX, |fixer| {
             let remedies = fixer.remedies(&findings);
-            let is_chosen =
-                |remedy: &&Remedy| if chosen == Chosen::All { !remedy.switches_on } else { remedy.finding == 0 };
-            let (files, made) = fixer.edited_together(remedies.iter().filter(is_chosen).collect())?;
+            let (files, made) =
+                fixer.edited_together(remedies.iter().filter(|remedy| !remedy.switches_on).collect())?;
             let words = |remedy: &&Remedy| match &findings[remedy.finding].path {
                 Some(path) => format!("`{path}`: {}", remedy.title),
                 None => format!("the values: {}", remedy.title),
@@ -119,11 +102,10 @@ fn writes_secret(remedy: &Remedy, mask: &Mask) -> bool {
 /// Makes fixes until none is left. `round` makes those of the findings that some files have.
 fn in_rounds(
     files: &[NamedFile],
-    chosen: Chosen,
     mut round: impl FnMut(&[NamedFile]) -> Result<Option<Fixed>, Problem>,
 ) -> Result<Fixed, Problem> {
     let mut fixed = Fixed { files: files.to_vec(), made: Vec::new() };
-    for _ in 0..if chosen == Chosen::All { MAX_ROUNDS } else { 1 } {
+    for _ in 0..MAX_ROUNDS {
         let Some(Fixed { files, made }) = round(&fixed.files)? else { break };
         fixed.files = files;
         fixed.made.extend(made);
@@ -141,32 +123,30 @@ impl Job {
     }
 }
 
-/// Makes the chosen fixes of the findings of a render.
-pub fn fix(chart: &Rc<Chart>, spec: &RenderSpec, env: &RenderEnv, chosen: Chosen) -> Result<Fixed, Problem> {
-    in_rounds(&spec.values.files, chosen, |files| {
+/// Makes the fixes of the findings of a render.
+pub fn fix(chart: &Rc<Chart>, spec: &RenderSpec, env: &RenderEnv) -> Result<Fixed, Problem> {
+    in_rounds(&spec.values.files, |files| {
         let mut spec = spec.clone();
         spec.values.files = files.to_vec();
         let job = Job::new(chart.clone(), &spec, env.clone()).map_err(|failure| failure.explain(false))?;
         let (findings, _) = job.findings(true);
-        Ok(Subject { job, old: None, values: &spec.values }.fix(findings, chosen))
+        Ok(Subject { job, old: None, values: &spec.values }.fix(findings))
     })
 }
 
 impl Reviewer {
-    /// [`Reviewer::review`], with the fixes of its findings. Those of dropped values take many renders, and are left
-    /// out unless `migrates`.
+    /// [`Reviewer::review`], with the fixes of its findings.
     pub fn review_with_fixes(
         &mut self,
         chart: &Rc<Chart>,
         spec: &UpgradeSpec,
         options: ReviewOptions,
         comments: &[Comment],
-        migrates: bool,
     ) -> Result<Review, Problem> {
         let planned = self.plan(chart, spec, options, &[]);
         let subject = self.sides(chart, spec, options.show_secrets).ok().map(|(job, old)| Subject {
             job,
-            old: old.filter(|_| migrates),
+            old,
             values: &spec.render.values,
         });
         match planned {
@@ -187,9 +167,9 @@ impl Reviewer {
         }
     }
 
-    /// Makes the chosen fixes of the findings of a review. The installed values stay as they are.
-    pub fn fix(&mut self, chart: &Rc<Chart>, spec: &UpgradeSpec, chosen: Chosen) -> Result<Fixed, Problem> {
-        in_rounds(&spec.render.values.files, chosen, |files| {
+    /// Makes the fixes of the findings of a review. The installed values stay as they are.
+    pub fn fix(&mut self, chart: &Rc<Chart>, spec: &UpgradeSpec) -> Result<Fixed, Problem> {
+        in_rounds(&spec.render.values.files, |files| {
             let mut spec = spec.clone();
             spec.render.values.files = files.to_vec();
             let (job, old) = self.sides(chart, &spec, false)?;
@@ -198,7 +178,7 @@ impl Reviewer {
             let findings = self
                 .review(chart, &spec, options, &[])
                 .map_or_else(|problem| problem.findings, |review| review.findings);
-            Ok(subject.fix(findings, chosen))
+            Ok(subject.fix(findings))
         })
     }
 }

@@ -30,7 +30,7 @@ mod trial;
 pub use chartroom_migrate::{MigratedValue, Migration, Outcome, Progress};
 pub use charts::{editable, helm_version, load_chart, load_files, load_spec_files};
 pub use failure::Failure;
-pub use fixes::{Chosen, Fixed, fix};
+pub use fixes::{Fixed, fix};
 pub use job::{Job, user_values};
 pub use migrate::migrate;
 pub use plan::{Against, ReviewOptions, asked_merge, merge_flags};

@@ -2,7 +2,7 @@
 
 use bstr::ByteSlice;
 use chartroom_chart::Selection;
-use chartroom_model::{Finding, Problem};
+use chartroom_model::{Finding, Problem, ValuesSpec};
 use chartroom_protocol::{Call, Function};
 use chartroom_session::{Failure, Job, ReviewOptions, Reviewer, helm_version};
 use chartroom_value::{Map, json};
@@ -28,18 +28,18 @@ pub fn answer(worker: &mut Worker, Call { env, show_secrets, function }: Call) -
         Function::Render { spec, include_crds } => {
             let chart = worker.chart(helm_version(spec.options.helm)).map_err(explain)?;
             let job = Job::new(chart, &spec, env).map_err(explain)?;
-            serde_json::to_string(&render(&job, include_crds, show_secrets)?)
+            serde_json::to_string(&render(&job, &spec.values, include_crds, show_secrets)?)
         }
         Function::Diff(spec) => {
             let chart = worker.chart(helm_version(spec.render.options.helm)).map_err(explain)?;
             let options = ReviewOptions { show_secrets, describes_untouched: true, names_fields: false };
-            serde_json::to_string(&Reviewer::new(env).review(&chart, &spec, options, &[])?)
+            serde_json::to_string(&Reviewer::new(env).review_with_fixes(&chart, &spec, options, &[])?)
         }
     };
     json.map_err(Problem::new)
 }
 
-fn render(job: &Job, include_crds: bool, show_secrets: bool) -> Result<Rendered, Problem> {
+fn render(job: &Job, values: &ValuesSpec, include_crds: bool, show_secrets: bool) -> Result<Rendered, Problem> {
     let render = job.render();
     let manifest =
         render.manifest.as_ref().map_err(|error| job.explain(job.renderer(), &render, error, show_secrets))?;
@@ -47,7 +47,7 @@ fn render(job: &Job, include_crds: bool, show_secrets: bool) -> Result<Rendered,
         manifest: manifest.print(Selection { include_crds, ..Selection::default() }).to_str_lossy().into(),
         user_values: values_as_json(render.user_values.clone())?,
         computed_values: values_as_json(render.computed_values.clone().unwrap_or_default())?,
-        findings: job.findings(show_secrets).0,
+        findings: job.findings_with_fixes(values, show_secrets).0,
         notes: manifest.notes.as_ref().map(|notes| notes.text.to_str_lossy().into()).unwrap_or_default(),
         warnings: job.warnings(&render),
     })

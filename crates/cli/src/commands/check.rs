@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use chartroom_model::{Finding, Problem, Severity};
 use chartroom_review::report::{sarif, workflow_commands};
-use chartroom_session::{Chosen, Job, fix};
+use chartroom_session::{Job, fix};
 use clap::{Args, ValueEnum};
 
 use crate::flags::{FailOn, GlobalFlags, RenderFlags};
@@ -65,7 +65,7 @@ impl Check {
         let (chart, mut spec) = self.render.read(global)?;
         let env = host::env()?;
         if self.fix {
-            let fixed = fix(&chart, &spec, &env, Chosen::All)?;
+            let fixed = fix(&chart, &spec, &env)?;
             local::save_fixed(&mut spec.values.files, fixed)?;
         }
         let job = Job::new(chart, &spec, env).map_err(|failure| failure.explain(false))?;

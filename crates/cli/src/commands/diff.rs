@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use bstr::ByteSlice;
 use chartroom_chart::{Chart, unpack};
 use chartroom_model::{InstalledSpec, NamedFile, Problem, SetKind, Setting, UpgradeSpec, ValuesSpec};
-use chartroom_session::{Chosen, Reviewer, load_chart, mark_seen};
+use chartroom_session::{Reviewer, load_chart, mark_seen};
 use chartroom_value::yaml::Stream;
 use clap::Args;
 
@@ -89,10 +89,10 @@ impl Diff {
         let mut spec =
             UpgradeSpec { render, flags: self.merge.spec(self.strategy.strategy()), installed: installed.into() };
         if self.fix {
-            let fixed = reviewer.fix(&chart, &spec, Chosen::All)?;
+            let fixed = reviewer.fix(&chart, &spec)?;
             local::save_fixed(&mut spec.render.values.files, fixed)?;
         }
-        let review = reviewer.review_with_fixes(&chart, &spec, self.report.options(), &discussion.comments, true);
+        let review = reviewer.review_with_fixes(&chart, &spec, self.report.options(), &discussion.comments);
         if let Err(Problem { review: Some(partial), .. }) = &review {
             self.report.print(partial, &self.render)?;
         }

@@ -5,6 +5,7 @@ use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
 use crate::agent;
+use crate::bridge;
 use crate::effects::cluster;
 use crate::store::use_store;
 use crate::ui::controls::use_paged;
@@ -28,9 +29,9 @@ pub fn status(revision: &StoredRevision) -> Html {
 #[component]
 pub fn ClusterButton() -> Html {
     let store = use_store();
-    // The work that the page opens on must be there first.
+    // The work that the page opens on must be there first. A shared link never leads to a release.
     use_effect_with(store.generation > 0, move |&has_started| {
-        if has_started && agent::is_present() {
+        if has_started && agent::is_present() && bridge::read_fragment().is_none() {
             cluster::resume(store);
         }
     });

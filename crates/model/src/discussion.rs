@@ -8,8 +8,6 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::ObjectReview;
-
 /// The id of a rewording is that of the first wording, this, and a fresh id.
 const REWORDED: char = '.';
 
@@ -57,7 +55,7 @@ pub struct Comment {
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Anchor {
-    /// As [`ObjectReview::anchor`] gives it. Empty for a value.
+    /// As `ObjectReview::anchor` gives it. Empty for a value.
     pub object: String,
     /// The path of the value or the field. Empty for a whole object.
     pub path: String,
@@ -71,7 +69,7 @@ pub struct Anchor {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Tick {
-    /// As [`ObjectReview::anchor`] gives it.
+    /// As `ObjectReview::anchor` gives it.
     pub object: String,
     /// The tick holds while the object has this fingerprint.
     pub fingerprint: String,
@@ -81,16 +79,6 @@ pub struct Tick {
     pub edition: u32,
     /// Tells reviewers apart, named or not. A tick from version 1 of the formats has none, and is everyone's.
     pub reviewer: String,
-}
-
-impl ObjectReview {
-    /// `Kind/name`, and then its namespace unless that is the release's.
-    pub fn anchor(&self, release_namespace: &str) -> String {
-        match self.namespace.as_deref().filter(|own| *own != release_namespace) {
-            Some(namespace) => format!("{} in {namespace}", self.object),
-            None => self.object.clone(),
-        }
-    }
 }
 
 impl Discussion {

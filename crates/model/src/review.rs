@@ -239,6 +239,14 @@ pub struct ObjectReview {
 }
 
 impl ObjectReview {
+    /// `Kind/name`, and then its namespace unless that is the release's.
+    pub fn anchor(&self, release_namespace: &str) -> String {
+        match self.namespace.as_deref().filter(|own| *own != release_namespace) {
+            Some(namespace) => format!("{} in {namespace}", self.object),
+            None => self.object.clone(),
+        }
+    }
+
     /// The fields of which the line diff does not tell the whole story.
     pub fn notable_fields(&self) -> impl Iterator<Item = &FieldChange> {
         let is_plain = |fate| matches!(fate, FieldFate::Added | FieldFate::Changed | FieldFate::Removed);

@@ -189,6 +189,7 @@ fn needles_of(secret: &str) -> Vec<(Vec<u8>, Extent)> {
     let is_password = bytes.len() <= MAX_PASSWORD_BYTES && could_be_a_password(secret);
     if is_password {
         exact.extend([bytes.to_ascii_lowercase(), bytes.to_ascii_uppercase()]);
+        exact.push(base32::encode(base32::Alphabet::Rfc4648 { padding: false }, bytes).into_bytes());
     }
     exact.retain(|needle| needle.len() >= MIN_WORD_BYTES);
     exact.sort_unstable();

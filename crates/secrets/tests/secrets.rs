@@ -56,6 +56,12 @@ fn an_ordinary_word_is_hidden_only_at_its_key() {
 }
 
 #[test]
+fn a_copy_in_base32_is_hidden() {
+    let mask = mask(json!({"password": "Tr0ub4dor-3"}), &[]);
+    assert_eq!(mask.message("seed KRZDA5LCGRSG64RNGM======"), "seed (hidden)======");
+}
+
+#[test]
 fn a_secret_that_was_cut_short_is_hidden() {
     let mask = mask(json!({"password": "Marten3906Sloe"}), &[]);
     assert_eq!(mask.message("cannot unmarshal !!str `Marten3...` into"), "cannot unmarshal !!str `(hidden)...` into");

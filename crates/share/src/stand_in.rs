@@ -4,11 +4,12 @@ use std::ops::Range;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
-/// A text's stand-in is this, its number in five digits, and any number of `x`.
-const TEXT: &str = "LeftOut";
+/// A text's stand-in is this, its number in five digits, and any number of `x`. It is base64 too, so it fits
+/// wherever a secret did.
+pub(crate) const STAND_IN: &str = "LeftOut";
 const DIGITS: usize = 5;
-/// A number's stand-in is its number plus this.
-const FIRST_NUMBER: u32 = 990_000;
+/// A number's stand-in is its number plus this. Helm prints those from a million on in another way.
+pub(crate) const FIRST_NUMBER: u32 = 990_000;
 
 /// Where `text` has one of the first `count` stand-ins, plain or in base64, with any double quotes around it.
 pub fn stand_ins(text: &str, count: u32) -> Vec<Range<usize>> {
@@ -20,7 +21,7 @@ pub fn stand_ins(text: &str, count: u32) -> Vec<Range<usize>> {
         let decoded = BASE64_STANDARD.decode(padded).ok().and_then(|bytes| String::from_utf8(bytes).ok());
         if word.parse().is_ok_and(|number: u32| (1..=count).contains(&number.wrapping_sub(FIRST_NUMBER))) {
             found.push(start..start + word.len());
-        } else if !word.contains(TEXT) && decoded.is_some_and(|inner| plain(&inner, count).next().is_some()) {
+        } else if !word.contains(STAND_IN) && decoded.is_some_and(|inner| plain(&inner, count).next().is_some()) {
             found.push(start..start + padded.len());
         }
     }
@@ -36,8 +37,8 @@ pub fn stand_ins(text: &str, count: u32) -> Vec<Range<usize>> {
 }
 
 fn plain(text: &str, count: u32) -> impl Iterator<Item = Range<usize>> {
-    text.match_indices(TEXT).filter_map(move |(start, _)| {
-        let (digits, rest) = text[start + TEXT.len()..].split_at_checked(DIGITS)?;
+    text.match_indices(STAND_IN).filter_map(move |(start, _)| {
+        let (digits, rest) = text[start + STAND_IN.len()..].split_at_checked(DIGITS)?;
         let is_known = digits.parse().is_ok_and(|number| (1..=count).contains(&number));
         is_known.then(|| start..text.len() - rest.trim_start_matches('x').len())
     })

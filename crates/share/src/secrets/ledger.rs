@@ -7,10 +7,8 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use chartroom_model::Suspect;
 use chartroom_secrets::{Found, Reading, Search, Why, decoded, is_named_secret, is_plain_word, ordinary_words};
 
-/// It is base64 too, so it fits wherever a secret did.
-const STAND_IN: &str = "LeftOut";
-/// A number stands in for a number. Helm prints those from a million on in another way.
-const FIRST_NUMBER: u32 = 990_000;
+use crate::stand_in::{FIRST_NUMBER, STAND_IN};
+
 const MAX_STAND_IN_BYTES: usize = 64;
 /// Shorter base64 stands for itself, since many short words decode by accident.
 const MIN_DECODED_BYTES: usize = 4;

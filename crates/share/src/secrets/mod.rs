@@ -6,6 +6,7 @@
 mod derived;
 mod ledger;
 mod nodes;
+mod scope;
 mod settings;
 mod walk;
 
@@ -21,7 +22,7 @@ use serde_json::json;
 
 use self::derived::Derived;
 use self::ledger::Ledger;
-use self::walk::{Scope, Way};
+use self::scope::{Scope, Way};
 
 /// What the texts alone do not tell.
 pub struct Clues {

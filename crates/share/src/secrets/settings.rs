@@ -5,7 +5,7 @@ use chartroom_secrets::{Reading, flag_name};
 use serde_json::Value;
 
 use super::Redactor;
-use super::walk::{Scope, Way};
+use super::scope::{Scope, Way};
 
 /// The parts of `text` between those `separator`s that are neither escaped nor within braces.
 fn split(text: &str, separator: char) -> Vec<&str> {
@@ -35,9 +35,7 @@ fn way_to(path: &str, all: &str) -> Way {
     let keys = split(path, '.').into_iter().map(|key| unescaped(key.split('[').next().unwrap_or_default()));
     let name = path.strip_suffix(".value").and_then(|item| all.split_once(&format!("{item}.name=")));
     let variable = name.and_then(|(_, rest)| rest.split([',', ' ', '\'', '"']).next()).map(str::to_owned);
-    let mut way = Way::default();
-    (way.keys, way.variable) = (keys.collect(), variable);
-    way
+    Way { keys: keys.collect(), variable, ..Way::default() }
 }
 
 impl Redactor {

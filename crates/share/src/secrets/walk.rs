@@ -16,43 +16,10 @@ use serde_json::json;
 use super::Redactor;
 use super::ledger::replaced;
 use super::nodes::{field, name_of, pairs, text_of};
+use super::scope::{Scope, Way, Within};
 
 /// Objects within strings within objects are read this deep.
 const MAX_NESTING: usize = 3;
-
-/// What a text is.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Scope {
-    Values,
-    /// A chart's own values, whose comments are its manual.
-    Defaults,
-    Objects,
-}
-
-/// What the way to a node says of it.
-#[derive(Clone, Default)]
-pub struct Way {
-    pub keys: Vec<String>,
-    /// The name of the variable or the flag whose value this is.
-    pub variable: Option<String>,
-    /// The enclosing object, as `Kind/name`.
-    label: String,
-    /// Whether it is within a manifest that is written among values.
-    is_in_manifest: bool,
-    /// Whether it is in a file that does not parse.
-    is_unreadable: bool,
-    within: Within,
-}
-
-#[derive(Clone, Copy, Default, PartialEq)]
-enum Within {
-    #[default]
-    Nothing,
-    SecretList,
-    EncodedData,
-    PlainData,
-    Record,
-}
 
 struct Walk<'a> {
     redactor: &'a mut Redactor,

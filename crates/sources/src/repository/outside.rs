@@ -71,11 +71,14 @@ impl fmt::Display for RemoteChart {
     }
 }
 
+/// What kustomize printed, or why it failed.
+type Built = Result<Arc<Vec<u8>>, String>;
+
 /// The outside, with the answers that both sides of a review share.
 pub(crate) struct Shared {
     pub outside: Arc<dyn Outside>,
     pub threads: usize,
-    builds: Memo<(BuildFiles, String), Result<Arc<Vec<u8>>, String>>,
+    builds: Memo<(BuildFiles, String), Built>,
     revisions: Memo<String, Revision>,
 }
 

@@ -8,6 +8,9 @@ use super::charts::Charts;
 use super::release::{Declared, Obstacle, Presence, Release};
 use super::tree::is_within;
 
+/// Tells whether an old release and a new one are the same.
+type Rule<'a> = &'a dyn Fn(&Release, &Release) -> bool;
+
 /// What becomes of one release.
 #[derive(Clone, Copy)]
 pub(super) enum Pair<'a> {
@@ -76,7 +79,7 @@ pub(super) fn pairs<'a>(old: &'a Declared, new: &'a Declared) -> Vec<Pair<'a>> {
             && !targets[1].contains(&(old.tool, &old.target))
             && !targets[0].contains(&(new.tool, &new.target))
     };
-    let rules: [&dyn Fn(&Release, &Release) -> bool; 3] = [
+    let rules: [Rule; 3] = [
         &|old, new| old.target == new.target && old.spot.path() == new.spot.path(),
         &|old, new| old.target == new.target,
         &has_moved,

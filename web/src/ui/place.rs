@@ -1,7 +1,7 @@
 //! Links to the places and the values that an explanation names.
 
 use chartroom_model::{At, Content};
-use chartroom_protocol::{Location, Source};
+use chartroom_protocol::{Location, PastText, Source};
 use yew::prelude::*;
 
 use crate::state::{ViewAction, WorkAction, Workspace};
@@ -40,11 +40,13 @@ pub fn Place(PlaceProps { at, quoted }: &PlaceProps) -> Html {
     let Some(store) = use_context::<Store>() else { return html!(<span class="place">{at.to_string()}</span>) };
     let location = Location::from(at);
     let text = text_at(&store.work, &location.source);
+    // The chart and the installed side may each have a values.yaml.
+    let side = if matches!(location.source, Source::Past(PastText::Values(_))) { "installed " } else { "" };
     let quote = text.filter(|_| *quoted).zip(location.line).map(|(text, line)| line_of(text, line));
     html! {
         <span class="place">
             <button class="link" disabled={text.is_none()} onclick={store.sends(ViewAction::Jump(location))}>
-                {at.to_string()}
+                {format!("{side}{at}")}
             </button>
             if let Some(quote) = quote {
                 <code title={quote.clone()}>{quote}</code>

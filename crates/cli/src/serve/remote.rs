@@ -37,6 +37,8 @@ impl Fetcher {
             Some(named) => named.trim_end_matches('/') == repo.trim_end_matches('/'),
             None => repo.is_empty() && self.chart.as_deref() == Some(chart),
         };
+        // The page would not see a warning, and may go on to apply the chart.
+        client.requires_digest_match = true;
         if !is_named {
             client.access = client.access.anonymous();
         }

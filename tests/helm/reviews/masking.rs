@@ -276,3 +276,28 @@ fn real_charts_keep_planted_markers() {
     println!("{} markers in {} charts", counts.iter().sum::<usize>(), counts.iter().filter(|it| **it > 0).count());
     assert!(counts.iter().any(|count| *count > 0));
 }
+
+#[test]
+fn a_secret_that_is_switched_off_hides_only_what_it_would_read() {
+    let folder = Folder::of(
+        "
+-- chart/values.yaml --
+clusters: []
+-- chart/templates/secret.yaml --
+{{ range .Values.clusters }}
+apiVersion: v1
+kind: Secret
+metadata: {name: cluster}
+stringData:
+  address: {{ .server }}
+  login: {{ $.Values.login }}
+{{ end }}
+-- mine.yaml --
+server: {rule: 'role:readonly'}
+login: 'open:sesame'
+",
+    );
+    let printed = Tool::chartroom(4).run(&folder, "diff chart chart -f mine.yaml -o json").stdout;
+    let review: Review = serde_json::from_str(&printed).unwrap();
+    assert_eq!(review.user_values, json!({"server": {"rule": "role:readonly"}, "login": MASK}));
+}

@@ -56,9 +56,7 @@ spec: {template: {spec: {restartPolicy: Never, containers: [{name: job, image: j
   labels: {tier: ${major === 1 ? '{{ .Values.tier | default "none" }}' : "none"}}
 spec:
   replicas: {{ required "give replicas" .Values.replicas }}
-  selector: {matchLabels: {app: shop}}
   template:
-    metadata: {labels: {app: shop}}
     spec:
       containers: [{name: shop, image: "shop:${major}"}]
     metadata: {labels: {app: shop}}

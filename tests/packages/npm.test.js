@@ -50,10 +50,11 @@ test("diff gives the review of the command line", async () => {
 });
 
 test("values may come from Windows, or from helm get values", async () => {
-  // A fix has the offsets and the digest of the very file that was given.
-  const withoutEdits = (rendered) => JSON.stringify(rendered, (key, value) => (key === "edits" ? undefined : value));
-  const clean = withoutEdits(await render({ chart, values: [MINE] }));
-  assert.equal(withoutEdits(await render({ chart, values: [`\uFEFF${MINE.replaceAll("\n", "\r\n")}\r\n`] })), clean);
+  // Places and fixes count the bytes of the very file that was given.
+  const withoutOffsets = (rendered) =>
+    JSON.stringify(rendered, (key, value) => (["edits", "range"].includes(key) ? undefined : value));
+  const clean = withoutOffsets(await render({ chart, values: [MINE] }));
+  assert.equal(withoutOffsets(await render({ chart, values: [`\uFEFF${MINE.replaceAll("\n", "\r\n")}\r\n`] })), clean);
   const review = await diff({ oldChart: chart, chart, oldValues: [MINE], values: [`USER-SUPPLIED VALUES:\n${MINE}`] });
   assert.equal(review.changed, false);
 });

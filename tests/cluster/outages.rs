@@ -22,6 +22,7 @@ pub const CASES: &[Case] = &[
 
 /// A cut upgrade mostly sleeps between its attempts.
 const CUTS_AT_ONCE: usize = 12;
+const SPARE_REQUESTS: usize = 6;
 
 /// `SEED` chooses the upgrade's flags, and for each request whether it or its answer is the first thing lost.
 fn an_upgrade_can_be_cut_anywhere(site: &Site) {
@@ -38,7 +39,9 @@ fn an_upgrade_can_be_cut_anywhere(site: &Site) {
             scope.spawn(|| {
                 for &(index, arrives) in share.iter() {
                     let site = Site::new(site.cluster, format!("{}-{index}", site.namespace).leak());
-                    assert!(cut_upgrade(&site, &line, index, arrives) > index);
+                    let is_cut = cut_upgrade(&site, &line, index, arrives) > index;
+                    // An upgrade can take a few requests fewer than the first did, so the last cuts may find none.
+                    assert!(is_cut || index + SPARE_REQUESTS >= requests, "request {index} of {requests} was not made");
                 }
             });
         }

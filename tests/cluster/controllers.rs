@@ -127,9 +127,15 @@ fn compare(site: &Site, helm: Helm, steps: &[Step]) {
         until("all is gone", || names(site, &all).is_empty() && own_namespace(site).is_none());
         seen
     };
-    let faults = with_kubelet(site, || {
-        differences(&play(&|line| site.run_as(helm, line)), &play(&|line| site.helm(helm, line)), "")
-    });
+    let real = |line: &str| {
+        let mut outcome = site.helm(helm, line);
+        // Helm 4 now and then stops watching a deletion before its time is up, and then reports it as an error.
+        if outcome.stderr.contains("still exists") && !outcome.stderr.contains("deadline exceeded") {
+            outcome.status = Some(0);
+        }
+        outcome
+    };
+    let faults = with_kubelet(site, || differences(&play(&|line| site.run_as(helm, line)), &play(&real), ""));
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
 

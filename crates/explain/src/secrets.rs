@@ -175,7 +175,7 @@ impl Explainer<'_> {
             // A subchart knows its values by the end of their paths, and a template may take a whole map.
             let is_read = |length: usize| {
                 // One key alone, such as `.server`, could as well be a field of anything else.
-                let parent = length.checked_sub(2).map_or("Values", |index| &place.keys[index]);
+                let parent = length.checked_sub(2).map_or("Values", |index| place.keys[index]);
                 let tail = format!(".{parent}.{}", place.keys[length - 1]);
                 let is_whole = |next: &u8| !next.is_ascii_alphanumeric() && *next != b'.';
                 data.iter().any(|data| data.find_iter(&tail).any(|at| data.get(at + tail.len()).is_none_or(is_whole)))

@@ -29,7 +29,7 @@ async function answerInWasm(json) {
   engine.edit(edit);
   globalThis.paths = edit.map(([path]) => path);
   const answers = await Promise.all(requests.map((request) => engine.ask(request)));
-  return JSON.stringify(answers, (_, value) => value ?? null);
+  return JSON.stringify(answers, (_, value) => (typeof value === "bigint" ? Number(value) : (value ?? null)));
 }
 
 /** Renders a chart both ways, with no values and with each file, and gives the number of renders that succeeded. */

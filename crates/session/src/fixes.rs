@@ -39,7 +39,7 @@ struct Subject<'a> {
 }
 
 impl Subject<'_> {
-    fn with_fixer<T>(&self, most: usize, work: impl FnOnce(&Fixer) -> T) -> T {
+    fn with_fixer<T>(&self, most: usize, tries_switches: bool, work: impl FnOnce(&Fixer) -> T) -> T {
         let Self { job, values, .. } = self;
         let old_job = self.old.clone().map(|chart| Job { chart, ..job.clone() });
         let old = old_job.as_ref().map(Job::renderer);
@@ -55,13 +55,14 @@ impl Subject<'_> {
             merge: &merge,
             check: &check,
             most,
+            tries_switches,
         })
     }
 
     /// Gives `findings` their fixes. One that would show what `mask` hides has its title alone.
-    fn offer(&self, findings: &mut [Finding], mask: impl FnOnce() -> Mask) {
+    fn offer(&self, findings: &mut [Finding], offers_switches: bool, mask: impl FnOnce() -> Mask) {
         let mask = LazyCell::new(mask);
-        self.with_fixer(MAX_OFFERED, |fixer| {
+        self.with_fixer(MAX_OFFERED, offers_switches, |fixer| {
             for remedy in fixer.remedies(findings) {
                 let finding = &mut findings[remedy.finding];
                 let bare = Finding { fix: fixer.fix(&remedy), ..Finding::new(finding.kind, finding.severity, "") };
@@ -75,10 +76,9 @@ impl Subject<'_> {
 
     /// Makes the fixes of `findings`, as far as they go together. Switching a feature on is left to the user.
     fn fix(&self, findings: Vec<Finding>) -> Option<Fixed> {
-        self.with_fixer(usize::MAX, |fixer| {
+        self.with_fixer(usize::MAX, false, |fixer| {
             let remedies = fixer.remedies(&findings);
-            let (files, made) =
-                fixer.edited_together(remedies.iter().filter(|remedy| !remedy.switches_on).collect())?;
+            let (files, made) = fixer.edited_together(remedies.iter().collect())?;
             let words = |remedy: &&Remedy| match &findings[remedy.finding].path {
                 Some(path) => format!("`{path}`: {}", remedy.title),
                 None => format!("the values: {}", remedy.title),
@@ -115,10 +115,11 @@ fn in_rounds(
 
 impl Job {
     /// [`Job::findings`], with their fixes. The job's values were merged from `values`.
-    pub fn findings_with_fixes(&self, values: &ValuesSpec, show_secrets: bool) -> (Vec<Finding>, Render) {
+    pub fn findings_with_fixes(&self, values: &ValuesSpec, options: ReviewOptions) -> (Vec<Finding>, Render) {
+        let ReviewOptions { show_secrets, offers_switches, .. } = options;
         let (mut findings, render) = self.findings(show_secrets);
         let mask = || mask_of(self, &render, show_secrets);
-        Subject { job: self.clone(), old: None, values }.offer(&mut findings, mask);
+        Subject { job: self.clone(), old: None, values }.offer(&mut findings, offers_switches, mask);
         (findings, render)
     }
 }
@@ -152,15 +153,17 @@ impl Reviewer {
         match planned {
             Ok(mut plan) => {
                 plan.quote(comments);
-                subject.inspect(|subject| subject.offer(&mut plan.review.findings, || plan.mask));
+                subject
+                    .inspect(|subject| subject.offer(&mut plan.review.findings, options.offers_switches, || plan.mask));
                 Ok(plan.review)
             }
             Err(mut problem) => {
                 if let Some((subject, review)) = subject.zip(problem.review.as_mut()) {
                     // The values are those of the old chart, so that is the one to tell which of them are secret.
                     let job = Job { chart: subject.old.as_ref().unwrap_or(chart).clone(), ..subject.job.clone() };
-                    subject
-                        .offer(&mut review.findings, || mask_of(&job, &job.renderer().traced(), options.show_secrets));
+                    subject.offer(&mut review.findings, options.offers_switches, || {
+                        mask_of(&job, &job.renderer().traced(), options.show_secrets)
+                    });
                 }
                 Err(problem)
             }

@@ -22,6 +22,8 @@ pub struct ReviewOptions {
     pub describes_untouched: bool,
     /// Whether each line of an object's diff names its field, for comments to hold on to.
     pub names_fields: bool,
+    /// Whether fixes include turning on the switch that a value waits for. Proving that takes many renders.
+    pub offers_switches: bool,
 }
 
 /// What an upgrade finds when it starts.
@@ -100,7 +102,7 @@ impl Job {
         options: ReviewOptions,
     ) -> Result<Plan, Failure> {
         let Against { installed, latest, live, is_live_complete, cluster, verdicts } = against;
-        let ReviewOptions { show_secrets, describes_untouched, names_fields } = options;
+        let ReviewOptions { show_secrets, describes_untouched, names_fields, .. } = options;
         let next_number = latest.map(|latest| latest.version.saturating_add(1));
         // Even over an uninstalled release, Helm renders an install as revision 1 and follows no earlier merge.
         let followed = latest.filter(|_| !matches!(installed, Installed::Nothing));

@@ -32,7 +32,8 @@ pub fn answer(worker: &mut Worker, Call { env, show_secrets, function }: Call) -
         }
         Function::Diff(spec) => {
             let chart = worker.chart(helm_version(spec.render.options.helm)).map_err(explain)?;
-            let options = ReviewOptions { show_secrets, describes_untouched: true, names_fields: false };
+            let options =
+                ReviewOptions { show_secrets, describes_untouched: true, names_fields: false, offers_switches: true };
             serde_json::to_string(&Reviewer::new(env).review_with_fixes(&chart, &spec, options, &[])?)
         }
     };
@@ -43,11 +44,12 @@ fn render(job: &Job, values: &ValuesSpec, include_crds: bool, show_secrets: bool
     let render = job.render();
     let manifest =
         render.manifest.as_ref().map_err(|error| job.explain(job.renderer(), &render, error, show_secrets))?;
+    let options = ReviewOptions { show_secrets, offers_switches: true, ..ReviewOptions::default() };
     Ok(Rendered {
         manifest: manifest.print(Selection { include_crds, ..Selection::default() }).to_str_lossy().into(),
         user_values: values_as_json(render.user_values.clone())?,
         computed_values: values_as_json(render.computed_values.clone().unwrap_or_default())?,
-        findings: job.findings_with_fixes(values, show_secrets).0,
+        findings: job.findings_with_fixes(values, options).0,
         notes: manifest.notes.as_ref().map(|notes| notes.text.to_str_lossy().into()).unwrap_or_default(),
         warnings: job.warnings(&render),
     })

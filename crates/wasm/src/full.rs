@@ -96,7 +96,7 @@ impl FullWorker {
         let chart = self.worker.chart(helm_version(render.options.helm));
         let chart = &chart.map_err(|failure| failure.explain(show_secrets))?;
         let spec = &UpgradeSpec { render, flags, installed: self.installed.clone() };
-        let options = ReviewOptions { show_secrets, names_fields: true, describes_untouched: false };
+        let options = ReviewOptions { show_secrets, names_fields: true, ..ReviewOptions::default() };
         let mut written = |format| {
             let mut review = self.reviewer.review(chart, spec, options, &self.discussion.comments)?;
             mark_seen(&mut review, chart, spec, &self.discussion)?;

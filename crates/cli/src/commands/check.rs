@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use chartroom_model::{Finding, Problem, Severity};
 use chartroom_review::report::{sarif, workflow_commands};
-use chartroom_session::{Job, fix};
+use chartroom_session::{Job, ReviewOptions, fix};
 use clap::{Args, ValueEnum};
 
 use crate::flags::{FailOn, GlobalFlags, RenderFlags};
@@ -69,7 +69,10 @@ impl Check {
             local::save_fixed(&mut spec.values.files, fixed)?;
         }
         let job = Job::new(chart, &spec, env).map_err(|failure| failure.explain(false))?;
-        let (findings, render) = job.findings_with_fixes(&spec.values, self.show_secrets);
+        // A message names the closed switch anyway, so only a program gains from the edit.
+        let offers_switches = matches!(self.output, Format::Json);
+        let options = ReviewOptions { show_secrets: self.show_secrets, offers_switches, ..ReviewOptions::default() };
+        let (findings, render) = job.findings_with_fixes(&spec.values, options);
         report::warnings(&render.history.warnings);
         Ok(findings)
     }

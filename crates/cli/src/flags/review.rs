@@ -112,7 +112,12 @@ impl ReportFlags {
     /// What this report needs a review to hold.
     pub fn options(&self) -> ReviewOptions {
         let describes_untouched = self.output == Format::Json || self.report_template.is_some();
-        ReviewOptions { show_secrets: self.show_secrets, describes_untouched, names_fields: false }
+        ReviewOptions {
+            show_secrets: self.show_secrets,
+            describes_untouched,
+            names_fields: false,
+            offers_switches: self.output == Format::Json,
+        }
     }
 
     /// Prints `review`, and gives the exit status. `render` names the files that its findings are in.

@@ -29,6 +29,8 @@ pub struct Fixer<'a> {
     pub check: &'a dyn Fn(UserValues) -> Vec<Finding>,
     /// How many findings may be tried, each of which takes a render or two.
     pub most: usize,
+    /// Whether to look for the switches that turn values on, which takes several renders for each.
+    pub tries_switches: bool,
 }
 
 /// A proven fix.
@@ -77,7 +79,8 @@ impl Fixer<'_> {
     /// At most one fix for each of `findings`.
     pub fn remedies(&self, findings: &[Finding]) -> Vec<Remedy> {
         let is_mendable = |finding: &Finding| match finding.kind {
-            FindingKind::UnusedValue | FindingKind::DroppedValue | FindingKind::RetypedValue => true,
+            FindingKind::UnusedValue => self.tries_switches || self.old.is_some() || finding.suggestion.is_some(),
+            FindingKind::DroppedValue | FindingKind::RetypedValue => true,
             FindingKind::InvalidManifest | FindingKind::Schema => finding.path.is_some(),
             _ => false,
         };
@@ -98,7 +101,7 @@ impl Fixer<'_> {
         let mut remedies = Vec::from_iter(refusal.and_then(|position| trials.whole_migration(position)));
         open.truncate(self.most);
         let searches = [Trials::migrated, Trials::respelt, Trials::switched_on];
-        for search in searches {
+        for search in &searches[..2 + usize::from(self.tries_switches)] {
             open.retain(|(position, _)| remedies.iter().all(|remedy| remedy.finding != *position));
             remedies.extend(search(&trials, &open));
         }

@@ -162,7 +162,7 @@ impl Reviewing<'_> {
         let options = ReviewOptions {
             show_secrets: *show_secrets,
             describes_untouched: *describes_unchanged,
-            names_fields: false,
+            ..ReviewOptions::default()
         };
         let server_side = if mode == Mode::ClientSide { Some(false) } else { release.flags.server_side };
         let plan = next.plan_by(deployer, against, UpgradeFlags { server_side, ..release.flags }, options);

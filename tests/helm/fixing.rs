@@ -77,7 +77,7 @@ fn fix_mends_keys_and_types_and_leaves_switches_alone() {
     assert_eq!(outcome.status, Some(0), "{}", outcome.stdout);
     assert_eq!(mine(&folder), format!("# Ours.\nzone: north\ntag: \"1.10\"\ndebug: false\nlevel: \"3\"\n{rest}"));
     assert!(
-        outcome.stdout.contains("fix, if you want it: Set `metrics.") && !outcome.stdout.contains("zonne"),
+        outcome.stdout.contains("switched off by `metrics.enabled`") && !outcome.stdout.contains("zonne"),
         "{}",
         outcome.stdout
     );

@@ -84,13 +84,13 @@ const charts = ["old", "new"].map((chart, column) => {
   return dirname(write(`${chart}/Chart.yaml`, `apiVersion: v2\nname: shop\nversion: ${column + 1}.0.0\n`));
 });
 
-heading("Values", "migrate, ms", "helm template, ms", "As many runs of helm template");
+heading("Values", "migrate, ms", "helm template, ms", "As many runs of helm template", "ms a value");
 for (const count of [50, 100, 250, 500]) {
   const file = write("mine.yaml", values(names.slice(0, count / SETTINGS.length), 0, 3));
   const command = [CHARTROOM, ["migrate", "rel", ...charts, "-f", file]];
   const { status, stderr } = run(...command);
   if (status !== 0) throw new Error(`Not all of ${count} values were migrated:\n${stderr}`);
   const [own, helm] = timeInTurns([command, [HELM, templateArgs(charts[1])]], 3);
-  row(String(count), own, helm, own / helm);
+  row(String(count), own, helm, own / helm, own / count);
 }
 rmSync(folder, { recursive: true });

@@ -100,7 +100,7 @@ fn the_fix_of_a_switch_opens_all_that_are_in_the_way() {
 
 #[test]
 fn a_key_that_would_not_work_either_is_no_fix() {
-    let found = findings(&with_values("images: {tag: next}\nzone: north\nzonne: east\n"), "check chart");
+    let found = findings(&with_values("images: {name: next}\nzone: north\nzonne: east\n"), "check chart");
     assert_eq!(found.len(), 2);
     assert!(found.iter().all(|finding| finding.get("fix").is_none()), "{found:?}");
 }

@@ -1,5 +1,6 @@
 //! Runs the `chartroom` binary beside real Helm 3 and 4.
 
+mod advice;
 mod cases;
 mod commands;
 mod explanations;

@@ -94,6 +94,16 @@ fn what_a_schema_refuses_and_has_no_home_becomes_a_comment() {
 }
 
 #[test]
+fn json_keeps_a_refused_value_since_it_has_no_comments() {
+    let old = ("port: 1\nbanner: ''\n", "  port: '{{ .Values.port }}'\n  banner: '{{ .Values.banner }}'");
+    let folder = charts(old, ("port: 1\n", "  port: '{{ .Values.port }}'"), r#"{"banner": "hello", "idle": 1}"#);
+    folder.write("new/values.schema.json", br#"{"additionalProperties": false, "properties": {"port": {}}}"#);
+    let account = prints(&folder, r#"{"banner": "hello"}"#, 2);
+    assert!(account.contains("take it out yourself") && account.contains("so it is removed"), "{account}");
+    assert!(!account.contains("commented"), "{account}");
+}
+
+#[test]
 fn a_key_that_the_new_chart_requires_is_filled() {
     let old = ("cluster: ''\n", "  cluster: {{ .Values.cluster }}");
     let new = ("site: {name: ''}\n", "  cluster: {{ required \"name it\" .Values.site.name }}");

@@ -13,6 +13,7 @@ use crate::Explainer;
 use crate::lines::values_among;
 use crate::paths::{entry_at, path_of};
 use crate::secrets::secret_lines;
+use crate::syntax::{metadata_line, slip};
 
 /// How many lines are shown on each side of a fault.
 const CONTEXT: u32 = 3;
@@ -35,9 +36,20 @@ pub fn unreadable(error: &Error, source: SourceKind, text: Option<&[u8]>, show_s
 fn load_error(error: &Error, source: SourceKind, text: Option<&[u8]>) -> Finding {
     let mut finding = Finding::new(FindingKind::RenderError, Severity::Error, error.to_string().trim_end());
     if let Some(place) = &error.place {
-        let column = (place.column > 0).then_some(place.column as u32);
-        let mut at = At { column, ..At::line(source, place.file.clone(), place.line.max(1) as u32) };
-        if let Some(text) = text.filter(|_| place.line > 0 && source != SourceKind::Set) {
+        let text = text.filter(|_| source != SourceKind::Set);
+        let is_yaml_fault = matches!(error.kind, ErrorKind::Values | ErrorKind::Chart) && place.line > 0;
+        let slip = text.filter(|_| is_yaml_fault).and_then(|text| slip(text, place.line));
+        let line = match (&slip, text) {
+            (Some(slip), _) => slip.line,
+            (_, Some(text)) if place.line == 0 && place.file.ends_with("Chart.yaml") => {
+                metadata_line(text, &error.cause).unwrap_or(0)
+            }
+            _ => place.line,
+        };
+        finding.cause = slip.map(|slip| slip.cause);
+        let column = (place.column > 0 && line == place.line).then_some(place.column as u32);
+        let mut at = At { column, ..At::line(source, place.file.clone(), line.max(1) as u32) };
+        if let Some(text) = text.filter(|_| line > 0) {
             at.range = line_range(text, at.line);
             let privacy = if source == SourceKind::Chart { Privacy::Chart } else { Privacy::Unreadable };
             finding.excerpts.extend(excerpt(&at, text, privacy));

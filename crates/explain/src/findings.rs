@@ -14,7 +14,7 @@ impl Explainer<'_> {
     pub fn findings(&self, renderer: &Renderer) -> Vec<Finding> {
         let mut findings = self.unmasked_errors();
         findings.extend(self.refusals(renderer));
-        findings.extend(self.unused(renderer).iter().map(Unused::finding));
+        findings.extend(Unused::findings(&self.unused(renderer)));
         findings.extend(self.misreadings());
         findings.extend(self.version_differences(renderer));
         findings.sort_by_key(|finding| finding.severity);

@@ -14,6 +14,7 @@ mod places;
 mod record;
 mod renderer;
 mod secrets;
+mod syntax;
 mod typing;
 mod usage;
 mod validation;

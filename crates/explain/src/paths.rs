@@ -11,11 +11,16 @@ pub fn keys(path: &ValuePath) -> impl Iterator<Item = &String> {
 
 /// The path of a value's node in `trace`.
 pub fn path_of(trace: &Trace, flow: Flow) -> ValuePath {
+    path_from(&trace.path(flow))
+}
+
+/// A path that a trace gives.
+pub(crate) fn path_from(steps: &[chartroom_template::Step]) -> ValuePath {
     let step = |step: &_| match step {
         chartroom_template::Step::Key(key) => Step::from(key),
         chartroom_template::Step::Index(index) => Step::Index(*index),
     };
-    ValuePath(trace.path(flow).iter().map(step).collect())
+    ValuePath(steps.iter().map(step).collect())
 }
 
 /// The entry at `path`. An item of a list has the origin of the list.

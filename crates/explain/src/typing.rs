@@ -1,18 +1,44 @@
 //! Places where YAML reads something other than what was typed.
 
+use std::cell::LazyCell;
+
 use bstr::ByteSlice;
-use chartroom_chart::{Source, SourceKind, Step, ValuePath};
+use chartroom_chart::{Change, Source, SourceKind, Step, ValuePath};
 use chartroom_model::{Finding, FindingKind, Quote, Severity};
+use chartroom_template::{Kind, Reach};
 use chartroom_value::yaml::{self, Node, NodeKind, Pair, Scalar, ScalarStyle, Stream};
 use chartroom_value::{Origin, Value, go};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Explainer;
 use crate::paths::{entry_at, keys};
+use crate::syntax::false_space;
+
+/// The ends of the names of keys whose numbers are text, whatever their defaults are.
+const VERSION_NAMES: [&str; 2] = ["tag", "version"];
+
+const QUOTE_IT: &str = "put it in quotes to keep it as text";
+
+/// A scalar that YAML reads as something other than its text.
+struct Misreading {
+    /// The rest of a sentence that starts with the key and the scalar.
+    words: String,
+    /// What it is read as.
+    read: String,
+    is_as_meant: bool,
+}
+
+/// What tells which type a value was meant to have.
+struct Uses<'a> {
+    defaults: FxHashMap<&'a ValuePath, &'a Value>,
+    /// The values that the render only tests, and never writes out.
+    only_tested: FxHashSet<Origin>,
+}
 
 struct Reader<'a> {
     explainer: &'a Explainer<'a>,
     source: &'a Source,
+    uses: &'a dyn Fn() -> &'a Uses<'a>,
     path: ValuePath,
     findings: Vec<Finding>,
 }
@@ -25,13 +51,30 @@ impl Explainer<'_> {
             SourceKind::Chart => source.name == "values.yaml",
             kind => kind == SourceKind::File,
         };
+        let uses = LazyCell::new(|| self.uses());
         let check = |source: &Source| {
-            let mut reader = Reader { explainer: self, source, path: ValuePath::default(), findings: Vec::new() };
+            let mut reader =
+                Reader { explainer: self, source, uses: &|| &*uses, path: ValuePath::default(), findings: Vec::new() };
             yaml::outline(&source.text).unwrap_or_default().iter().for_each(|root| reader.node(root, Origin::NONE));
             reader.findings.extend(self.hidden_documents(source));
             reader.findings
         };
         self.render.sources.all().iter().filter(is_checked).flat_map(check).collect()
+    }
+
+    fn uses(&self) -> Uses<'_> {
+        let defaults = self.render.history.events.iter().filter_map(|event| match &event.change {
+            Change::Beat(loser) if !self.is_users(loser.origin) => Some((&event.path, &loser.value)),
+            _ => None,
+        });
+        let mut only_tested = FxHashSet::default();
+        if let Some(trace) = &self.render.trace {
+            let origin = |flow| if let Kind::Value { origin, .. } = trace.kind(flow) { Some(*origin) } else { None };
+            only_tested.extend(trace.live().iter().filter_map(origin));
+            let written = trace.sources(self.render.outputs.iter().map(|it| trace.output(&it.template)), Reach::Data);
+            written.into_iter().filter_map(origin).for_each(|origin| _ = only_tested.remove(&origin));
+        }
+        Uses { defaults: defaults.collect(), only_tested }
     }
 
     /// Helm finds the `---` of a values file only in UTF-8 and after a line feed, and otherwise reads one document.
@@ -95,42 +138,106 @@ impl Reader<'_> {
                 let message = format!("the key `{}` is read as `{name}`; put it in quotes to keep it", key.text);
                 self.report(FindingKind::RetypedValue, message, &[offset]);
             }
+            if let NodeKind::Scalar(key) = &pair.key.kind
+                && self.is_bare(&pair.key, key)
+                && let Some(space) = false_space(&key.text.lossy())
+            {
+                let message =
+                    format!("the key `{}` has {space} in it, which YAML does not take for a space", self.path);
+                self.report(FindingKind::RetypedValue, message, &[offset]);
+            }
             self.node(&pair.value, self.source.base.at(offset));
             self.path.0.pop();
         }
     }
 
     fn scalar(&mut self, scalar: &Scalar, offset: usize, key: Origin) {
-        let (typed, value) = (scalar.text.lossy(), scalar.value());
+        let computed = self.explainer.render.computed_values.as_ref();
+        let typed = scalar.text.lossy();
         let is_users = self.source.kind == SourceKind::File;
-        let (reading, read) = match value {
-            Value::Bool(flag) if is_users && !typed.eq_ignore_ascii_case(&flag.to_string()) => {
-                (format!("is read as the boolean `{flag}`"), flag.to_string())
-            }
-            Value::Float(number) => {
-                let (plain, printed) = (go::float::format(number, b'f', None, 64), go::display(&value));
-                // A chart's own `1.0` or `0644` is taken as meant, but `1.10` is a version.
-                let loses_zero = typed.split_once('.').is_some_and(|(_, it)| it.ends_with('0') && !it.starts_with('0'));
-                let is_printed = || self.explainer.render.outputs.iter().any(|it| it.text.contains_str(&*printed));
-                if typed != plain && (is_users || loses_zero) {
-                    (format!("is read as the number `{plain}`"), plain.to_string())
-                } else if is_users && printed != &*typed && is_printed() {
-                    (format!("is read as a float, and renders as `{printed}`"), printed.to_string())
-                } else {
-                    return;
-                }
+        let value = scalar.value();
+        let wins = || computed.and_then(|it| entry_at(it, &self.path.0)).is_none_or(|winner| winner.origin == key);
+        let misreading = match value {
+            Value::Bool(flag) if is_users && !typed.eq_ignore_ascii_case(&flag.to_string()) => self.boolean(flag, key),
+            Value::Float(number) if let Some(misreading) = self.number(&typed, number) => misreading,
+            Value::Str(_) if let Some(slip) = pasted(&typed).filter(|_| wins()) => {
+                let message = format!("`{}` {slip}", self.path);
+                self.report(FindingKind::RetypedValue, message, &[offset]);
+                return;
             }
             _ => return,
         };
-        let computed = self.explainer.render.computed_values.as_ref();
-        if computed.and_then(|values| entry_at(values, &self.path.0)).is_some_and(|winner| winner.origin != key) {
+        if !wins() {
             return;
         }
-        let message = format!("`{}: {typed}` {reading}; put it in quotes to keep it as text", self.path);
+        let Misreading { words, read, is_as_meant } = misreading;
+        let message = format!("`{}: {typed}` {words}", self.path);
         let keys: Vec<_> = keys(&self.path).cloned().collect();
         let quote = |text: String| Quote { keys: keys.clone(), value: typed.as_ref().into(), text };
-        let quotes = vec![quote(typed.to_string()), quote(read)];
-        self.report(FindingKind::RetypedValue, message, &[offset]).quotes = quotes;
+        let finding = self.report(FindingKind::RetypedValue, message, &[offset]);
+        finding.quotes = vec![quote(typed.to_string()), quote(read)];
+        if is_as_meant {
+            finding.severity = Severity::Info;
+        }
+    }
+
+    fn default(&self) -> Option<&Value> {
+        (self.uses)().defaults.get(&self.path).copied().filter(|default| !default.is_nil())
+    }
+
+    /// In quotes, `no` would be true.
+    fn boolean(&self, flag: bool, key: Origin) -> Misreading {
+        let is_switch = matches!(self.default(), Some(Value::Bool(_))) || (self.uses)().only_tested.contains(&key);
+        let advice = match self.default() {
+            _ if is_switch => format!("write `{flag}`, which every reader of YAML takes so"),
+            Some(Value::Str(_)) => QUOTE_IT.into(),
+            _ => format!("write `{flag}` if you mean that, or else {QUOTE_IT}"),
+        };
+        let words = format!("is read as the boolean `{flag}`; {advice}");
+        Misreading { words, read: flag.to_string(), is_as_meant: is_switch }
+    }
+
+    fn number(&self, typed: &str, number: f64) -> Option<Misreading> {
+        let plain = go::float::format(number, b'f', None, 64).to_string();
+        let printed = go::display(&Value::Float(number)).to_string();
+        let is_shown = |text: &str| self.explainer.render.outputs.iter().any(|it| it.text.contains_str(text));
+        let as_number = |advice: &str| Misreading {
+            words: format!("is read as the number `{plain}`; {advice}"),
+            read: plain.clone(),
+            is_as_meant: false,
+        };
+        if self.source.kind != SourceKind::File {
+            // A chart's own `1.0` or `0644` is taken as meant, but `1.10` is a version.
+            let loses_zero = typed.split_once('.').is_some_and(|(_, it)| it.ends_with('0') && !it.starts_with('0'));
+            return loses_zero.then(|| as_number(QUOTE_IT));
+        }
+        if typed != plain {
+            let name = keys(&self.path).last().map(|key| key.to_lowercase()).unwrap_or_default();
+            let is_text = matches!(self.default(), Some(Value::Str(_)))
+                || VERSION_NAMES.iter().any(|ending| name.ends_with(ending));
+            let wants_number = matches!(self.default(), Some(Value::Float(_)));
+            let is_octal = typed.parse::<f64>().is_ok_and(|decimal| decimal != number);
+            // Kubernetes takes a file's mode as a number, which is written in octal on purpose.
+            let is_file_mode = || {
+                wants_number && name.ends_with("mode")
+                    || ["defaultMode", " mode"].iter().any(|field| is_shown(&format!("{field}: {plain}")))
+            };
+            // JSON has quotes around all text, so a number in it is meant as one.
+            let is_json =
+                || self.source.text.trim_ascii_start().starts_with(b"{") && self.source.name.ends_with(".json");
+            match is_octal {
+                _ if is_text => return Some(as_number(QUOTE_IT)),
+                true if is_file_mode() => {}
+                true if wants_number => return Some(as_number("a leading zero makes it octal, so leave that out")),
+                false if wants_number || is_json() => {}
+                _ => return Some(as_number(QUOTE_IT)),
+            }
+        }
+        (printed != plain && printed != typed && is_shown(&printed)).then(|| Misreading {
+            words: format!("is read as a float, and renders as `{printed}`; {QUOTE_IT}"),
+            read: printed,
+            is_as_meant: false,
+        })
     }
 
     fn report(&mut self, kind: FindingKind, message: String, offsets: &[usize]) -> &mut Finding {
@@ -138,4 +245,19 @@ impl Reader<'_> {
         let places = offsets.iter().map(|&offset| self.explainer.at_offset(self.source, offset));
         self.findings.push_mut(Finding::new(kind, severity, message).about(&self.path).at(places))
     }
+}
+
+/// What a web page or a word processor has done to the unquoted text `typed`, as the rest of a sentence.
+fn pasted(typed: &str) -> Option<String> {
+    if typed.is_ascii() {
+        return None;
+    }
+    if typed.starts_with(['“', '‘', '„']) && typed.ends_with(['”', '’', '“']) {
+        return Some("is in curly quotes, which YAML keeps as part of the text; type straight ones".into());
+    }
+    // Within a sentence such a space may be meant. At its ends, or after a key or a dash, it is not.
+    let after_syntax = typed.split(':').skip(1).chain([typed, typed.trim_start_matches('-')]);
+    let ends = after_syntax.filter_map(|part| part.chars().next()).chain(typed.chars().next_back());
+    false_space(&ends.collect::<String>())
+        .map(|space| format!("is read as one text with {space} in it, which YAML does not take for a space"))
 }

@@ -41,6 +41,15 @@ impl<'a> Files<'a> {
         self.files.iter().rposition(|file| source.kind == SourceKind::File && file.name == source.name)
     }
 
+    /// The positions of the files in which a key cannot be commented out.
+    pub fn without_comments(&self) -> Vec<usize> {
+        let is_in_braces = |file: &NamedFile| match &file.content {
+            Content::Text(text) => ValuesEditor::new(&file.name, text, self.helm).is_ok_and(|it| it.is_in_braces()),
+            _ => false,
+        };
+        (0..self.files.len()).filter(|position| is_in_braces(&self.files[*position])).collect()
+    }
+
     /// All the files after `moves`.
     pub fn rearranged(&self, moves: &[Move]) -> Result<Vec<NamedFile>, Problem> {
         let moves: Vec<_> = moves.iter().filter(|it| !it.writes.is_empty() || it.old_key != OldKey::Stays).collect();

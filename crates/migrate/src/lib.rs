@@ -15,7 +15,9 @@ mod renders;
 mod report;
 mod search;
 
-use chartroom_explain::Renderer;
+use std::cell::LazyCell;
+
+use chartroom_explain::{OldKey, Renderer};
 use chartroom_model::{NamedFile, Problem};
 
 pub use fixes::{Fixer, Remedy};
@@ -38,13 +40,27 @@ pub fn migrate(
     files: &[NamedFile],
     on_progress: &dyn Fn(Progress),
 ) -> Result<Migration, Error> {
-    let decisions = search::decide(old, new, on_progress).map_err(Error::Chart)?;
+    let mut decisions = search::decide(old, new, on_progress).map_err(Error::Chart)?;
     let editor = files::Files::new(files, &new.user, new.chart.helm());
+    let without_comments = LazyCell::new(|| editor.without_comments());
+    for decision in decisions.iter_mut().filter(|decision| decision.is_refused) {
+        decision.words += match editor.position(decision.origin) {
+            None => ". The new chart does not accept it",
+            Some(file) if !without_comments.contains(&file) => {
+                ". The new chart does not accept it, so it is commented out"
+            }
+            Some(_) if decision.outcome == Outcome::NoHome => {
+                decision.edit.old_key = OldKey::Stays;
+                ". The new chart does not accept it, and JSON has no comment to keep it in, so take it out yourself"
+            }
+            Some(_) => ". The new chart does not accept it, so it is removed",
+        };
+    }
     let moves: Vec<_> = decisions.iter().map(|it| it.edit.clone()).collect();
     let files = editor.rearranged(&moves).map_err(Error::File)?;
     let account = |decision: search::Decision| {
         let at = editor.place(decision.origin);
-        let is_edited = !decision.edit.writes.is_empty() || decision.edit.old_key != chartroom_explain::OldKey::Stays;
+        let is_edited = !decision.edit.writes.is_empty() || decision.edit.old_key != OldKey::Stays;
         let is_flag = at.as_ref().is_none_or(|at| at.source != chartroom_model::SourceKind::Values);
         let advice = if is_edited && is_flag { ". It is not in a file, so make that change yourself" } else { "" };
         MigratedValue {

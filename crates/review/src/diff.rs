@@ -8,6 +8,8 @@ use chartroom_value::yaml::{self, Node, NodeKind};
 use imara_diff::{Algorithm, Diff, InternedInput};
 use serde_json::Value;
 
+use crate::blocks::{restored, with_stand_ins};
+
 const CONTEXT: usize = 3;
 
 /// Two objects as YAML with sorted keys, so that neither comments nor layout count.
@@ -17,7 +19,7 @@ pub(crate) fn of_objects(old: Option<&Value>, new: Option<&Value>, mask: &Mask, 
     }
     let mask = mask.fingerprinting();
     let [old, new] = [old, new].map(|object| {
-        let text = object.and_then(|object| yaml::to_yaml(&unstructured(&mask.object(object))).ok());
+        let text = object.and_then(|object| yaml::to_yaml(&unstructured(&with_stand_ins(mask.object(object)))).ok());
         String::from_utf8_lossy(&text.unwrap_or_default()).into_owned()
     });
     between(&old, &new, enclosing_keys, names_fields)
@@ -47,7 +49,7 @@ fn between(old: &str, new: &str, heading: fn(&[&str]) -> String, names_fields: b
             let fields = fields.as_ref().map(|both| &both[usize::from(change == LineChange::Added)]);
             hunk.lines.extend(lines.iter().map(|line| DiffLine {
                 change,
-                text: Mask::without_fingerprints(line),
+                text: restored(Mask::without_fingerprints(line)),
                 field: fields.map(|fields| fields.at(line)).unwrap_or_default(),
             }));
         };

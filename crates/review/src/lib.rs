@@ -5,6 +5,7 @@
 //! from those results, and `present` turns it all into a review with its secrets masked.
 
 mod apis;
+mod blocks;
 mod change;
 mod cluster;
 mod crds;
@@ -12,6 +13,7 @@ mod departures;
 mod deployer;
 mod diff;
 mod findings;
+mod flags;
 mod fold;
 mod hooks;
 pub mod input;

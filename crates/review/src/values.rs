@@ -4,16 +4,17 @@ use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::ops::Deref;
 
-use chartroom_chart::{Options, Render, UserValues, ValuePath};
-use chartroom_explain::{Explainer, Unused, entry_at, keys, leaves};
+use chartroom_chart::{Options, Render, SourceKind, UserValues, ValuePath};
+use chartroom_explain::{Explainer, Renderer, Unused, entry_at, keys, leaves};
 use chartroom_model::words::{names, quote};
 use chartroom_model::{At, Finding, FindingKind, ObjectRef, Severity, Strategy};
 use chartroom_secrets::{Place, each_leaf};
-use chartroom_value::{Entry, Map, Value};
+use chartroom_value::{Entry, Map, Origin, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::json;
 
 use crate::change::ObjectChange;
+use crate::flags::FlagTrials;
 use crate::request::{Installed, Request};
 use crate::sides::{InstalledSide, NewSide};
 use crate::strategy::StoredValues;
@@ -70,6 +71,15 @@ pub(crate) struct ValueComparison<'a> {
 struct Evidence<'a> {
     new_settings: FxHashSet<At>,
     departures: Departures<'a>,
+}
+
+/// What an upgrade means for a value that the new chart does not use.
+enum Verdict {
+    /// It is the user's doing, or was so before.
+    NoNews,
+    Unused,
+    /// It had an effect.
+    Dropped,
 }
 
 /// For each text that the upgrade takes out of a field, the objects that had it.
@@ -130,13 +140,25 @@ impl<'a> ValueComparison<'a> {
         let evidence =
             LazyCell::new(|| Evidence { new_settings: self.new_settings(), departures: departures(objects) });
         let is_read = |it: &Finding| !unused.iter().any(|unused| Some(unused.path.to_string()) == it.path);
-        let mut findings = self.findings_with(
-            unused.iter().filter_map(|it| self.unread(it, &evidence)).chain(self.retyped().filter(is_read)),
-        );
-        let moved = self.moved(&unused, &evidence);
-        findings
-            .retain(|it| it.kind != FindingKind::DroppedValue || it.path.as_ref().is_none_or(|it| !moved.contains(it)));
-        findings
+        let repeats = self.unused_repeats(&evidence);
+        let undone = self.undone(unused.iter().filter(|it| !self.had_effect(&it.path)).chain(&repeats), &evidence);
+        let dependency_defaults = LazyCell::new(|| self.installed_dependency_defaults());
+        let mut dropped = Vec::new();
+        let mut idle = Vec::new();
+        for it in unused.iter().chain(repeats.iter().filter(|it| undone.contains(&it.path))) {
+            let verdict = match it.is_wrappers {
+                true => self.wrapper_verdict(it, &evidence, &dependency_defaults),
+                false if undone.contains(&it.path) => Verdict::Dropped,
+                false => self.verdict(it, &evidence),
+            };
+            match verdict {
+                Verdict::NoNews => {}
+                Verdict::Unused => idle.push(it),
+                Verdict::Dropped => dropped.push(self.dropped(it, &evidence)),
+            }
+        }
+        let unread = dropped.into_iter().chain(Unused::findings(idle));
+        self.findings_with(unread.chain(self.retyped().filter(is_read)), &self.moved(&unused, &evidence))
     }
 
     /// The installed values that the user has taken from a key that the new chart lacks, and given to one that it reads.
@@ -197,13 +219,15 @@ impl<'a> ValueComparison<'a> {
                 ..finding.about(&path).at(self.explainer.at(entry.origin))
             })
         });
-        self.findings_with(gone.chain(self.retyped()))
+        let no_evidence = Evidence { new_settings: FxHashSet::default(), departures: Departures::default() };
+        self.findings_with(gone.chain(self.retyped()), &self.moved(&[], &&no_evidence))
     }
 
-    fn findings_with(&self, unread: impl Iterator<Item = Finding>) -> Vec<Finding> {
+    fn findings_with(&self, unread: impl Iterator<Item = Finding>, moved: &FxHashSet<String>) -> Vec<Finding> {
         let Some(computed) = &self.new.render.computed_values else { return Vec::new() };
         let mut findings = self.lost(computed);
         findings.extend(unread);
+        findings.retain(|it| it.kind != FindingKind::DroppedValue || !it.path.iter().any(|it| moved.contains(it)));
         findings.extend(self.stale().iter().map(|stale| self.stale_finding(stale)));
         findings.extend(self.explainer.misreadings());
         findings
@@ -245,7 +269,14 @@ impl<'a> ValueComparison<'a> {
                 value_at(&self.new.render.user_values, &it).is_some_and(|value| it == *path || value.as_map().is_none())
             })
         };
-        let finding = |(path, entry): (ValuePath, chartroom_value::Entry)| {
+        let edited = self.edited_sources();
+        let finding = |(path, entry): (ValuePath, Entry)| {
+            let source = self.new.render.sources.locate(entry.origin).map(|location| location.source);
+            let (severity, cause) = match source.filter(|source| edited.contains(&source.base)) {
+                Some(source) if source.kind == SourceKind::File => return None,
+                Some(_) => (Severity::Info, "the new values have nearly all the installed ones, but not this"),
+                None => (Severity::Warning, cause),
+            };
             let before = value_at(&self.installed.computed, &path);
             let after = value_at(computed, &path);
             let is_empty_map = entry.value.as_map().is_some();
@@ -255,37 +286,156 @@ impl<'a> ValueComparison<'a> {
             let show = |value: &Value| quote(&json!(value));
             let outcome = after.as_ref().map_or("be unset".into(), |default| format!("go back to {}", show(default)));
             let message = format!("`{path}` was {} and will {outcome}: {cause}", show(&entry.value));
-            let finding = Finding::new(FindingKind::DroppedValue, Severity::Warning, message);
+            let finding = Finding::new(FindingKind::DroppedValue, severity, message);
             let finding = quoting(finding, &path, [&entry.value].into_iter().chain(&after));
             Some(Finding { cause: Some(cause.into()), ..finding.at(self.earlier_place(&path)) })
         };
         leaves(&self.new.installed_values).into_iter().filter_map(finding).collect()
     }
 
-    /// Skips an unchanged value that was already unused, and one that the user switches off.
-    fn unread(&self, unused: &Unused, evidence: &Evidence) -> Option<Finding> {
+    /// The bases of the installed sources of which the new values are an edit. What those lack was deleted on purpose.
+    fn edited_sources(&self) -> FxHashSet<Origin> {
+        let sources = &self.new.render.sources;
+        let user = &self.new.render.user_values;
+        let mut by_source = FxHashMap::<_, Vec<_>>::default();
+        for (path, entry) in leaves(&self.new.installed_values) {
+            by_source.entry(sources.locate(entry.origin).map(|it| it.source.base)).or_default().push((path, entry));
+        }
+        let given: Vec<_> = self.request.values.sources.all().iter().filter(|it| it.kind == SourceKind::File).collect();
+        // With another chart, a value may be kept under another key.
+        let elsewhere = leaves(user).into_iter().filter(|(_, it)| !matches!(it.value, Value::Bool(_)));
+        let elsewhere = elsewhere.filter(|(path, _)| !self.installed.is_same_chart && !self.is_kept(path));
+        let elsewhere: FxHashSet<_> = elsewhere.map(|(_, it)| json!(it.value).to_string()).collect();
+        let is_edited = |base: Origin, values: &[(ValuePath, Entry)]| {
+            let source = sources.locate(base)?.source;
+            let kept = values
+                .iter()
+                .filter(|(path, it)| self.is_kept(path) || elsewhere.contains(&json!(it.value).to_string()))
+                .count();
+            let is_mostly_kept = 2 * kept > values.len();
+            if source.kind == SourceKind::File {
+                let name = |name: &str| name.rsplit(['/', '\\']).next().map(str::to_owned);
+                let is_given = given.iter().any(|it| name(&it.name) == name(&source.name));
+                return Some(is_mostly_kept || is_given && kept > 0);
+            }
+            // A record does not say which file a value came from, so a forgotten one looks like several deletions.
+            let gap = |path: &ValuePath| {
+                let mut prefixes = (1..=path.0.len()).map(|length| ValuePath(path.0[..length].to_vec()));
+                prefixes.find(|prefix| value_at(user, prefix).is_none())
+            };
+            let gaps: FxHashSet<_> = values.iter().filter_map(|(path, _)| gap(path)).collect();
+            Some(self.installed.values.sources.all().is_empty() && is_mostly_kept && gaps.len() == 1)
+        };
+        let edited =
+            by_source.iter().filter_map(|(base, values)| base.filter(|it| is_edited(*it, values) == Some(true)));
+        edited.filter(|_| !given.is_empty()).collect()
+    }
+
+    /// The objects that the upgrade takes the installed value at `path` out of.
+    fn holders<'e>(&self, path: &ValuePath, evidence: &Evidence<'e>) -> BTreeSet<&'e ObjectRef> {
+        let earlier = value_at(&self.new.installed_values, path).or_else(|| value_at(&self.installed.computed, path));
+        texts_in(&json!(earlier)).iter().filter_map(|it| evidence.departures.get(it)).flatten().copied().collect()
+    }
+
+    fn is_kept(&self, path: &ValuePath) -> bool {
+        same(value_at(&self.new.installed_values, path).as_ref(), value_at(&self.new.render.user_values, path).as_ref())
+    }
+
+    /// The installed values that equal a default of the new chart which nothing reads, and may have had an effect.
+    fn unused_repeats<'e>(&self, evidence: &impl Deref<Target = Evidence<'e>>) -> Vec<Unused> {
+        if self.installed.is_same_chart || self.new.installed_values.is_empty() {
+            return Vec::new();
+        }
+        self.explainer.unused_repeats(&self.new.renderer, |path, value| {
+            self.is_kept(path) && (matches!(value, Value::Bool(_)) || !self.holders(path, evidence).is_empty())
+        })
+    }
+
+    /// Those of `unused` that the user keeps, and whose effect the upgrade is seen to undo. That matters for a value
+    /// that equals a default of either chart, since the user wrote it to have it whatever the default becomes.
+    fn undone<'u, 'e>(
+        &self,
+        unused: impl Iterator<Item = &'u Unused>,
+        evidence: &impl Deref<Target = Evidence<'e>>,
+    ) -> FxHashSet<&'u ValuePath> {
+        let rebuilt = LazyCell::new(|| match self.request.installed {
+            Installed::Record { record, .. } => record.rebuild(self.request.chart.helm()),
+            _ => None,
+        });
+        let trials = LazyCell::new(|| {
+            let (chart, defaults) = match self.request.installed {
+                Installed::Chart { chart, .. } => (chart, None),
+                Installed::Record { record, chart } => {
+                    (chart.or_else(|| rebuilt.as_ref())?, Some(record.values.defaults.clone()))
+                }
+                _ => return None,
+            };
+            let user = UserValues { values: self.new.installed_values.clone(), ..UserValues::default() };
+            let options = Options { defaults, ..self.new.renderer.options.clone() };
+            let installed = Renderer::offline(chart, user, options, self.new.renderer.env.clone());
+            FlagTrials::new(installed, self.new.render.manifest.as_ref().ok()?)
+        });
+        let is_undone = |path: &&ValuePath| match value_at(&self.new.installed_values, path) {
+            _ if self.installed.is_same_chart || !self.is_kept(path) => false,
+            Some(Value::Bool(flag)) => trials.as_ref().is_some_and(|trials| trials.is_undone(path, flag)),
+            Some(_) => self.had_effect(path) && !self.holders(path, evidence).is_empty(),
+            None => false,
+        };
+        unused.filter(|it| !it.switched_off && !it.is_wrappers).map(|it| &it.path).filter(is_undone).collect()
+    }
+
+    /// It is no news that an unchanged value is still unused, or that the user switches one off.
+    fn verdict(&self, unused: &Unused, evidence: &Evidence) -> Verdict {
         let path = &unused.path;
-        let earlier = value_at(&self.new.installed_values, path);
-        let is_kept = same(earlier.as_ref(), value_at(&self.new.render.user_values, path).as_ref());
-        let texts = texts_in(&json!(earlier));
-        let holders: BTreeSet<_> =
-            texts.iter().filter_map(|it| evidence.departures.get(it)).flatten().copied().collect();
-        let is_certain = self.installed.unused.is_some() || !holders.is_empty() || self.left_the_defaults(path);
+        let is_kept = self.is_kept(path);
+        let unused_if = |is_news: bool| if is_news { Verdict::Unused } else { Verdict::NoNews };
+        let has_left = value_at(&self.new.installed_values, path).is_some() && !self.holders(path, evidence).is_empty();
+        let is_certain = self.installed.unused.is_some() || has_left || self.left_the_defaults(path);
         if !self.had_effect(path) || !is_certain {
-            let is_news = !is_kept || !is_certain && !self.installed.is_same_chart;
-            return is_news.then(|| unused.finding());
+            return unused_if(!is_kept || !is_certain && !self.installed.is_same_chart);
         }
         let is_users_doing = unused.at.iter().skip(1).any(|at| evidence.new_settings.contains(at));
         if unused.switched_off && is_users_doing || self.installed.is_same_chart {
-            return (!is_kept).then(|| unused.finding());
+            return unused_if(!is_kept);
         }
+        Verdict::Dropped
+    }
+
+    /// The same for a value in a wrapper chart. `defaults` are those of the installed chart's dependencies.
+    fn wrapper_verdict(&self, unused: &Unused, evidence: &Evidence, defaults: &Option<Map>) -> Verdict {
+        let path = &unused.path;
+        let earlier = value_at(&self.installed.computed, path);
+        let now = self.new.render.computed_values.as_ref().and_then(|values| value_at(values, path));
+        let is_own = |at: &At| at.source != chartroom_model::SourceKind::Chart || at.file == "values.yaml";
+        if self.installed.is_same_chart || unused.switched_off && unused.at.iter().skip(1).any(is_own) {
+            return Verdict::NoNews;
+        }
+        match defaults.as_ref().zip(self.installed.unused.as_ref()) {
+            _ if !same(earlier.as_ref(), now.as_ref()) => Verdict::Unused,
+            Some((defaults, idle)) if idle.contains(path) || same(value_at(defaults, path).as_ref(), now.as_ref()) => {
+                Verdict::NoNews
+            }
+            None if self.holders(path, evidence).is_empty() => Verdict::Unused,
+            _ => Verdict::Dropped,
+        }
+    }
+
+    /// What the installed chart's dependencies would have without its `values.yaml`, if that chart is at hand.
+    fn installed_dependency_defaults(&self) -> Option<Map> {
+        let Installed::Chart { chart, .. } = self.request.installed else { return None };
+        let options = Options { defaults: Some(Map::new()), ..self.new.renderer.options.clone() };
+        Render::of_values(chart, UserValues::default(), &options).computed_values
+    }
+
+    fn dropped(&self, unused: &Unused, evidence: &Evidence) -> Finding {
+        let holders = self.holders(&unused.path, evidence);
         let (what, cause) = match holders.is_empty() {
             true => ("has an effect".into(), Some(unused.reason.clone())),
             false => (format!("reaches {}", names(&holders)), None),
         };
-        let message = format!("`{path}` no longer {what}: {}", unused.reason);
+        let message = format!("`{}` no longer {what}: {}", unused.path, unused.reason);
         let related = holders.into_iter().cloned().collect();
-        Some(Finding { kind: FindingKind::DroppedValue, message, cause, related, ..unused.finding() })
+        Finding { kind: FindingKind::DroppedValue, message, cause, related, ..unused.finding() }
     }
 
     /// Where the values that the user changes are written.
@@ -342,9 +492,10 @@ impl<'a> ValueComparison<'a> {
 
     fn stale_finding(&self, Difference { path, old, new }: &Difference) -> Finding {
         let show = |value: &Value| quote(&json!(value));
-        let is_nulled = value_at(&self.request.values.values, path).is_some_and(|value| value.is_nil());
+        let given = |length| entry_at(&self.request.values.values, &path.0[..length]);
+        let null = (1..=path.0.len()).filter_map(given).find(|entry| entry.value.is_nil());
         let (severity, what, cause) = match (old, new) {
-            (Some(old), _) if is_nulled => (
+            (Some(old), _) if null.is_some() => (
                 Severity::Warning,
                 format!("stays {}", show(old)),
                 "under --reuse-values, null does not remove an installed value",
@@ -362,6 +513,7 @@ impl<'a> ValueComparison<'a> {
             _ => (Severity::Info, "lingers".into(), "--reuse-values keeps a default that the new chart has dropped"),
         };
         let finding = Finding::new(FindingKind::StaleDefault, severity, format!("`{path}` {what}: {cause}"));
+        let finding = finding.at(null.and_then(|null| self.explainer.at(null.origin)));
         Finding { cause: Some(cause.into()), ..quoting(finding, path, old.iter().chain(new)) }
     }
 }

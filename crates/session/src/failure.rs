@@ -43,8 +43,11 @@ impl Failure {
 }
 
 /// Helm's message often names the line before a fault in YAML. The problem keeps that message, and its finding names
-/// the line that it points at.
+/// the line that it points at, and the slip on it if that is known.
 fn name_true_line(finding: &mut Finding) {
+    if let Some((at, slip)) = finding.at.first().zip(finding.cause.take()) {
+        finding.message = format!("line {} of {} is not valid YAML: {slip}", at.line, at.file);
+    }
     let named = finding.message.split_once("yaml: line ").and_then(|(_, rest)| rest.split_once(": "));
     if let Some((at, (_, cause))) = finding.at.first().zip(named).filter(|(at, (line, _))| at.line.to_string() != *line)
     {

@@ -9,7 +9,8 @@ const MAX_REPEATS: usize = 3;
 
 /// Text from a chart or from values, without the controls that could drive a terminal.
 pub fn printable(text: &str) -> String {
-    text.chars().map(|it| if it.is_control() && it != '\n' { char::REPLACEMENT_CHARACTER } else { it }).collect()
+    let is_safe = |it: char| !it.is_control() || matches!(it, '\n' | '\t');
+    text.chars().map(|it| if is_safe(it) { it } else { char::REPLACEMENT_CHARACTER }).collect()
 }
 
 /// A finding, or several with one cause, ready to print.

@@ -3,107 +3,48 @@
 //! The trace proposes the values that nothing used. Each is then taken away and the chart rendered again: only what
 //! leaves every byte of the output the same is reported.
 
+mod findings;
 mod reasons;
+mod round_trips;
 mod suggest;
+mod suspects;
 
-use chartroom_chart::{Change, History, Options, ValuePath, coalesce, execute, resolve, validate};
-use chartroom_model::{At, Finding, FindingKind, Severity};
-use chartroom_template::{Kind, Trace};
-use chartroom_value::{Entry, Flow, Origin};
-use rustc_hash::{FxHashMap, FxHashSet};
+use chartroom_chart::{History, Options, ValuePath, coalesce, execute, resolve, validate};
+use chartroom_value::{Map, Value};
+pub use findings::Unused;
+use suspects::Suspect;
 
-use crate::paths::{leaves, path_of, remove_at, shared_part};
-use crate::{Explainer, Renderer};
+use crate::paths::remove_at;
+use crate::{Explainer, Renderer, Write};
 
 /// Values that this many renders cannot clear are left unreported.
 const MAX_REPLAYS: usize = 32;
 
-/// A user-supplied value that has no effect.
-#[derive(Clone, Debug)]
-pub struct Unused {
-    /// The value.
-    pub path: ValuePath,
-    /// Why, as a clause.
-    pub reason: String,
-    /// The known key that it is probably meant to be.
-    pub suggestion: Option<ValuePath>,
-    /// Whether it would be used if some other value or API were different.
-    pub switched_off: bool,
-    /// Where it is set, and then the places that the reason names.
-    pub at: Vec<At>,
-}
-
-impl Unused {
-    /// Its `unused-value` finding.
-    pub fn finding(&self) -> Finding {
-        let message = format!("`{}` has no effect: {}", self.path, self.reason);
-        let finding = Finding::new(FindingKind::UnusedValue, Severity::Warning, message);
-        let suggestion = self.suggestion.as_ref().map(ToString::to_string);
-        Finding {
-            cause: Some(self.reason.clone()),
-            suggestion,
-            ..finding.about(&self.path).at(self.at.iter().cloned())
-        }
-    }
-}
-
-/// A value that the trace did not see used.
-struct Suspect {
-    path: ValuePath,
-    entry: Entry,
-    /// Its nodes in the trace: one for each chart that sees it.
-    flows: Vec<Flow>,
-}
-
 impl Explainer<'_> {
-    /// The user's values that have no effect. One that only repeats the chart's default is not worth naming.
+    /// The values that have no effect: the user's, and those that a wrapper chart gives its dependencies. One that only
+    /// repeats the chart's default is not worth naming.
     pub fn unused(&self, renderer: &Renderer) -> Vec<Unused> {
         let (Some(trace), Ok(_)) = (&self.render.trace, &self.render.manifest) else { return Vec::new() };
         let suspects = self.suspects(trace);
-        let (mut cleared, mut replays) = (Vec::new(), MAX_REPLAYS);
-        self.clear(&suspects, &mut cleared, &mut replays, renderer);
-        self.reasons(trace, &cleared)
+        let mut cleared = Vec::new();
+        self.clear(&Vec::from_iter(&suspects.unread), &mut cleared, &mut { MAX_REPLAYS }, renderer);
+        self.clear_round_trips(trace, &suspects.read, &mut cleared, renderer);
+        self.reasons(trace, &suspects.live, &cleared, renderer)
     }
 
-    fn suspects(&self, trace: &Trace) -> Vec<Suspect> {
-        let history = &self.render.history;
-        let readings = history.switches.iter().flat_map(|switch| switch.conditions.iter().chain(&switch.tags));
-        let switching: FxHashSet<_> = readings.filter(|it| it.flag().is_some()).map(|reading| &reading.path).collect();
-        let (mut defaults, mut deleting) = (FxHashMap::default(), FxHashSet::default());
-        for event in &history.events {
-            match &event.change {
-                Change::Beat(loser) if !self.is_users(loser.origin) => _ = defaults.insert(&event.path, &loser.value),
-                Change::Deleted(_) => _ = deleting.insert(event.origin),
-                _ => {}
-            }
-        }
-        let mut flows = FxHashMap::<Origin, Vec<Flow>>::default();
-        for flow in trace.flows() {
-            if let Kind::Value { origin, .. } = trace.kind(flow)
-                && self.is_users(*origin)
-            {
-                flows.entry(*origin).or_default().push(flow);
-            }
-        }
-        let live = trace.live();
-        let suspect = |(path, entry): (ValuePath, Entry)| {
-            // YAML aliases and `--set-json` give several keys one origin.
-            let is_own = |flow: &Flow| shared_part(&path_of(trace, *flow).0) == shared_part(&path.0);
-            let flows: Vec<_> = flows.get(&entry.origin).into_iter().flatten().copied().filter(is_own).collect();
-            let excused = flows.iter().any(|&flow| live.contains(flow))
-                || switching.contains(&path)
-                || deleting.contains(&entry.origin)
-                || entry.value.as_map().is_some()
-                || defaults.get(&path).is_some_and(|default| default.same_data(&entry.value));
-            (!excused).then_some(Suspect { path, entry, flows })
-        };
-        leaves(&self.render.user_values).into_iter().filter_map(suspect).collect()
+    /// Those of the user's values that repeat a default which the trace did not see used, as far as they are `wanted`.
+    /// Taking them away proves nothing, so the caller needs other evidence.
+    pub fn unused_repeats(&self, renderer: &Renderer, wanted: impl Fn(&ValuePath, &Value) -> bool) -> Vec<Unused> {
+        let (Some(trace), Ok(_)) = (&self.render.trace, &self.render.manifest) else { return Vec::new() };
+        let suspects = self.suspects(trace);
+        let repeats = suspects.repeats.iter().filter(|it| !it.is_wrappers && wanted(&it.path, &it.entry.value));
+        self.reasons(trace, &suspects.live, &repeats.collect::<Vec<_>>(), renderer)
     }
 
     /// Adds to `cleared` those of `suspects` that can go, together with it, without changing the output.
     fn clear<'s>(
         &self,
-        suspects: &'s [Suspect],
+        suspects: &[&'s Suspect],
         cleared: &mut Vec<&'s Suspect>,
         replays: &mut usize,
         renderer: &Renderer,
@@ -112,7 +53,7 @@ impl Explainer<'_> {
             return;
         }
         *replays -= 1;
-        if self.renders_alike_without(cleared.iter().copied().chain(suspects), renderer) == Some(true) {
+        if self.renders_alike_without(cleared.iter().chain(suspects).copied(), renderer) {
             cleared.extend(suspects);
         } else if suspects.len() > 1 {
             let (first, second) = suspects.split_at(suspects.len() / 2);
@@ -121,16 +62,27 @@ impl Explainer<'_> {
         }
     }
 
-    fn renders_alike_without<'s>(
-        &self,
-        suspects: impl Iterator<Item = &'s Suspect>,
-        renderer: &Renderer,
-    ) -> Option<bool> {
-        let (user, history) = (self.render.user_values.deep_copy(), &mut History::default());
-        suspects.for_each(|suspect| remove_at(&user, &suspect.path.0));
-        let options = Options { trace: false, ..renderer.options.clone() };
-        let resolved = resolve(self.chart, &user, &options, history).ok()?;
-        let values = coalesce(&resolved, &user, history).ok()?;
+    fn renders_alike_without<'s>(&self, suspects: impl Iterator<Item = &'s Suspect>, renderer: &Renderer) -> bool {
+        let user = self.render.user_values.deep_copy();
+        let mut options = renderer.options.clone();
+        for suspect in suspects {
+            if suspect.is_read && suspect.entry.value == Value::Bool(false) {
+                // A `false` that is read does the same as no value, so only its opposite can show that it is not.
+                Write::new(suspect.path.clone(), Value::Bool(true)).apply(&user);
+            } else if suspect.is_wrappers {
+                remove_at(options.defaults.get_or_insert_with(|| self.chart.defaults()), &suspect.path.0);
+            } else {
+                remove_at(&user, &suspect.path.0);
+            }
+        }
+        self.renders_alike(&user, options, renderer) == Some(true)
+    }
+
+    fn renders_alike(&self, user: &Map, options: Options, renderer: &Renderer) -> Option<bool> {
+        let history = &mut History::default();
+        let options = Options { trace: false, ..options };
+        let resolved = resolve(self.chart, user, &options, history).ok()?;
+        let values = coalesce(&resolved, user, history).ok()?;
         validate(&resolved, &values, &options).ok()?;
         let again = execute(&resolved, &values, &options, &mut renderer.host());
         let [before, after] =

@@ -4,8 +4,9 @@ use std::cell::Cell;
 use std::collections::BTreeMap;
 
 use chartroom_chart::{Change, History, Render, Resolved, ValuePath, coalesce};
-use chartroom_template::{Kind, Trace};
-use chartroom_value::Map;
+use chartroom_template::{Kind, Step, Trace};
+use chartroom_value::{Flow, Map};
+use rustc_hash::FxHashMap;
 
 use crate::paths::{keys, path_of};
 
@@ -49,6 +50,10 @@ pub(super) struct Known {
     subchart: Option<String>,
     /// Whether its default is `{}`, so that it may hold any key.
     is_open: bool,
+    /// Whether its default is a scalar or a list, so that it holds no key.
+    is_closed: bool,
+    /// Its nodes in the trace.
+    nodes: Vec<Flow>,
 }
 
 impl Known {
@@ -64,7 +69,47 @@ impl Known {
         for flow in trace.flows().filter(|&flow| matches!(trace.kind(flow), Kind::Value { present: false, .. })) {
             known.add(&path_of(trace, flow));
         }
+        let mut children = FxHashMap::<Flow, Vec<_>>::default();
+        for flow in trace.flows() {
+            if let Kind::Value { parent, step, .. } = trace.kind(flow) {
+                children.entry(*parent).or_default().push((step, flow));
+            }
+        }
+        let top = children.get(&Flow::NONE).into_iter().flatten();
+        top.for_each(|(_, flow)| known.add_node(*flow, &children));
         known
+    }
+
+    /// Gives this key the node `flow`, and likewise those within it.
+    fn add_node(&mut self, flow: Flow, children: &FxHashMap<Flow, Vec<(&Step, Flow)>>) {
+        self.nodes.push(flow);
+        for (step, flow) in children.get(&flow).into_iter().flatten() {
+            if let Step::Key(key) = step
+                && let Some(child) = self.children.get_mut(&*key.lossy())
+            {
+                child.add_node(*flow, children);
+            }
+        }
+    }
+
+    /// The nodes of `path`, or of the nearest known key above it.
+    pub fn nodes(&self, path: &ValuePath) -> &[Flow] {
+        let mut keys = keys(path);
+        let descent = std::iter::successors(Some(self), |known| known.children.get(keys.next()?));
+        descent.last().map_or(&[], |known| &known.nodes)
+    }
+
+    /// Takes out `path`, and the keys above it that hold nothing else.
+    pub fn forget(&mut self, path: &ValuePath) {
+        fn forget(known: &mut Known, keys: &[&String]) {
+            let [key, rest @ ..] = keys else { return };
+            let Some(child) = known.children.get_mut(*key) else { return };
+            forget(child, rest);
+            if child.children.is_empty() && child.subchart.is_none() {
+                known.children.remove(*key);
+            }
+        }
+        forget(self, &keys(path).collect::<Vec<_>>());
     }
 
     fn add(&mut self, path: &ValuePath) {
@@ -74,6 +119,7 @@ impl Known {
     fn add_map(&mut self, map: &Map) {
         for (key, entry) in map.entries().iter() {
             let child = self.children.entry(key.to_string()).or_default();
+            child.is_closed = entry.value.as_map().is_none() && !entry.value.is_nil();
             if let Some(inner) = entry.value.as_map() {
                 child.is_open = inner.is_empty();
                 child.add_map(inner);
@@ -112,11 +158,11 @@ impl Known {
         (cost > 0).then(|| ValuePath::default().join(found))
     }
 
-    /// The cheapest respelling of `keys`, last key first. A key with no known children may hold anything.
+    /// The cheapest respelling of `keys`, last key first. A map with no known children may hold anything.
     fn closest(&self, keys: &[String], budget: &SearchBudget) -> Option<(usize, Vec<String>)> {
         let [key, rest @ ..] = keys else { return Some((0, Vec::new())) };
         if self.children.is_empty() {
-            return Some((0, keys.iter().rev().cloned().collect()));
+            return (!self.is_closed).then(|| (0, keys.iter().rev().cloned().collect()));
         }
         let through = |(name, child): (&String, &Self)| {
             let is_hidden_name = child.subchart.as_deref().is_some_and(|own| *key == own && name != key);

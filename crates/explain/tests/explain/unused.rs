@@ -15,8 +15,8 @@ fn reasons(values: &str, template: &str, set: &str) -> Vec<String> {
 fn an_unknown_key_gets_the_nearest_known_one() {
     let unused = |set| {
         reasons(
-            "web: {replicaCount: 1, image: {tag: a}}",
-            "a: {{ .Values.web.replicaCount }}{{ .Values.web.extraArgs }}",
+            "web: {replicaCount: 1, image: {tag: a}, idle: a}",
+            "a: {{ .Values.web.replicaCount }}{{ .Values.web.extraArgs }}{{ .Values.web.image.tag }}",
             set,
         )
     };
@@ -27,10 +27,7 @@ fn an_unknown_key_gets_the_nearest_known_one() {
     assert_eq!(unused("web.extraArg=2"), ["web.extraArg: nothing reads this key; did you mean `web.extraArgs`?"]);
     assert_eq!(unused("web.tag=2"), ["web.tag: nothing reads this key; did you mean `web.image.tag`?"]);
     assert_eq!(unused("colour=red"), ["colour: nothing reads this key"]);
-    assert_eq!(
-        unused("web.image.tag=b"),
-        ["web.image.tag: the chart has this key, but nothing reads it with these values"]
-    );
+    assert_eq!(unused("web.idle=b"), ["web.idle: the chart has this key, but nothing reads it with these values"]);
 }
 
 #[test]
@@ -74,7 +71,9 @@ fn a_value_that_needs_an_api_says_which() {
 fn a_section_that_was_split_or_cut_short_gets_its_name() {
     let values =
         "{db: {size: 1}, db-ha: {size: 1}, storageSpec: {}, storageClass: a, dnsConfig: {}, node-exporter: {port: 1}}";
-    let unused = |set| reasons(values, "a: 1", set).concat();
+    let template = r#"{{ with .Values }}a: {{ index . "db-ha" "size" }}{{ index . "node-exporter" "port" }}
+b: {{ .storageSpec }}{{ .dnsConfig }}{{ end }}"#;
+    let unused = |set| reasons(values, template, set).concat();
     assert!(unused("db.ha.size=2").ends_with("did you mean `db-ha.size`?"));
     assert!(unused("storage.size=2").ends_with("did you mean `storageSpec.size`?"));
     assert!(unused("exporter.port=2").ends_with("did you mean `node-exporter.port`?"));
@@ -168,7 +167,8 @@ fn the_search_for_suggestions_is_bounded_and_small_sections_keep_theirs() {
     let names = |word: &str| (0..600).map(|n| format!("{word}{n:03}")).collect::<Vec<_>>();
     let values = format!("big: {{{}: 1}}\nsmall: {{colour: red}}", names("key").join(": 1, "));
     let set = format!("big.{}=1\nsmall.color=red", names("a_much_longer_name").join("=1,big."));
-    let found = reasons(&values, "a: b", &format!("{set}\nbig.kez599=1"));
+    let found =
+        reasons(&values, "a: {{ .Values.small.colour }}{{ .Values.big.key599 }}", &format!("{set}\nbig.kez599=1"));
     assert_eq!(found.len(), 602);
     assert_eq!(found[600], "big.kez599: nothing reads this key");
     assert_eq!(found[601], "small.color: nothing reads this key; did you mean `small.colour`?");

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use chartroom_chart::{Step, ValuePath};
-use chartroom_explain::{Move, OldKey, Write};
+use chartroom_chart::{Location, Step, ValuePath};
+use chartroom_explain::{Move, OldKey, Write, leaves};
 use chartroom_model::{Finding, FindingKind};
-use chartroom_value::Value;
+use chartroom_value::{Entry, Value};
 
 use super::{Remedy, Trials};
 use crate::effect::Effect;
@@ -111,10 +111,22 @@ impl Trials<'_> {
         let waiting = open
             .iter()
             .filter(|(_, it)| is_unused(it))
-            .filter_map(|(position, it)| Some((*position, &self.value(it)?.0)));
+            .filter_map(|(position, it)| Some((*position, &self.value(it).or_else(|| self.first_of_block(it))?.0)));
         let mut remedies = Vec::new();
         self.open_further(waiting.collect(), &[], &mut remedies);
         remedies
+    }
+
+    /// The value that a finding about a whole block points at.
+    fn first_of_block(&self, finding: &Finding) -> Option<&(ValuePath, Value)> {
+        let at = finding.at.first()?;
+        let user = &self.fixer.renderer.user;
+        let is_there = |(path, entry): &(ValuePath, Entry)| {
+            let is_at = |it: Location| it.source.name == at.file && at.range.iter().any(|at| at.start == it.offset);
+            user.sources.locate(entry.origin).is_some_and(is_at)
+                && finding.path.iter().any(|block| path.to_string().starts_with(block))
+        };
+        self.values.get(&leaves(&user.values).into_iter().find(is_there)?.0.to_string())
     }
 
     fn open_further(&self, waiting: Vec<(usize, &ValuePath)>, opened: &[Write], remedies: &mut Vec<Remedy>) {

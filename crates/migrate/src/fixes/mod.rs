@@ -130,8 +130,10 @@ impl Fixer<'_> {
         Files::new(&files, &self.renderer.user, self.renderer.chart.helm()).rearranged(&moves).ok()
     }
 
-    /// The files after as many of `remedies` as go together, with those that were made.
+    /// The files after as many of `remedies` as go together, with those that were made. Switching a feature on is left
+    /// to the user.
     pub fn edited_together<'r>(&self, mut remedies: Vec<&'r Remedy>) -> Option<(Vec<NamedFile>, Vec<&'r Remedy>)> {
+        remedies.retain(|remedy| !remedy.switches_on);
         // Of two values that want one key, the second must not replace the first. Nor may a value be both moved and
         // quoted at once, since the move has the value as it was.
         let mut targets = rustc_hash::FxHashSet::default();

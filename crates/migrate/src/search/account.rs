@@ -28,6 +28,8 @@ pub struct Decision {
     pub leader: usize,
     /// Whether its move sets a switch that the user did not have.
     pub sets_switch: bool,
+    /// Whether the new chart does not render with it.
+    pub is_refused: bool,
 }
 
 fn listed(names: impl IntoIterator<Item = impl ToString>) -> String {
@@ -103,7 +105,7 @@ impl Search<'_> {
         let mut edit = Move { from: setting.path.clone(), writes: Vec::new(), old_key: OldKey::Stays };
 
         let is_expected = self.new.has(setting) && self.new.keys.expects(&setting.path.0, &setting.value);
-        let (outcome, mut words) = match &setting.state {
+        let (outcome, words) = match &setting.state {
             State::Kept => (Outcome::Kept, "works as before".to_owned()),
             State::Changed(change) if change.writes.is_empty() => {
                 edit.old_key = OldKey::BecomesComment("no longer needed".into());
@@ -127,14 +129,14 @@ impl Search<'_> {
             }
             State::Open => (Outcome::NoHome, format!("has no home: {}", self.reason(setting))),
         };
-        if setting.is_open() && !self.new.has(setting) {
+        let is_refused = setting.is_open() && !self.new.has(setting);
+        if is_refused {
             edit.old_key = OldKey::BecomesComment("the new chart does not accept this".into());
-            words += ". The new chart does not accept it, so it is commented out";
         }
         let change = if let State::Changed(change) = &setting.state { Some(change) } else { None };
         let leader = change.map_or(index, |change| change.settings[0]);
         let sets_switch = change.is_some_and(|change| !change.switches.is_empty());
-        Decision { origin: setting.origin, outcome, words, edit, leader, sets_switch }
+        Decision { origin: setting.origin, outcome, words, edit, leader, sets_switch, is_refused }
     }
 
     fn reason(&self, setting: &Setting) -> String {

@@ -15,6 +15,11 @@ impl Recorder {
     /// The flow of `result`, which `function` gave for `operands`.
     pub fn called(&mut self, moment: Moment, function: &Function, operands: &[Operand], result: &Value) -> Flow {
         match (function.role, operands, result) {
+            (Role::Compute, [api, Operand { value: Value::List(apis), .. }], _)
+                if function.names[0] == "has" && matches!(apis.ty(), chartroom_value::ListType::VersionSet(_)) =>
+            {
+                self.node(Kind::Api { name: key_of(&api.value), served: result.is_truthy() }, [api.flow])
+            }
             (Role::Compute | Role::Lookup, ..) => self.computed(moment, function, operands, result),
             (Role::Yaml, [operand], Value::Str(text)) if self.has_room(text.len()) => {
                 let whole = self.whole(operands);

@@ -3,6 +3,8 @@
 //! Skipped instructions are walked once, taking every branch, with the variables as they were. Fields are followed
 //! into the real values and nothing is changed. Whatever cannot be known without running is nil.
 
+mod switches;
+
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -35,8 +37,7 @@ impl Trace {
     /// The choices that withheld some `wanted` value, in the order that they were made.
     pub fn gates(&self, wanted: impl Fn(Flow) -> bool) -> Vec<Gate> {
         let holds_wanted = self.dependents(super::Reach::Data, &wanted);
-        let mut walker =
-            Walker { trace: self, wanted: &wanted, found: Vec::new(), included: FxHashMap::default(), steps: 0 };
+        let mut walker = Walker::new(self, &wanted);
         let mut gates = Vec::new();
         for choice in &self.graph.choices {
             match &choice.skipped {
@@ -66,15 +67,21 @@ struct Walker<'a> {
     /// What each template read, by its address and the identity of its dot. The dot is held to keep that unique.
     included: FxHashMap<(usize, usize), (Value, Vec<Flow>)>,
     steps: usize,
+    watcher: Option<switches::Watcher>,
 }
 
-impl Walker<'_> {
+impl<'a> Walker<'a> {
+    fn new(trace: &'a Trace, wanted: &'a dyn Fn(Flow) -> bool) -> Self {
+        Self { trace, wanted, found: Vec::new(), included: FxHashMap::default(), steps: 0, watcher: None }
+    }
+
     fn walk(&mut self, template: &Template, instructions: Range<u32>, mut locals: Vec<Operand>, calls: usize) {
         let code = &template.code;
         let mut stack: Vec<Operand> = Vec::new();
         let bind = |locals: &mut Vec<Operand>, slot: Slot, operand| locals[slot.0 as usize] = operand;
         let mut index = instructions.start;
         while index < instructions.end && self.takes_step() {
+            self.watch(template, index, calls, &stack);
             let op = code.instructions[index as usize].op;
             index += 1;
             let mut pop = || stack.pop().unwrap_or_default();
@@ -142,6 +149,7 @@ impl Walker<'_> {
     fn read(&mut self, flow: Flow) {
         if (self.wanted)(flow) {
             self.found.push(flow);
+            self.watcher.iter_mut().for_each(|watcher| watcher.read(flow));
         }
     }
 

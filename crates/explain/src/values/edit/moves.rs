@@ -86,12 +86,16 @@ impl ValuesEditor<'_> {
         &self.values
     }
 
+    /// Whether the file is JSON, or YAML written like it. A key that should become a comment is then removed.
+    pub fn is_in_braces(&self) -> bool {
+        self.documents.iter().any(|root| matches!(root.kind, NodeKind::Map { .. }) && !is_block(root))
+    }
+
     /// The text after `moves`, all of whose old keys the file must have.
     pub fn rearranged(&self, moves: &[Move]) -> Result<String, EditError> {
         let expected = self.values.deep_copy();
         Move::apply_all(moves, &expected);
-        let is_flow = |root: &chartroom_value::yaml::Node| matches!(root.kind, NodeKind::Map { .. }) && !is_block(root);
-        if self.documents.iter().any(is_flow) {
+        if self.is_in_braces() {
             return self.rewritten(moves, &expected);
         }
         // An alias must come after its anchor, which the first two ways try to keep so.

@@ -20,9 +20,12 @@ export async function readFolder(folder) {
 /** @param {string} name */
 const readText = (name) => readFile(join(examplesFolder, name), "utf8");
 
-/** @param {string} id */
-async function readChart(id) {
-  const files = await readFolder(join(examplesFolder, id));
+/**
+ * @param {string} id names the values
+ * @param {string} folder
+ */
+async function readChart(id, folder = id) {
+  const files = await readFolder(join(examplesFolder, folder));
   return {
     files: Object.fromEntries(files.map(([path, bytes]) => [path, { text: bytes.toString() }])),
     values: await readText(`${id}.values.yaml`),
@@ -33,6 +36,7 @@ async function readChart(id) {
  * What an example upgrades.
  * @typedef {object} Installed
  * @property {string} [id] the chart folder, with its values, or else the example's own chart with none
+ * @property {string} [chart] another example's folder, to go with the values of `id`
  * @property {string[]} [upgrades] the `--set` of each upgrade since, made with `--reuse-values`
  * @property {string} [live] a file of live objects
  */
@@ -41,8 +45,8 @@ async function readChart(id) {
  * @param {Installed} installed
  * @param {object} ownFiles
  */
-async function readPast({ id, upgrades = [], live }, ownFiles) {
-  const { files, values } = id ? await readChart(id) : { files: ownFiles, values: "" };
+async function readPast({ id, chart, upgrades = [], live }, ownFiles) {
+  const { files, values } = id ? await readChart(id, chart) : { files: ownFiles, values: "" };
   return {
     charts: [files],
     installed: { chart: 0, values: [{ name: "values.yaml", text: values }] },
@@ -53,11 +57,11 @@ async function readPast({ id, upgrades = [], live }, ownFiles) {
 
 /** @returns {Promise<object[]>} what `Example` in web/src/state/examples.rs reads */
 export async function readExamples() {
-  /** @type {{ id: string, installed?: Installed }[]} */
+  /** @type {{ id: string, chart?: string, installed?: Installed }[]} */
   const gallery = JSON.parse(await readText("gallery.json"));
   return Promise.all(
     gallery.map(async ({ installed, ...example }) => {
-      const chart = await readChart(example.id);
+      const chart = await readChart(example.id, example.chart);
       return { ...example, ...chart, upgrade: installed && { past: await readPast(installed, chart.files) } };
     }),
   );

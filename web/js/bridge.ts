@@ -5,6 +5,7 @@ import { countDoubleClicksOnce } from "./clicks.js";
 import { Editor } from "./editor/editor.js";
 import { Engine } from "./engine.js";
 import { copyText, fetchFile, fetchNamed, readDrop, readLink, readPicked, saveFile, stopDownloads } from "./files.js";
+import { chooseEdit, findFixes, forgetFixes } from "./fixes/index.js";
 import { bindUndoKeys, moveFocus } from "./keyboard.js";
 import {
   absolute,
@@ -36,6 +37,7 @@ Object.assign(globalThis, {
     Engine,
     absolute,
     askAgent,
+    chooseEdit,
     chooseWork,
     copyText,
     downloadDraft,
@@ -43,8 +45,10 @@ Object.assign(globalThis, {
     fetchFile,
     fetchListed,
     fetchNamed,
+    findFixes,
     followingWork,
     foreignHost,
+    forgetFixes,
     freshId,
     hasAgent,
     moveFocus,

@@ -16,6 +16,13 @@ interface Progress {
 
 export type Answer<T = unknown> = { Ok: T; Err?: never } | { Ok?: never; Err: { message: string; needs?: string } };
 
+/** How far a migration has come. */
+export interface Step {
+  renders: number;
+  settled: number;
+  total: number;
+}
+
 declare const BUILDS: Record<"lean" | "full", Build>;
 
 const USUAL_SECONDS = 30;
@@ -62,6 +69,11 @@ export class Engine {
   private readonly unsent = new Set<string>();
   private held?: { request: unknown; sentTo?: Worker };
   private second?: Engine;
+  private readonly others: Engine[] = [];
+  /** Gives the request under way its whole time limit again. */
+  private extend?: () => void;
+  /** Hears of each step of the request under way. */
+  onStep?: (step: Step) => void;
 
   constructor(
     private readonly onProgress: (progress?: Progress) => void,
@@ -73,16 +85,22 @@ export class Engine {
   }
 
   /** An engine that renders as this one does, in a full worker of its own. It has its own files and queue. */
-  explainer(): Engine {
-    this.second ??= new Engine(this.onProgress, this.env, this.timeLimitSeconds);
-    this.second.build = this.builds.full;
-    return this.second;
+  fork(): Engine {
+    const other = new Engine(this.onProgress, this.env, this.timeLimitSeconds);
+    other.build = this.builds.full;
+    this.others.push(other);
+    return other;
   }
 
-  /** Sets how long later requests may take, here and in the explainer. */
+  /** The fork that explains and reviews. */
+  explainer(): Engine {
+    return (this.second ??= this.fork());
+  }
+
+  /** Sets how long later requests may take, here and in the forks. */
   allow(seconds: number = USUAL_SECONDS): void {
     this.timeLimitSeconds = Math.min(seconds, MOST_SECONDS);
-    this.second?.allow(seconds);
+    for (const other of this.others) other.allow(seconds);
   }
 
   /** Changes the chart for all later requests. */
@@ -156,8 +174,11 @@ export class Engine {
     const { build } = this;
     const module = await this.load(build, build === this.builds.lean ? "the renderer" : "explanations");
     const worker = this.launch(address(build.script));
-    worker.onmessage = ({ data }: MessageEvent<Answer>): void => {
-      if (worker === this.worker) this.settle?.(data);
+    worker.onmessage = ({ data }: MessageEvent<Answer | { progress: Step }>): void => {
+      if (worker !== this.worker) return;
+      if (!("progress" in data)) return this.settle?.(data);
+      this.extend?.();
+      this.onStep?.(data.progress);
     };
     worker.onerror = (event): void => {
       event.preventDefault();
@@ -188,7 +209,12 @@ export class Engine {
   private send(worker: Worker, request: unknown): Promise<Answer> {
     return new Promise((resolve) => {
       const late = `The render took more than ${this.timeLimitSeconds} seconds and was stopped.`;
-      const timer = setTimeout(() => this.stop(late), this.timeLimitSeconds * 1000);
+      let timer: ReturnType<typeof setTimeout> | undefined;
+      this.extend = (): void => {
+        clearTimeout(timer);
+        timer = setTimeout(() => this.stop(late), this.timeLimitSeconds * 1000);
+      };
+      this.extend();
       this.settle = (answer): void => {
         clearTimeout(timer);
         this.settle = undefined;

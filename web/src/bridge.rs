@@ -14,6 +14,8 @@ extern "C" {
     #[wasm_bindgen(method)]
     pub fn explainer(this: &Engine) -> Engine;
     #[wasm_bindgen(method)]
+    pub fn fork(this: &Engine) -> Engine;
+    #[wasm_bindgen(method)]
     pub fn edit(this: &Engine, edit: JsValue);
     #[wasm_bindgen(method)]
     pub fn hold(this: &Engine, request: JsValue);
@@ -55,6 +57,12 @@ extern "C" {
     pub fn following_work() -> Promise;
     #[wasm_bindgen(js_name = chooseWork)]
     pub fn choose_work(shown_id: &str) -> Promise;
+    #[wasm_bindgen(js_name = findFixes)]
+    pub fn find_fixes(engine: &Engine, subject: JsValue) -> Promise;
+    #[wasm_bindgen(js_name = forgetFixes)]
+    pub fn forget_fixes();
+    #[wasm_bindgen(js_name = chooseEdit)]
+    pub fn choose_edit(engine: &Engine, subject: JsValue, choice: JsValue) -> Promise;
     #[wasm_bindgen(js_name = saveWork)]
     pub fn save_work(id: &str, draft: JsValue, secrets: Array, is_own: bool) -> Promise;
     #[wasm_bindgen(js_name = saveVersion)]

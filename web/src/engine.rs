@@ -50,6 +50,11 @@ impl Engine {
         Self::of(self.bridge.explainer())
     }
 
+    /// Another worker like that one, for work that nothing else may wait behind.
+    pub fn fork(&self) -> Self {
+        Self::of(self.bridge.fork())
+    }
+
     /// `T` is what the request's `Reply` holds.
     pub async fn ask<T: DeserializeOwned>(&self, request: Request) -> Result<T, Problem> {
         from_js(self.exchange(&request).await?).map_err(Problem::new)
@@ -65,9 +70,14 @@ impl Engine {
 
     /// Asks about the chart made of `files`, of which the worker is sent only what it lacks.
     pub async fn ask_about<T: DeserializeOwned>(&self, files: &Arc<Files>, request: Request) -> Result<T, Problem> {
+        self.send_files(files);
+        self.ask(request).await
+    }
+
+    /// Makes later requests be about the chart made of `files`.
+    pub fn send_files(&self, files: &Arc<Files>) {
         let sent = self.sent.replace(files.clone());
         self.bridge.edit(to_js(&Edit::between(&sent, files)));
-        self.ask(request).await
     }
 }
 

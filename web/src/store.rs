@@ -15,6 +15,8 @@ pub struct Store {
     pub engine: Rc<Engine>,
     /// For explanations, which a render must not wait behind.
     pub explainer: Rc<Engine>,
+    /// For fixes and migrations, which an explanation must not wait behind.
+    pub fixer: Rc<Engine>,
 }
 
 impl Store {

@@ -6,6 +6,7 @@
 mod assist;
 mod cluster;
 mod explain;
+mod fixes;
 mod kept;
 mod location;
 mod render;
@@ -24,6 +25,7 @@ pub use cluster::{
     StoredRevision, Target,
 };
 pub use explain::{Hover, LayerFate, Question, Row, Story, ValueEdit, ValueLayer};
+pub use fixes::{AccountGroup, EditPreview, EditedFile, FixRequest, FixTask, OfferedFix};
 pub use kept::Kept;
 pub use location::{Location, PastText, Source};
 pub use render::{Object, Rendered};
@@ -80,6 +82,9 @@ pub enum FullRequest {
     Recall(Arc<InstalledSpec>),
     /// Works out an upgrade from that to the worker's chart.
     Upgrade(Box<Proposal>, Aspect),
+    /// Looks for fixes, or migrates the values. The page's scripts write this one.
+    #[serde(skip_serializing)]
+    Fixes(Box<FixRequest>),
     /// Changes the comments and ticks that reports include.
     Quote(Discussion),
     /// Makes a link and a file. The worker stays as it is.
@@ -148,6 +153,10 @@ pub enum FullReply {
     History(History),
     /// For [`Aspect::Fingerprints`].
     Fingerprints(Vec<(String, String)>),
+    /// For [`FixTask::Offer`].
+    Offers(Vec<OfferedFix>),
+    /// For the other kinds of [`FixTask`].
+    Preview(EditPreview),
     /// To [`FullRequest::Send`].
     Parcel(Parcel),
     /// To [`FullRequest::Receive`].

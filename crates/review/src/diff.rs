@@ -31,6 +31,11 @@ pub(crate) fn of_texts(old: &str, new: &str, mask: &Mask) -> Vec<Hunk> {
     between(&old, &new, |_| String::new(), false)
 }
 
+/// Two versions of one of the user's own files, unmasked. Each hunk is headed by the number of its first line.
+pub fn diff_of_files(old: &str, new: &str) -> Vec<Hunk> {
+    between(old, new, |lines| format!("Line {}", lines.len().max(1)), false)
+}
+
 fn between(old: &str, new: &str, heading: fn(&[&str]) -> String, names_fields: bool) -> Vec<Hunk> {
     let fields = names_fields.then(|| [old, new].map(Fields::of));
     let [old, new] = [old, new].map(|text| text.lines().collect::<Vec<_>>());

@@ -33,6 +33,7 @@ mod timeline;
 mod values;
 
 pub use deployer::{CrdPolicy, Deployer, PostRenderer, Pruning};
+pub use diff::diff_of_files;
 pub use inspection::Inspection;
 pub use plan::{Plan, plan};
 pub use record::Record;

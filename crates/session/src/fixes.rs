@@ -6,7 +6,9 @@ use std::rc::Rc;
 use chartroom_chart::{Chart, Render, UserValues};
 use chartroom_explain::{Explainer, keys};
 use chartroom_migrate::{Fixer, Remedy};
-use chartroom_model::{Comment, Finding, NamedFile, Problem, RenderEnv, RenderSpec, Review, UpgradeSpec, ValuesSpec};
+use chartroom_model::{
+    Comment, Finding, Fix, NamedFile, Problem, RenderEnv, RenderSpec, Review, UpgradeSpec, ValuesSpec,
+};
 use chartroom_secrets::Mask;
 use serde_json::json;
 
@@ -27,6 +29,15 @@ pub struct Fixed {
     pub files: Vec<NamedFile>,
     /// For each fix, its value's path and its title. They quote no value.
     pub made: Vec<String>,
+}
+
+/// A finding's fix, for the owner of the files to look at. They are unmasked.
+#[derive(Clone, Debug)]
+pub struct Offer {
+    /// The finding. Its fix has a title and no edits.
+    pub finding: Finding,
+    /// All the files after the fix, in their order, changed or not.
+    pub files: Vec<NamedFile>,
 }
 
 /// A job with what its fixes are looked for in.
@@ -72,6 +83,18 @@ impl Subject<'_> {
                 }
             }
         });
+    }
+
+    /// The fixes of `findings`, switches included, each made by itself.
+    fn offers(&self, findings: &[Finding]) -> Vec<Offer> {
+        self.with_fixer(MAX_OFFERED, true, |fixer| {
+            let offer = |remedy: Remedy| {
+                let files = fixer.edited(&[&remedy])?;
+                let fix = Fix { title: remedy.title, edits: Vec::new(), switches_on: remedy.switches_on };
+                Some(Offer { finding: Finding { fix: Some(fix), ..findings[remedy.finding].clone() }, files })
+            };
+            fixer.remedies(findings).into_iter().filter_map(offer).collect()
+        })
     }
 
     /// Makes the fixes of `findings`, as far as they go together. Switching a feature on is left to the user.
@@ -124,6 +147,13 @@ impl Job {
     }
 }
 
+/// The fixes of the findings of a render. Those are unmasked too.
+pub fn offers(chart: &Rc<Chart>, spec: &RenderSpec, env: &RenderEnv) -> Result<Vec<Offer>, Problem> {
+    let job = Job::new(chart.clone(), spec, env.clone()).map_err(|failure| failure.explain(true))?;
+    let (findings, _) = job.findings(true);
+    Ok(Subject { job, old: None, values: &spec.values }.offers(&findings))
+}
+
 /// Makes the fixes of the findings of a render.
 pub fn fix(chart: &Rc<Chart>, spec: &RenderSpec, env: &RenderEnv) -> Result<Fixed, Problem> {
     in_rounds(&spec.values.files, |files| {
@@ -168,6 +198,18 @@ impl Reviewer {
                 Err(problem)
             }
         }
+    }
+
+    /// The fixes of the findings of a review, or of its failure. The findings are masked as the review's are.
+    pub fn offers(&mut self, chart: &Rc<Chart>, spec: &UpgradeSpec, show_secrets: bool) -> Result<Vec<Offer>, Problem> {
+        let (job, old) = self.sides(chart, spec, show_secrets)?;
+        let options = ReviewOptions { show_secrets, ..ReviewOptions::default() };
+        let (findings, old) = match self.review(chart, spec, options, &[]) {
+            Ok(review) => (review.findings, old),
+            // The fix for a refusal would be a whole migration, which `Reviewer::migrate` gives with its account.
+            Err(problem) => (problem.findings, None),
+        };
+        Ok(Subject { job, old, values: &spec.render.values }.offers(&findings))
     }
 
     /// Makes the fixes of the findings of a review. The installed values stay as they are.

@@ -6,8 +6,9 @@
 //! | Render it, or list its findings | [`Job::render`], [`Job::findings`] |
 //! | Review an upgrade offline | [`Reviewer::review`] |
 //! | Review one against a cluster | [`Job::plan`], which the former calls too |
-//! | Move values to a new chart version | [`migrate()`] |
+//! | Move values to a new chart version | [`migrate()`], [`Reviewer::migrate`] |
 //! | Offer fixes, or make them | [`Job::findings_with_fixes`], [`Reviewer::review_with_fixes`], [`fix`], [`Reviewer::fix`] |
+//! | Show each fix before it is made | [`offers`], [`Reviewer::offers`] |
 //! | Pass a review on | [`portable`], [`send`], [`receive`], [`restore`] |
 //! | Say what went wrong | [`Failure::explain`] |
 //!
@@ -30,9 +31,9 @@ mod trial;
 pub use chartroom_migrate::{MigratedValue, Migration, Outcome, Progress};
 pub use charts::{editable, helm_version, load_chart, load_files, load_spec_files};
 pub use failure::Failure;
-pub use fixes::{Fixed, fix};
+pub use fixes::{Fixed, Offer, fix, offers};
 pub use job::{Job, user_values};
-pub use migrate::migrate;
+pub use migrate::{UpgradeMigration, migrate};
 pub use plan::{Against, ReviewOptions, asked_merge, merge_flags};
 pub use restore::restore;
 pub use reviewer::Reviewer;

@@ -5,13 +5,14 @@ use std::sync::Arc;
 use chartroom_chart::{IndexEntry, ValuePath, index_charts, index_entries};
 use chartroom_explain::{EditError, NewValue, ValuesEditor, apply_edits};
 use chartroom_model::{Discussion, Finding, InstalledSpec, Problem, RenderEnv, RenderSpec, Setting, UpgradeSpec};
-use chartroom_protocol::{Aspect, FullReply, FullRequest, Listed, Proposal, Reply, Request, ValueEdit};
+use chartroom_protocol::{Aspect, FixRequest, FullReply, FullRequest, Listed, Proposal, Reply, Request, ValueEdit};
 use chartroom_review::report::{self, Format};
-use chartroom_session::{Job, ReviewOptions, Reviewer, helm_version, mark_seen, receive, restore, send};
+use chartroom_session::{Job, Progress, ReviewOptions, Reviewer, helm_version, mark_seen, receive, restore, send};
 use chartroom_value::HelmVersion;
 use sha2::{Digest, Sha256};
 
 use crate::explained::Explained;
+use crate::fixes::Subject;
 use crate::worker::{Build, Worker};
 use crate::{call, history};
 
@@ -32,6 +33,8 @@ pub struct FullWorker {
     fixed_reviewer: Reviewer,
     /// The comments and ticks that reports include.
     discussion: Discussion,
+    /// Hears how far a migration has come, before each of its renders.
+    pub on_progress: fn(Progress),
 }
 
 impl FullWorker {
@@ -44,6 +47,7 @@ impl FullWorker {
             reviewer: Reviewer::new(env),
             fixed_reviewer: Reviewer::fixed(),
             discussion: Discussion::default(),
+            on_progress: |_| {},
         }
     }
 
@@ -64,6 +68,7 @@ impl FullWorker {
                 done
             }
             FullRequest::Upgrade(proposal, aspect) => self.upgrade(*proposal, aspect)?,
+            FullRequest::Fixes(request) => self.fixes(*request)?,
             FullRequest::Quote(discussion) => {
                 self.discussion = discussion;
                 done
@@ -89,6 +94,16 @@ impl FullWorker {
         let (_, objects) = self.worker.print(&render);
         self.explained = Some(Explained::new(job.chart, render, objects));
         Ok(findings)
+    }
+
+    fn fixes(&mut self, FixRequest { task, proposal, is_upgrade }: FixRequest) -> Result<FullReply, Problem> {
+        let Proposal { render, flags, show_secrets } = proposal;
+        let chart = self.worker.chart(helm_version(render.options.helm));
+        let chart = &chart.map_err(|failure| failure.explain(show_secrets))?;
+        let spec = &UpgradeSpec { render, flags, installed: self.installed.clone() };
+        let env = &self.worker.env;
+        Subject { chart, spec, env, reviewer: &mut self.reviewer, is_upgrade, show_secrets }
+            .answer(task, &self.on_progress)
     }
 
     fn upgrade(&mut self, proposal: Proposal, aspect: Aspect) -> Result<FullReply, Problem> {

@@ -4,6 +4,7 @@
 mod assist;
 mod call;
 mod explained;
+mod fixes;
 mod full;
 mod history;
 mod objects;

@@ -6,6 +6,7 @@ import type { Annotation, ChangeSpec, Extension, Line } from "@codemirror/state"
 import { Compartment, EditorState, Transaction } from "@codemirror/state";
 import * as cm from "@codemirror/view";
 import type { Engine } from "../engine.js";
+import { type Fix, fixButtons, setFixes } from "./fixes.js";
 import { language, type Syntax } from "./language.js";
 import { affectedLines, changedLines, matches } from "./marks.js";
 
@@ -33,6 +34,7 @@ interface Marker {
   column?: number;
   severity: Diagnostic["severity"];
   message: string;
+  fix?: Fix;
 }
 
 interface Fold {
@@ -107,6 +109,7 @@ const common: Extension = [
 const editing: Extension = [
   history(),
   bracketMatching(),
+  fixButtons,
   // The page opens dropped files itself.
   cm.EditorView.domEventHandlers({ drop: (event) => Boolean(event.dataTransfer?.files.length) }),
   cm.keymap.of([indentWithTab, ...historyKeymap]),
@@ -209,7 +212,8 @@ export class Editor {
       const start = before.length < text.length ? before.length : Math.max(text.search(/\S/), 0);
       return { from: from + start, to, severity, message };
     });
-    this.view.dispatch(setDiagnostics(this.view.state, diagnostics));
+    const fixes = markers.flatMap(({ line, fix }): [number, Fix][] => (fix ? [[this.line(line).to, fix]] : []));
+    this.view.dispatch(setDiagnostics(this.view.state, diagnostics), { effects: setFixes.of(fixes) });
   }
 
   /** Marks the lines that a value affects, each with how it does. */

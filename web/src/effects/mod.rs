@@ -3,6 +3,7 @@
 pub mod cluster;
 pub mod drafts;
 pub mod explain;
+pub mod fixes;
 pub mod follow;
 mod latest;
 pub mod open;

@@ -25,6 +25,8 @@ pub struct Outcome {
     explanation: Option<Explanation>,
     /// The findings of the upgrade under review, or its errors.
     pub reviewed: Rc<Vec<Finding>>,
+    /// The findings that had a fix when that was last looked for. They outlast an edit, so that no button flickers.
+    pub fixable: Rc<Vec<Finding>>,
     /// Counts the times that either kind of findings was set.
     pub revision: u32,
     pub milliseconds: u32,
@@ -37,6 +39,7 @@ pub enum OutcomeAction {
     Rendered { edit: u32, answer: Result<Rc<Rendered>, Rc<Problem>>, milliseconds: u32 },
     Explained { edit: u32, answer: Explanation },
     Reviewed(Rc<Vec<Finding>>),
+    Fixable(Rc<Vec<Finding>>),
     Retry,
 }
 
@@ -72,6 +75,7 @@ impl Outcome {
                 self.take_explanation();
             }
             OutcomeAction::Reviewed(findings) => (self.reviewed, self.revision) = (findings, self.revision + 1),
+            OutcomeAction::Fixable(findings) => self.fixable = findings,
             OutcomeAction::Retry => self.attempt += 1,
         }
     }

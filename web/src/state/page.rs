@@ -3,6 +3,7 @@
 use std::mem;
 use std::rc::Rc;
 
+use chartroom_model::{Finding, Fix};
 use yew::Reducible;
 
 use super::action::{Action, Notice};
@@ -31,6 +32,16 @@ pub struct State {
 }
 
 impl State {
+    /// The fix of a finding on show. A cluster's plan has none, since the page lacks the chart that is installed there.
+    pub fn fix_of(&self, finding: &Finding) -> Option<&Fix> {
+        let is_same = |other: &&Finding| {
+            other.message == finding.message
+                && other.at.first().map(|at| &at.file) == finding.at.first().map(|at| &at.file)
+        };
+        let is_plan = self.work.reviewing && self.release.is_some();
+        self.outcome.fixable.iter().find(is_same).filter(|_| !is_plan)?.fix.as_ref()
+    }
+
     pub(super) fn apply(&mut self, action: Action) {
         match action {
             Action::Start(_) | Action::Resume(..) if self.trail.has_begun() => {}

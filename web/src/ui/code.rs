@@ -34,6 +34,16 @@ pub struct Marker {
     pub column: Option<u32>,
     pub severity: Severity,
     pub message: String,
+    pub fix: Option<MarkerFix>,
+}
+
+/// A button at the end of a marker's line.
+#[derive(Clone, PartialEq, Serialize)]
+pub struct MarkerFix {
+    pub title: String,
+    /// The function that it calls.
+    #[serde(with = "serde_wasm_bindgen::preserve")]
+    pub open: JsValue,
 }
 
 /// Lines that start out folded.
@@ -165,6 +175,10 @@ pub fn Code(props: &CodeProps) -> Html {
     use_effect(move || {
         let old = shown.replace(Some(props.clone()));
         let is_echo = typed.borrow().iter().any(|text| text.as_ptr() == Arc::as_ptr(&props.text));
+        // A text that has given way to another is no echo if Undo brings it back.
+        if let Some(old) = old.as_ref().filter(|old| !Arc::ptr_eq(&old.text, &props.text)) {
+            typed.borrow_mut().retain(|text| text.as_ptr() != Arc::as_ptr(&old.text));
+        }
         editor.borrow().iter().for_each(|editor| update(editor, old.as_ref(), &props, is_echo));
     });
 

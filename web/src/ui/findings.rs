@@ -6,8 +6,10 @@ use chartroom_model::{At, Excerpt, Finding, Problem, Severity};
 use yew::prelude::*;
 
 use super::controls::{count, use_paged};
+use super::fixes::{FixButton, fix_all};
 use super::icon::Icon;
 use super::place::{ApiLink, Place, ValueLink};
+use crate::effects::fixes::use_fixes;
 use crate::state::{Dialog, OutcomeAction, ViewAction};
 use crate::store::{Store, use_store};
 
@@ -100,6 +102,7 @@ pub fn worded_finding(finding: &Finding, message: Html) -> Html {
                 }
                 <div class={classes!("places", is_error.then_some("stack"))}>
                     {for places.take(MAX_PLACES).map(|at| html!(<Place at={at.clone()} quoted={is_error} />))}
+                    <FixButton finding={finding.clone()} />
                 </div>
             </div>
         </div>
@@ -161,6 +164,9 @@ pub fn failure(store: &Store, problem: &Problem) -> Html {
 pub fn Findings() -> Html {
     let store = use_store();
     let (outcome, folded) = (&store.outcome, store.view.findings_folded);
+    let is_current = !outcome.busy && !outcome.explaining && !store.work.reviewing;
+    use_fixes(&store, is_current.then_some(&outcome.findings[..]));
+    let fix_all = fix_all(&store, &outcome.findings);
     let warnings = outcome.warnings().iter().take(PAGE).map(
         |warning| html!(<div class="finding">{severity_icon(Severity::Warning)}<p>{"Helm warns: "}{warning}</p></div>),
     );
@@ -168,7 +174,7 @@ pub fn Findings() -> Html {
     let total = outcome.findings.len() + outcome.warnings().len();
     if let Some(problem) = &outcome.problem {
         let body = if problem.findings.is_empty() { failure(&store, problem) } else { list };
-        return html!(<div class="findings problem" role="alert">{body}</div>);
+        return html!(<div class="findings problem" role="alert">{fix_all}{body}</div>);
     }
     if let Some(cause) = &outcome.unexplained {
         let problem = Problem::new(format!("The render could not be explained. {cause}"));
@@ -179,13 +185,16 @@ pub fn Findings() -> Html {
     }
     html! {
         <>
-            <button
-                class="bar findings-bar" aria-expanded={(!folded).to_string()}
-                onclick={store.sends(ViewAction::ShowFindings(folded))}
-            >
-                {if folded { Icon::RIGHT } else { Icon::DOWN }.draw()}{"Findings"}
-                <span class="badge">{total}</span>
-            </button>
+            <div class="findings-heading">
+                <button
+                    class="bar findings-bar" aria-expanded={(!folded).to_string()}
+                    onclick={store.sends(ViewAction::ShowFindings(folded))}
+                >
+                    {if folded { Icon::RIGHT } else { Icon::DOWN }.draw()}{"Findings"}
+                    <span class="badge">{total}</span>
+                </button>
+                {fix_all}
+            </div>
             if !folded {
                 <div class="findings" role="region" aria-label="Findings">{list}</div>
             }

@@ -8,6 +8,7 @@ mod controls;
 mod dialogs;
 mod file_tree;
 mod findings;
+mod fixes;
 mod following;
 mod header;
 mod hunks;
@@ -59,7 +60,8 @@ pub fn App() -> Html {
     let dispatcher = state.dispatcher();
     let on_download = move |download| dispatcher.dispatch(ViewAction::Download(download).into());
     let engine = use_memo((), |()| Engine::new(on_download.into()));
-    let store = Store { state, explainer: use_memo((), |()| engine.explainer()), engine };
+    let fixer = use_memo((), |()| engine.fork());
+    let store = Store { state, explainer: use_memo((), |()| engine.explainer()), fixer, engine };
     let engine = store.engine.clone();
     use_effect_with(store.work.inputs.settings.limits.seconds.clone(), move |seconds| engine.allow(seconds));
     render::use_live_render(&store);

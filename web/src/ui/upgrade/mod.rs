@@ -20,6 +20,7 @@ use self::strategies::Strategies;
 use super::comments::{AllComments, Talk, tab_label, use_talk};
 use super::controls::{TabButton, tab_list};
 use super::dialogs::ExampleCards;
+use super::fixes::use_review_fixes;
 use super::icon::Icon;
 use super::review::ReviewView;
 use crate::effects::upgrade::use_aspect;
@@ -74,6 +75,7 @@ fn Tabs() -> Html {
     let store = use_store();
     let shown = use_state_eq(|| Tab::Review);
     let answer = use_aspect::<Review>(Some(Aspect::Review));
+    let fixes = use_review_fixes(&store, &answer);
     let marked = store.clone();
     use_effect_with((answer.last_good.clone(), answer.problem.clone()), move |(review, problem)| {
         let findings = problem.as_ref().map(|it| &it.findings).or(review.as_ref().map(|it| &it.findings));
@@ -97,7 +99,7 @@ fn Tabs() -> Html {
         && review.is_some_and(|review| review.objects.iter().all(|object| !object.refused));
     let show_secrets = store.view.show_secrets;
     let content = |tab| match tab {
-        Tab::Review => panel(&store, &answer, |review| html!(<ReviewView {review} />)),
+        Tab::Review => html!(<>{fixes.clone()}{panel(&store, &answer, |review| html!(<ReviewView {review} />))}</>),
         Tab::Comments => html!(if *shown == tab { <AllComments /> }),
         Tab::Strategies => html!(<Strategies in_view={*shown == tab} />),
         Tab::History => html!(<History in_view={*shown == tab} />),

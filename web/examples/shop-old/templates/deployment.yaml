@@ -1,0 +1,32 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: {{ .Release.Name }}-shop
+spec:
+  replicas: {{ .Values.web.replicas }}
+  selector:
+    matchLabels:
+      app: {{ .Release.Name }}-shop
+  template:
+    metadata:
+      labels:
+        app: {{ .Release.Name }}-shop
+      {{- if not .Values.disableMetrics }}
+      annotations:
+        prometheus.io/scrape: "true"
+      {{- end }}
+    spec:
+      containers:
+        - name: shop
+          image: {{ .Values.image.repository }}:{{ .Values.image.tag | default .Chart.AppVersion }}
+          env:
+            - name: SESSION_TTL
+              value: {{ quote .Values.redis.ttl }}
+            {{- with .Values.redis.url }}
+            - name: SESSION_STORE
+              value: {{ quote . }}
+            {{- end }}
+            {{- with .Values.theme }}
+            - name: THEME
+              value: {{ quote . }}
+            {{- end }}

@@ -62,4 +62,7 @@ const page = join(site, "index.html");
 const html = await readFile(page, "utf8");
 const named = html.replace("./bridge.js", `./${bridge}`).replace("./styles.css", `./${styles}`);
 await writeFile(page, named.replace("</head>", `${preloads}</head>`));
+const help = await readFile("web/help.html", "utf8");
+const helpStyles = await bundle("web/styles/help.css", "help", { loader: { ".svg": "dataurl" } });
+await writeFile(join(site, "help.html"), help.replace("./help.css", `./${helpStyles}`));
 await bundleEmbed(site, builds.full, common);

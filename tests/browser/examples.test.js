@@ -6,7 +6,7 @@ import { helm, pageTest } from "./harness.js";
 const examples = await readExamples();
 
 pageTest("every Go example renders as Helm renders its folder", async (app) => {
-  for (const { id, title } of examples.filter(({ id, upgrade }) => id !== "jinja" && !upgrade)) {
+  for (const { id, title } of examples.filter(({ id, upgrade, intro }) => id !== "jinja" && (intro || !upgrade))) {
     await app.example(title);
     const folder = join(examplesFolder, id);
     assert.equal(await app.manifests(), helm(["template", folder, "-f", `${folder}.values.yaml`]), id);

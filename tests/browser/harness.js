@@ -213,13 +213,29 @@ class Playground {
   }
 }
 
-/** A test that starts on the page in a fresh profile, and fails if the page throws. */
-export function pageTest(name, run, { visit = true, skip = false, ...contextOptions } = {}) {
+/** Runs in the page, and puts an example first in the gallery, so that a new visitor starts on it. */
+function startOn(id) {
+  let bridge;
+  Object.defineProperty(globalThis, "chartroomBridge", {
+    get: () => bridge,
+    set(own) {
+      const examples = () => own.examples().toSorted((one, other) => (other.id === id) - (one.id === id));
+      bridge = { ...own, examples };
+    },
+  });
+}
+
+/**
+ * A test that starts on the page in a fresh profile, and fails if the page throws. It starts on an example with no
+ * findings and nothing installed, or with `example: null` on the one that users start on.
+ */
+export function pageTest(name, run, { visit = true, skip = false, example = "hello", ...contextOptions } = {}) {
   test(name, { skip }, async () => {
     browser ??= chromium.launch({ executablePath: process.env.CHROMIUM });
     const site = await serveSite();
     const context = await (await browser).newContext({ viewport: { width: 1440, height: 900 }, ...contextOptions });
     context.setDefaultTimeout(PATIENCE_MS);
+    if (example) await context.addInitScript(startOn, example);
     const page = await context.newPage();
     const errors = [];
     context.on("weberror", (failure) => errors.push(failure.error()));

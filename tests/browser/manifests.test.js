@@ -17,7 +17,7 @@ const objects = async (page) => (await groups(page).allInnerTexts()).map((text) 
 
 pageTest("megabytes of CRDs are listed and folded, and stay so through an edit", async (app, page) => {
   await app.open(large);
-  assert.deepEqual(await objects(page), ["CustomResourceDefinition ants bees", "ConfigMap demo", "Job (hook) migrate"]);
+  assert.deepEqual(await objects(page), ["ConfigMap demo", "Job (hook) migrate", "CustomResourceDefinition ants bees"]);
   assert.equal(await app.manifests(), helm(["template", large, "--include-crds"]));
   await app.write(app.values(), "size: 8");
   await app.shows("Manifests", /size: "8"/);
@@ -32,6 +32,29 @@ pageTest("megabytes of CRDs are listed and folded, and stay so through an edit",
   await app.shows("Manifests", /bees-field-0:/);
   await page.getByRole("option", { name: "migrate" }).click();
   await app.shows("Manifests", /name: migrate/);
+});
+
+pageTest("the manifests open on the first workload, and long names are whole", async (app, page) => {
+  const name = "release-name-with-a-long-prefix-that-many-objects-share-and-an-end-of-its-own";
+  const chart = configMapChart(Array.from({ length: 300 }, (_, index) => `  key-${index}: text`).join("\n"), {
+    "crds/ants.yaml": crd("ants", 500),
+    "templates/app.yaml": `kind: Deployment\nmetadata:\n  name: ${name}\nsize: {{ .Values.size }}\n`,
+  });
+  await app.open(chart);
+  assert.deepEqual(await objects(page), [`Deployment ${name}`, "ConfigMap demo", "CustomResourceDefinition ants"]);
+  const selected = page.getByRole("option", { name, selected: true }).locator("span");
+  assert.ok(await selected.evaluate((text) => text.scrollWidth <= text.clientWidth));
+  const isInView = async (text) => {
+    const line = await app.editor("Manifests").locator(".cm-line", { hasText: text }).boundingBox();
+    assert.ok(line.y > 0 && line.y < page.viewportSize().height);
+  };
+  await eventually(() => isInView("kind: Deployment"));
+  assert.equal(await app.manifests(), helm(["template", chart, "--include-crds"]));
+
+  await page.getByRole("option", { name: "demo" }).click();
+  await app.write(app.values(), "size: 8");
+  await app.settled();
+  await eventually(() => isInView("kind: ConfigMap"));
 });
 
 pageTest("a search narrows the list, and steps through matches inside folds", async (app, page) => {

@@ -43,5 +43,5 @@ pageTest(
 
 test("every file but those that others link to has a hash in its name", () => {
   const unhashed = readdirSync(join(root, "dist")).filter((name) => !/-[0-9A-Za-z]{8,}(?:_bg)?\.\w+$/.test(name));
-  assert.deepEqual(unhashed, ["api.js", "embed.html", "embed.js", "index.html"]);
+  assert.deepEqual(unhashed, ["api.js", "embed.html", "embed.js", "help.html", "index.html"]);
 });

@@ -54,6 +54,28 @@ pageTest("each value names its origin, and leads to the layers that had a say", 
   );
 });
 
+pageTest("a null default is not set rather than deleted, and an empty value is not called idle", async (app, page) => {
+  const data = "  {{- with .Values.zone }}\n  zone: {{ . }}\n  {{- end }}\n  name: a";
+  await app.open(configMapChart(data, { "values.yaml": "zone: null\nextra: []\nidle: 1\n" }));
+  await app.tab("Values").click();
+  const affected = page.getByRole("region", { name: "Affected lines" });
+  await app.shows(app.row("zone"), /\(not set\)\s+D\s*chart default$/);
+  await app.row("zone").click();
+  await app.shows(selected(page), /Left unset by.*values.yaml:1\s+null/s);
+  await app.shows(affected, /It is not set, so no line holds it yet/);
+  await app.row("idle").click();
+  await app.shows(affected, /No line of the manifests/);
+  await app.row("extra").click();
+  await app.shows(affected, /It is not set/);
+});
+
+pageTest("a long line of values wraps beneath its start", async (app) => {
+  await app.write(app.values(), `env:\n  NOTE: ${"many words ".repeat(30)}`);
+  const line = app.values().locator(".cm-line", { hasText: "NOTE" });
+  await eventually(async () => assert.ok((await line.boundingBox()).height > 40));
+  assert.ok(await app.values().evaluate(({ parentElement }) => parentElement.scrollWidth <= parentElement.clientWidth));
+});
+
 pageTest("setting and resetting a value keeps the comments, and can be undone", async (app, page) => {
   await app.write(app.values(), "# Mine.\nreplicas: 2 # two\n");
   await app.tab("Values").click();

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
-use crate::At;
+use crate::{At, SourceKind};
 
 /// How a layer reached a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -80,6 +80,14 @@ pub struct ValueRow {
     /// The comment on the key in the chart's `values.yaml`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub comment: Option<String>,
+}
+
+impl ValueRow {
+    /// The chart's own null, if the key only declares a value and deletes none. Helm does not pass such a key on.
+    pub fn null_default(&self) -> Option<&Layer> {
+        let is_charts = |layer: &&Layer| layer.at.source == SourceKind::Chart;
+        self.deleted_by.as_ref().filter(is_charts).filter(|_| self.user.is_none() && self.beat.is_empty())
+    }
 }
 
 /// Keeps a null apart from a missing field.

@@ -55,6 +55,8 @@ pub enum LayerFate {
     Won,
     /// It is a null, and took the key away.
     Deleted,
+    /// It is a null default, so the key is not set.
+    Unset,
     /// Another layer won.
     Lost,
 }
@@ -91,6 +93,8 @@ pub struct Story {
     pub layers: Vec<ValueLayer>,
     /// The lines of the manifest that it bears on, in order.
     pub lines: Rc<Vec<(u32, Effect)>>,
+    /// What to say if there are none.
+    pub without_lines: String,
 }
 
 /// What a tooltip adds about a value.

@@ -5,6 +5,7 @@
 
 mod assist;
 mod cluster;
+mod command;
 mod explain;
 mod fixes;
 mod kept;
@@ -24,6 +25,7 @@ pub use cluster::{
     Applying, ClusterPlan, Confirmation, ObjectProgress, Opened, Opening, Planning, Releases, ServedChart,
     StoredRevision, Target,
 };
+pub use command::HelmCommand;
 pub use explain::{Hover, LayerFate, Question, Row, Story, ValueEdit, ValueLayer};
 pub use fixes::{AccountGroup, EditPreview, EditedFile, FixRequest, FixTask, OfferedFix};
 pub use kept::Kept;
@@ -95,6 +97,10 @@ pub enum FullRequest {
     Restore(Box<Shared>, Box<Shared>),
     /// The versions of a chart in an `index.yaml`, or with no name its charts.
     Index(Content, String),
+    /// The version of a chart in an `index.yaml` that `--version` would choose, if any.
+    ChooseVersion(Content, RemoteChart),
+    /// Reads a pasted `helm install` or `helm upgrade` line.
+    ReadCommand(String),
     /// The SHA-256 of a download, in hexadecimal, as [`FullReply::Text`].
     Digest(Content),
 }
@@ -163,6 +169,8 @@ pub enum FullReply {
     Received(Box<Received>),
     /// To [`FullRequest::ReadSettings`].
     Settings(Vec<Setting>),
-    /// To [`FullRequest::Index`].
+    /// To [`FullRequest::Index`] and [`FullRequest::ChooseVersion`].
     Listed(Vec<Listed>),
+    /// To [`FullRequest::ReadCommand`].
+    Command(Box<HelmCommand>),
 }

@@ -37,21 +37,33 @@ fn row(value: &ValueRow) -> Row {
         key: value.keys.last().cloned().unwrap_or_default(),
         depth: value.keys.len().saturating_sub(1),
         user: value.user.as_ref().map(brief),
-        computed: value.computed.as_ref().map(brief),
-        origin: value.origin.as_ref().map(|layer| layer.kind),
+        computed: value.computed.as_ref().map(brief).or(value.null_default().map(|_| "(not set)".into())),
+        origin: value.origin.as_ref().or(value.null_default()).map(|layer| layer.kind),
         changed: value.changed,
     }
 }
 
 fn layers(value: &ValueRow) -> Vec<ValueLayer> {
     let won = value.origin.iter().map(|layer| (LayerFate::Won, layer, value.computed.as_ref()));
-    let deleted = value.deleted_by.iter().map(|layer| (LayerFate::Deleted, layer, None));
+    let fate = if value.null_default().is_some() { LayerFate::Unset } else { LayerFate::Deleted };
+    let deleted = value.deleted_by.iter().map(|layer| (fate, layer, None));
     let lost = value.beat.iter().map(|layer| (LayerFate::Lost, layer, layer.value.as_ref()));
     let says = won.chain(deleted).chain(lost).map(|(fate, layer, offered)| {
         let Layer { kind, at, from, .. } = layer.clone();
         ValueLayer { fate, kind, at, from, value: offered.filter(|offered| !offered.is_object()).map(brief) }
     });
     says.collect()
+}
+
+/// Why no line may be traced to a value. One that is empty or off writes nothing, but may well do so once it is set.
+fn without_lines(value: &Value) -> &'static str {
+    match value {
+        Value::Bool(false) => "It is off, so it adds no line now. Switch it on to see what it changes.",
+        Value::Nil | Value::Str(_) | Value::List(..) | Value::Map(_) if !value.is_truthy() => {
+            "It is not set, so no line holds it yet. Set it to see what it changes."
+        }
+        _ => "No line of the manifests is traced to this value.",
+    }
 }
 
 impl Explained {
@@ -135,6 +147,7 @@ impl Explained {
             }),
             layers: layers(value),
             lines: self.affected(&steps).into(),
+            without_lines: without_lines(&entry.value).into(),
         })
     }
 
@@ -142,7 +155,8 @@ impl Explained {
         let keys = [scope(self.render.resolved.as_ref()?, from)?, path].concat();
         let value = self.values().iter().find(|value| value.keys == keys)?;
         let won = value.origin.as_ref().map(|layer| format!("{}, {}", layer.kind.label(), layer.at));
-        let deleted = value.deleted_by.as_ref().map(|layer| format!("deleted by the null at {}", layer.at));
+        let fate = if value.null_default().is_some() { "left unset" } else { "deleted" };
+        let deleted = value.deleted_by.as_ref().map(|layer| format!("{fate} by the null at {}", layer.at));
         Some(Hover { origin: won.or(deleted), comment: value.comment.clone() })
     }
 }

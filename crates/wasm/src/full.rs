@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
-use chartroom_chart::{IndexEntry, ValuePath, index_charts, index_entries};
+use chartroom_chart::{IndexEntry, ValuePath, choose_version, index_charts, index_entries};
 use chartroom_explain::{EditError, NewValue, ValuesEditor, apply_edits};
 use chartroom_model::{Discussion, Finding, InstalledSpec, Problem, RenderEnv, RenderSpec, Setting, UpgradeSpec};
-use chartroom_protocol::{Aspect, FixRequest, FullReply, FullRequest, Listed, Proposal, Reply, Request, ValueEdit};
+use chartroom_protocol::{
+    Aspect, FixRequest, FullReply, FullRequest, Listed, Proposal, RemoteChart, Reply, Request, ValueEdit,
+};
 use chartroom_review::report::{self, Format};
 use chartroom_session::{Job, Progress, ReviewOptions, Reviewer, helm_version, mark_seen, receive, restore, send};
 use chartroom_value::HelmVersion;
@@ -14,7 +16,7 @@ use sha2::{Digest, Sha256};
 use crate::explained::Explained;
 use crate::fixes::Subject;
 use crate::worker::{Build, Worker};
-use crate::{call, history};
+use crate::{call, command, history};
 
 /// The preview shows users their own secrets, since they are in the editor beside it.
 const FULL: Build = Build {
@@ -79,6 +81,10 @@ impl FullWorker {
             FullRequest::Index(index, chart) => {
                 FullReply::Listed(listed(index.bytes(), &chart, helm).map_err(Problem::new)?)
             }
+            FullRequest::ChooseVersion(index, wanted) => {
+                FullReply::Listed(chosen(index.bytes(), &wanted, helm).map_err(Problem::new)?.into_iter().collect())
+            }
+            FullRequest::ReadCommand(line) => FullReply::Command(command::read(&line).map_err(Problem::new)?.into()),
             FullRequest::EditValue(edit) => FullReply::Text(edited(edit, helm).map_err(Problem::new)?),
             FullRequest::Digest(data) => {
                 FullReply::Text(Sha256::digest(data.bytes()).iter().map(|byte| format!("{byte:02x}")).collect())
@@ -144,6 +150,12 @@ fn edited(ValueEdit { name, text, keys, value, is_text }: ValueEdit, helm: HelmV
         None => editor.remove(&path),
     };
     Ok(apply_edits(&text, &edits?))
+}
+
+fn chosen(index: &[u8], wanted: &RemoteChart, helm: HelmVersion) -> chartroom_chart::Result<Option<Listed>> {
+    let versions = listed(index, &wanted.name, helm)?;
+    let labels: Vec<_> = versions.iter().map(|version| &*version.label).collect();
+    Ok(choose_version(&labels, &wanted.version, helm)?.map(|position| versions[position].clone()))
 }
 
 /// The versions of `chart`, or with no name the charts.

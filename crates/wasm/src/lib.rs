@@ -3,6 +3,7 @@
 
 mod assist;
 mod call;
+mod command;
 mod explained;
 mod fixes;
 mod full;

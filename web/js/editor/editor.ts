@@ -9,6 +9,7 @@ import type { Engine } from "../engine.js";
 import { type Fix, fixButtons, setFixes } from "./fixes.js";
 import { language, type Syntax } from "./language.js";
 import { affectedLines, changedLines, matches } from "./marks.js";
+import { isValuesFile, wrapping } from "./wrapping.js";
 
 interface Document {
   /** Tells documents apart, and names this one to screen readers. */
@@ -246,13 +247,14 @@ export class Editor {
     return doc.line(Math.min(Math.max(number, 1), doc.lines));
   }
 
-  private extensions({ label, syntax, editable, placeholder }: Document): Extension {
+  private extensions({ label, syntax, editable, placeholder, source }: Document): Extension {
     return [
       // First, so that Tab accepts a completion before it indents.
       equipment.of(NO_TOOLS),
       editable ? editing : viewing,
       common,
       language(syntax),
+      isValuesFile(source) ? wrapping : [],
       placeholder ? cm.placeholder(placeholder) : [],
       cm.EditorView.contentAttributes.of({ "aria-label": label }),
       cm.EditorView.updateListener.of(({ docChanged, transactions, state }) => {

@@ -1,6 +1,7 @@
 //! What happens over time: reading, rendering and saving.
 
 pub mod cluster;
+pub mod command;
 pub mod drafts;
 pub mod explain;
 pub mod fixes;

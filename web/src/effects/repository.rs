@@ -1,5 +1,8 @@
 //! Charts from a repository: through `chartroom serve` if it is there, and else as far as the host lets a browser.
 
+use std::sync::Arc;
+
+use chartroom_model::Files;
 use chartroom_protocol::{FullRequest, Listed, RemoteChart};
 
 use super::task::opening;
@@ -21,18 +24,29 @@ pub async fn list(store: &Store, wanted: &RemoteChart) -> Result<Vec<Listed>, St
 
 pub fn open(store: &Store, side: Side, wanted: RemoteChart, listed: Listed) {
     opening(store, "Downloading", side, async move |store| {
-        let wanted = RemoteChart { version: listed.label, ..wanted };
+        let wanted = RemoteChart { version: listed.label.clone(), ..wanted };
         let files = match agent::is_present() {
             true => open::through_agent(&wanted).await?,
-            false => {
-                let archive = download(&wanted, &listed.url).await?;
-                check(store, &archive, &listed.digest).await?;
-                uploads::unpack(store, archive).await?
-            }
+            false => fetch(store, &wanted, &listed).await?,
         };
         open::chart(store, side, (format!("{} {}", wanted.name, wanted.version), files));
         Ok(())
     });
+}
+
+/// The chart that Helm would choose for the version that is wanted, which may be a range or empty.
+pub(super) async fn chosen_version(store: &Store, wanted: &RemoteChart) -> Result<Arc<Files>, String> {
+    let (_, index) = download(wanted, "index.yaml").await?;
+    let listed = store.explainer.ask::<Vec<Listed>>(FullRequest::ChooseVersion(index, wanted.clone()).into()).await;
+    let listed = listed.map_err(|problem| format!("Could not choose a version: {}", problem.message))?;
+    let lack = || format!("The repository has no {}.", [&*wanted.name, &wanted.version].join(" ").trim_end());
+    fetch(store, wanted, listed.first().ok_or_else(lack)?).await
+}
+
+async fn fetch(store: &Store, wanted: &RemoteChart, listed: &Listed) -> Result<Arc<Files>, String> {
+    let archive = download(wanted, &listed.url).await?;
+    check(store, &archive, &listed.digest).await?;
+    uploads::unpack(store, archive).await
 }
 
 /// The worker hashes the archive, since a browser does that only for https pages and loopback.

@@ -25,6 +25,8 @@ pub struct Example {
     values: Arc<String>,
     #[serde(default)]
     set: String,
+    /// What to try first. An example that has this opens in the Preview, even if it is an upgrade too.
+    pub intro: Option<String>,
     /// With this, it opens in the Upgrade view.
     upgrade: Option<StoredUpgrade>,
 }
@@ -40,7 +42,7 @@ impl Example {
     }
 
     pub fn is_upgrade(&self) -> bool {
-        self.upgrade.is_some()
+        self.upgrade.is_some() && self.intro.is_none()
     }
 
     pub fn workspace(self) -> Workspace {

@@ -8,7 +8,7 @@ use chartroom_protocol::Source;
 
 use super::discussion::{self, TalkAction};
 use super::upgrade::{Upgrade, UpgradeAction};
-use crate::form::{Inputs, Served, Settings, ValuesFile};
+use crate::form::{Inputs, Served, Settings, UpgradeFlags, ValuesFile};
 
 #[derive(Clone, Default, PartialEq)]
 pub struct Workspace {
@@ -121,6 +121,25 @@ impl Workspace {
         }
         work.settle_values();
         work
+    }
+
+    /// Takes all that a `helm` command gives. What it cannot say, such as which Helm it is for, stays.
+    pub fn take_command(&mut self, mut inputs: Inputs, flags: UpgradeFlags) {
+        let own = self.inputs.settings.clone();
+        let given = inputs.settings;
+        let either = |given: String, own| if given.is_empty() { own } else { given };
+        inputs.settings = Settings {
+            release_name: given.release_name,
+            namespace: given.namespace,
+            kube_version: either(given.kube_version, own.kube_version),
+            api_versions: either(given.api_versions, own.api_versions),
+            skip_schema_validation: given.skip_schema_validation,
+            ..own
+        };
+        self.inputs = inputs;
+        self.upgrade.flags = flags;
+        self.missing.clear();
+        self.settle_values();
     }
 
     /// What is half typed in the form with this key.

@@ -7,7 +7,7 @@ use super::modal::{DialogProps, Modal, close};
 use super::repository::Repository;
 use super::text_field::TextField;
 use crate::bridge;
-use crate::effects::open;
+use crate::effects::{command, open};
 use crate::form::{Settings, TypedLimits};
 use crate::state::{Action, Example, Release, Side, ViewAction, WorkAction};
 use crate::store::use_store;
@@ -40,7 +40,8 @@ pub fn OpenDialog(OpenProps { side, on_close }: &OpenProps) -> Html {
     let onsubmit = store.starts(move |store, event: SubmitEvent| {
         event.prevent_default();
         if let Some(field) = field.cast::<HtmlInputElement>() {
-            open::address(store, side, field.value().trim().to_owned());
+            let text = field.value().trim().to_owned();
+            if text.contains("helm ") { command::open(store, side, text) } else { open::address(store, side, text) }
         }
         close(&event);
     });
@@ -60,10 +61,10 @@ pub fn OpenDialog(OpenProps { side, on_close }: &OpenProps) -> Html {
             </div>
             <form {onsubmit}>
                 <label class="field">
-                    {"Address of an archive or a values file"}
+                    {"Address of an archive or a values file, or a helm command"}
                     <input
-                        ref={address} required=true inputmode="url"
-                        placeholder="https://example.com/charts/app-1.0.0.tgz"
+                        ref={address} required=true inputmode="url" autocomplete="off" spellcheck="false"
+                        placeholder="https://example.com/app-1.0.0.tgz, or helm install …"
                     />
                 </label>
                 <button class="primary">{"Fetch"}</button>

@@ -6,6 +6,7 @@ use super::cluster::ClusterButton;
 use super::controls::{IconButton, toggle};
 use super::dialogs::{Gallery, OpenDialog, SettingsDialog};
 use super::icon::Icon;
+use super::intro::HELP;
 use super::share::ShareDialog;
 use crate::effects::{drafts, preferences, save};
 use crate::state::{Dialog, Side, ViewAction, WorkAction};
@@ -39,6 +40,7 @@ pub fn Header() -> Html {
                 {button(Icon::DOWNLOAD, "Download chart", store.starts(|store, _| save::archive(store)))}
                 {button(Icon::SHARE, "Share", show(Dialog::Share))}
             }
+            <a class="help" href={HELP} target="_blank" aria-label="Help" title="Help">{Icon::HELP.draw()}</a>
             <ThemeButton />
             {match store.view.dialog {
                 Some(Dialog::Open) => html!(<OpenDialog side={Side::New} {on_close} />),

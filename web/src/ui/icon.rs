@@ -22,6 +22,7 @@ impl Icon {
     pub const FILE: Self = Self("M3.5 1.5h5.5l3.5 3.5v9.5h-9zM9 1.5V5h3.5");
     pub const FIX: Self = Self("M2.5 13.5l7-7M11.5 1.5v3M10 3h3M13 7v2M12 8h2M6.5 2.5v2M5.5 3.5h2");
     pub const FOLDER: Self = Self("M1.5 3.5h4.5l1.5 1.5h7v8h-13z");
+    pub const HELP: Self = Self("M8 1.8a6.2 6.2 0 100 12.4A6.2 6.2 0 008 1.8M6.2 6.4A1.8 1.8 0 118 8.2v.9M8 11.2v.1");
     pub const INFO: Self = Self("M8 1.8a6.2 6.2 0 100 12.4A6.2 6.2 0 008 1.8M8 7.5v3.7M8 5v.1");
     pub const LEFT: Self = Self("M10 4L6 8l4 4");
     pub const PLAY: Self = Self("M4.5 3l8.5 5-8.5 5z");

@@ -15,8 +15,14 @@ use crate::effects::explain::use_answer;
 use crate::state::{Tab, ViewAction};
 use crate::store::use_store;
 
+/// An object's place in the list: what runs, then the rest, then CRDs. The text keeps Helm's order.
+fn rank(object: &Object) -> u8 {
+    let runs = ["Deployment", "StatefulSet", "DaemonSet", "CronJob", "Job", "Pod"].contains(&&*object.kind);
+    if object.folded { 2 } else { u8::from(!runs || object.hook) }
+}
+
 /// Where the reader is in the text.
-#[derive(Default, PartialEq)]
+#[derive(PartialEq)]
 struct Cursor {
     line: u32,
     reveal: Option<Reveal>,
@@ -34,6 +40,19 @@ enum Move {
     /// The text changed, which took the line to this one, or away.
     Shifted(Option<u32>),
     StopExplaining,
+}
+
+impl Cursor {
+    /// On the first object of the list, which is what people come for.
+    fn opening(objects: &[Object]) -> Self {
+        let first = objects.iter().min_by_key(|object| rank(object));
+        let line = first.map(|object| object.first_line).filter(|line| *line > 1);
+        Self {
+            line: line.unwrap_or(0),
+            reveal: line.map(|line| Reveal { line, at_top: true, count: 0 }),
+            curious: false,
+        }
+    }
 }
 
 impl Reducible for Cursor {
@@ -70,7 +89,7 @@ pub struct ManifestsProps {
 #[component]
 pub fn Manifests(ManifestsProps { rendered }: &ManifestsProps) -> Html {
     let store = use_store();
-    let cursor = use_reducer(Cursor::default);
+    let cursor = use_reducer(|| Cursor::opening(&rendered.objects));
     let query = use_state(AttrValue::default);
     let matches =
         use_memo((rendered.manifest.clone(), (*query).clone()), |(text, query)| search::matching_lines(text, query));
@@ -178,7 +197,8 @@ struct ObjectListProps {
 #[component]
 fn ObjectList(ObjectListProps { rendered, current, matches, moved }: &ObjectListProps) -> Html {
     let list = use_kept_in_view(*current);
-    let listed = rendered.objects.iter().enumerate().map(|(index, object)| {
+    let of_rank = |wanted| rendered.objects.iter().enumerate().filter(move |(_, object)| rank(object) == wanted);
+    let listed = (0..3).flat_map(of_rank).map(|(index, object)| {
         (index == *current, object, matches.as_ref().map(|lines| search::within(lines, object)))
     });
     let listed: Vec<_> = listed.filter(|(.., found)| found.is_none_or(|lines| !lines.is_empty())).collect();
@@ -195,7 +215,7 @@ fn ObjectList(ObjectListProps { rendered, current, matches, moved }: &ObjectList
                 role="option" aria-selected={selected.to_string()} tabindex={tab_stop(start == stop)}
                 title={format!("{name}\n{}", object.file)} {onclick}
             >
-                <span class={(!object.folded).then_some("cut-start")}><bdi>{name}</bdi></span>
+                <span>{name}</span>
                 if let Some(lines) = found {
                     <span class="badge found">{lines.len()}</span>
                 }

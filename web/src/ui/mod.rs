@@ -13,6 +13,7 @@ mod following;
 mod header;
 mod hunks;
 mod icon;
+mod intro;
 mod line_origin;
 mod manifests;
 mod modal;
@@ -80,6 +81,7 @@ pub fn App() -> Html {
         <ContextProvider<Store> context={store.clone()}>
             <DropTarget>
                 <Header />
+                <intro::Intro />
                 <NoticeBar />
                 <Conditions />
                 <share::AskToDownload />

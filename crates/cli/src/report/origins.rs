@@ -20,6 +20,7 @@ pub fn origins(rows: &[ValueRow], with_comments: bool) -> String {
         _ = match &row.computed {
             Some(_) if has_keys => writeln!(text, "{}:", row.path),
             Some(value) => writeln!(text, "{}: {value}", row.path),
+            None if row.null_default().is_some() => writeln!(text, "{}: (not set)", row.path),
             None if row.deleted_by.is_some() => writeln!(text, "{}: (deleted)", row.path),
             None => writeln!(text, "{}: (not passed to the templates)", row.path),
         };

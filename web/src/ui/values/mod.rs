@@ -105,7 +105,7 @@ pub fn Values(ValuesProps { rendered }: &ValuesProps) -> Html {
                         }
                         <div key={story.path.clone()} class="on-value"><OnValue path={story.path.clone()} /></div>
                     </section>
-                    <Affected {rendered} lines={story.lines.clone()} />
+                    <Affected {rendered} story={&story} />
                 </div>
             }
         }

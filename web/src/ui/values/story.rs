@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use chartroom_model::Effect;
-use chartroom_protocol::{LayerFate, Object, Rendered, ValueLayer};
+use chartroom_protocol::{LayerFate, Object, Rendered, Story, ValueLayer};
 use yew::prelude::*;
 
 use super::origin;
@@ -21,6 +21,7 @@ pub fn layers(layers: &[ValueLayer]) -> Html {
         let fate = match say.fate {
             LayerFate::Won => "Set by",
             LayerFate::Deleted => "Deleted by",
+            LayerFate::Unset => "Left unset by",
             LayerFate::Lost => "Overrides",
         };
         html! {
@@ -32,7 +33,7 @@ pub fn layers(layers: &[ValueLayer]) -> Html {
                     if let Some(from) = &say.from {
                         <span>{"from "}<ValueLink path={from.clone()} /></span>
                     }
-                    <code>{if say.fate == LayerFate::Deleted { Some("null") } else { say.value.as_deref() }}</code>
+                    <code>{if matches!(say.fate, LayerFate::Deleted | LayerFate::Unset) { Some("null") } else { say.value.as_deref() }}</code>
                 </dd>
             </>
         }
@@ -43,7 +44,7 @@ pub fn layers(layers: &[ValueLayer]) -> Html {
 #[derive(Properties, PartialEq)]
 pub struct AffectedProps {
     pub rendered: Rc<Rendered>,
-    pub lines: Rc<Vec<(u32, Effect)>>,
+    pub story: Rc<Story>,
 }
 
 /// Where each line of `text` starts.
@@ -52,7 +53,8 @@ fn line_starts(text: &str) -> Vec<usize> {
 }
 
 #[component]
-pub fn Affected(AffectedProps { rendered, lines }: &AffectedProps) -> Html {
+pub fn Affected(AffectedProps { rendered, story }: &AffectedProps) -> Html {
+    let lines = &story.lines;
     let store = use_store();
     let starts = use_memo(rendered.manifest.clone(), |text| line_starts(text));
     let text_of = |line: u32| {
@@ -98,7 +100,7 @@ pub fn Affected(AffectedProps { rendered, lines }: &AffectedProps) -> Html {
     html! {
         <section class="details" aria-label="Affected lines">
             if lines.is_empty() {
-                <p class="hint">{"No line of the manifests is traced to this value."}</p>
+                <p class="hint">{&story.without_lines}</p>
             } else {
                 <h3>{format!("Affects {} in {}", count(lines.len(), "line"), count(objects.len(), "object"))}</h3>
                 {list}

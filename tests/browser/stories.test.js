@@ -46,7 +46,7 @@ pageTest("will it restart my pods", async (app) => {
   await app.shows(view.object("Secret/release-name-db"), /on every upgrade.*renders it afresh/s);
 
   await app.write(app.values(), "password: correct-horse");
-  await app.shows(view.summary(), /This upgrade changes 2 objects/);
+  await app.shows(view.summary(), /This upgrade changes 1 object, and only .* checksums in 1 more/);
   assert.doesNotMatch(await view.panel("Review").innerText(), /correct-horse/);
   await view.simulate(2);
   await view.hasValues(USER, ['password "(hidden)" set in revision 2']);

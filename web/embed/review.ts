@@ -1,7 +1,7 @@
 // An upgrade in brief. The playground has the whole review.
 import { h, sentence } from "./dom.js";
 import { isSelected } from "./selection.js";
-import type { Hunk, ObjectReview, Review } from "./types.js";
+import type { Hunk, ObjectReview, Review, Topic } from "./types.js";
 
 const SIGNS = { same: " ", removed: "-", added: "+" };
 
@@ -26,22 +26,38 @@ function drawObject({ object, action, refused, why, hunks, fields }: ObjectRevie
   return Object.assign(details, { open: action !== "delete" });
 }
 
+function drawFact({ name, old, new: next, note }: Topic["facts"][number]): HTMLElement {
+  if (!old && !next) return h("p", `${name}: `, h("span.said", ...sentence(note)));
+  const change = [old ? h("code.removed", old) : "", old && next ? " → " : "", next ? h("code.added", next) : ""];
+  return h("p", h("span.said", name), " ", ...change, " ", ...sentence(note));
+}
+
+function drawTopic({ title, shown, facts }: Topic): HTMLElement {
+  const rest = facts.slice(shown).map(drawFact);
+  const more = h("details", h("summary", shown > 0 ? `and ${rest.length} more` : `${rest.length} values`), ...rest);
+  return h("div.topic", h("h4", title), ...facts.slice(0, shown).map(drawFact), rest.length > 0 ? more : "");
+}
+
 export function drawReview(review: Review, templates: string[]): HTMLElement[] {
-  const touched = review.objects.filter(({ weight }) => weight !== "unchanged");
+  const { headline, caution, topics, order } = review.summary;
+  const objects = order.flatMap((index) => review.objects[index] ?? []);
+  const touched = objects.filter(({ weight }) => weight === "real" || weight === "unstable");
   const shown = touched.filter(({ template }) => isSelected(templates, template));
   const charts = [review.oldChart, review.newChart].map((chart) => `${chart?.name} ${chart?.version}`);
   const count = (number: number): string => `${number} ${number === 1 ? "object" : "objects"}`;
   const notes = [
     ...review.folded.map(({ summary }) => summary),
-    ...review.crds.map(({ name, summary }) => `\`${name}\`: ${summary}`),
     ...review.hooks.map(({ object, event }) => `The ${event} hook \`${object}\` runs.`),
+    ...review.crds.map(({ name, summary }) => `\`${name}\`: ${summary}`),
     ...(shown.length < touched.length
       ? [`Not shown: ${count(touched.length - shown.length)} of other templates.`]
       : []),
     ...review.assumptions.map(({ why }) => why),
   ];
   return [
-    h("h3", `${[...new Set(charts)].join(" → ")}: ${review.summary.headline}`),
+    h("h3", `${[...new Set(charts)].join(" → ")}: ${headline}`),
+    ...(caution ? [h("p.caution", caution)] : []),
+    ...topics.map(drawTopic),
     ...shown.map(drawObject),
     ...notes.map((note) => h("p", ...sentence(note))),
   ];

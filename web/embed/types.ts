@@ -113,11 +113,32 @@ export interface ObjectReview {
   hunks: Hunk[];
 }
 
+/** One part of a review's first screen. */
+export interface Topic {
+  /** Such as `versions`, `images` or `restarts`. */
+  kind: string;
+  title: string;
+  /** How many of the facts the first screen has room for. */
+  shown: number;
+  /** With neither `old` nor `new`, `name` is a few words that introduce the note. */
+  facts: { name: string; old?: string | null; new?: string | null; note: string; objects: string[] }[];
+}
+
 export interface Review {
   /** Whether the chart, the user-supplied values or an object differs in more than unstable fields. */
   changed: boolean;
   /** The answer in words, and how many objects the upgrade does what to. */
-  summary: { title: string; headline: string; verdict: string; counts: Record<string, number> };
+  summary: {
+    title: string;
+    headline: string;
+    verdict: string;
+    /** What the errors and warnings come to. */
+    caution: string;
+    counts: Record<string, number>;
+    topics: Topic[];
+    /** Positions in `objects`, in the order to read them. */
+    order: number[];
+  };
   release: string;
   namespace: string;
   oldChart: ChartName | null;

@@ -15,7 +15,7 @@ mod values;
 pub use error::{Error, ErrorKind, Place, Result, Violation};
 pub use files::{File, Ignore, SizeLimits, flatten, from_folder, pack, unpack};
 pub use index::{IndexEntry, choose_version, index_charts, index_entries};
-pub use load::{Chart, Dependency, Maintainer, Metadata};
+pub use load::{Chart, Dependency, Maintainer, Metadata, Part};
 pub use render::{
     Document, Execution, Hook, HookEvent, ImageReference, Manifest, Options, Output, Release, Render, Resolved,
     Selection, execute, execute_without, render, resolve, split_documents, write_document,

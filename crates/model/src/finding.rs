@@ -172,6 +172,11 @@ pub struct TextEdit {
 }
 
 impl Finding {
+    /// Whether it only gives the fields behind a restart that a review's summary has named.
+    pub fn is_usual_restart(&self) -> bool {
+        self.kind == FindingKind::Restart && self.severity == Severity::Info
+    }
+
     /// A finding with no place yet.
     pub fn new(kind: FindingKind, severity: Severity, message: impl Into<String>) -> Self {
         Self {

@@ -41,7 +41,7 @@ pub use spec::{
     Helm, HistoryStep, InstalledSpec, Limits, ReleaseName, RenderEnv, RenderOptions, RenderSpec, UpgradeFlags,
     UpgradeSpec, ValuesSpec,
 };
-pub use summary::{Counts, Summary, Weight};
+pub use summary::{Counts, Fact, Summary, Topic, Weight};
 pub use timeline::{ComparedValue, Comparison, Outcome, Provenance, Revision};
 pub use value::{Layer, LayerKind, ValueRow};
 

@@ -6,8 +6,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use strum::IntoStaticStr;
 
+use crate::summary::caution;
 use crate::value::present;
-use crate::{Comment, Counts, Finding, FindingKind, Hunk, ObjectRef, Severity, Summary, Weight};
+use crate::{Comment, Counts, Finding, FindingKind, Hunk, LineChange, ObjectRef, Severity, Summary, Weight};
 
 /// What an upgrade does with the installed values.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, IntoStaticStr)]
@@ -51,6 +52,9 @@ impl Strategy {
 pub struct Review {
     /// Whether the chart, the user-supplied values or an object differs in more than unstable fields.
     pub changed: bool,
+    /// Whether the new side did not render, so that nothing is known of the objects.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub partial: bool,
     /// The answer, from [`Review::summarise`].
     pub summary: Summary,
     /// The release's name.
@@ -103,7 +107,8 @@ impl Review {
         };
         for object in &mut self.objects {
             object.weight = object.weigh();
-            counts.folded += usize::from(object.weight == Weight::Folded && !object.is_crd());
+            let is_summarised = object.is_crd() && self.crds.iter().any(|crd| crd.name == object.object_ref.name);
+            counts.folded += usize::from(object.weight == Weight::Folded && !is_summarised);
             *match object.action {
                 _ if object.refused => &mut counts.refused,
                 Action::Update if object.weight == Weight::Unstable => &mut counts.unstable,
@@ -123,18 +128,28 @@ impl Review {
             other => format!(" and `--{}`", other.name()),
         };
         let outcome = counts.sentences(self.changed, fails);
+        let mut order = Vec::from_iter(0..self.objects.len());
+        order.sort_by_cached_key(|&index| self.objects[index].reading_order());
         self.summary = Summary {
             title: self.title(),
             headline: counts.headline(noun, self.changed, fails),
             verdict: format!("{outcome} Revision {} in `{}`, with {merge}{flag}.", self.revision, self.namespace),
             severity,
             counts,
+            caution: caution(&self.findings),
+            topics: std::mem::take(&mut self.summary.topics),
+            order,
         };
     }
 
-    /// The objects of this weight.
+    /// The objects in the order to read them.
+    pub fn in_order(&self) -> impl Iterator<Item = &ObjectReview> {
+        self.summary.order.iter().filter_map(|&index| self.objects.get(index))
+    }
+
+    /// Those of this weight.
     pub fn weighing(&self, weight: Weight) -> impl Iterator<Item = &ObjectReview> {
-        self.objects.iter().filter(move |object| object.weight == weight)
+        self.in_order().filter(move |object| object.weight == weight)
     }
 
     fn title(&self) -> String {
@@ -256,6 +271,11 @@ impl ObjectReview {
 
     fn is_crd(&self) -> bool {
         self.object_ref.kind == "CustomResourceDefinition"
+    }
+
+    fn reading_order(&self) -> (bool, bool, usize) {
+        let lines = self.hunks.iter().flat_map(|hunk| &hunk.lines).filter(|line| line.change != LineChange::Same);
+        (!self.refused, self.is_crd(), lines.count())
     }
 
     fn weigh(&self) -> Weight {

@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use crate::change::ObjectChange;
 use crate::deployer::CrdPolicy;
+use crate::fold::is_folded;
 use crate::object::{CRD, Object, entries, items, text};
 use crate::predict::Predicted;
 use crate::request::Failure;
@@ -21,7 +22,11 @@ pub(crate) fn changes(
     policy: CrdPolicy,
 ) -> Result<Vec<CrdChange>, Failure> {
     let changing = predicted.changes.iter().filter(|it| it.kind() == CRD && it.prediction.action != Action::None);
-    let mut changes = changing.map(templated).collect::<Result<Vec<_>, _>>()?;
+    let is_relabelled = |crd: &&ObjectChange| {
+        let changes = &crd.prediction.changes;
+        crd.prediction.action == Action::Update && !changes.is_empty() && changes.iter().all(is_folded)
+    };
+    let mut changes = changing.filter(|crd| !is_relabelled(crd)).map(templated).collect::<Result<Vec<_>, _>>()?;
     changes.extend(untemplated(installed, predicted.new, policy)?);
     Ok(changes)
 }

@@ -54,6 +54,19 @@ pub(crate) fn hide(old: &mut Value, changes: &[Change]) {
     }
 }
 
+/// The same for the version labels of a hook, whose fields are not predicted.
+pub(crate) fn hide_version_labels(old: &mut Value, new: &Value) {
+    for holder in ["", "/spec/template"] {
+        for key in VERSION_LABELS {
+            let labels = format!("{holder}/metadata/labels");
+            let slot = old.pointer_mut(&labels).and_then(|labels| labels.get_mut(key));
+            if let Some((slot, label)) = slot.zip(new.pointer(&labels).and_then(|labels| labels.get(key))) {
+                slot.clone_from(label);
+            }
+        }
+    }
+}
+
 /// Tells what checksums follow.
 pub(crate) struct Checksums<'a> {
     pub objects: &'a [ObjectChange<'a>],

@@ -19,6 +19,7 @@ mod hooks;
 pub mod input;
 mod inspection;
 mod object;
+mod overview;
 mod plan;
 mod predict;
 mod present;

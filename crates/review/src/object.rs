@@ -195,6 +195,14 @@ impl Object {
         catalog.identity(object, namespace).map_err(|error| Failure::manifest(&self.template, error))
     }
 
+    /// The version of the chart called `name`, if the object is labelled with it.
+    pub fn chart_version(&self, name: &str) -> Option<String> {
+        let labels = &self.json().ok()?["metadata"]["labels"];
+        let label = text(labels.get("helm.sh/chart").unwrap_or(&labels["chart"]));
+        Some(label.strip_prefix(name)?.strip_prefix('-')?.replace('_', "+"))
+            .filter(|version| version.trim_start_matches('v').starts_with(|it: char| it.is_ascii_digit()))
+    }
+
     pub fn annotation(&self, name: &str) -> &str {
         self.head.annotations.iter().flatten().find(|(key, _)| key == name).map_or("", |(_, value)| value)
     }

@@ -20,7 +20,7 @@ use crate::record::{name_of, notes_of};
 use crate::request::{Failure, shown};
 use crate::sides::{InstalledSide, ManifestSource};
 use crate::values::{Difference, ValueComparison};
-use crate::{diff, fold};
+use crate::{diff, fold, overview};
 
 /// What is at `path` in a chart's values.
 pub(crate) fn value(mask: &Mask, path: &ValuePath, value: &chartroom_value::Value) -> Value {
@@ -29,14 +29,22 @@ pub(crate) fn value(mask: &Mask, path: &ValuePath, value: &chartroom_value::Valu
 
 /// A review of the values alone.
 pub(crate) fn values(values: &ValueComparison, findings: Vec<Finding>, mask: &Mask) -> Review {
+    let mut review = Review { partial: true, ..without_objects(values, findings, mask) };
+    review.summary.topics = overview::topics(&review, values, None, mask);
+    review.summarise();
+    review
+}
+
+fn without_objects(values: &ValueComparison, findings: Vec<Finding>, mask: &Mask) -> Review {
     let ValueComparison { request, installed, new, .. } = values;
     let release = &new.renderer.options.release;
     let change = |Difference { path, old, new }: &Difference| {
         let [old, new] = [old, new].map(|side| side.as_ref().map(|side| value(mask, path, side)));
         ValueChange { path: mask.name(&path.to_string()), old, new }
     };
-    let mut review = Review {
+    Review {
         changed: true,
+        partial: false,
         summary: Summary::default(),
         release: release.name.clone(),
         namespace: release.namespace.clone(),
@@ -56,9 +64,7 @@ pub(crate) fn values(values: &ValueComparison, findings: Vec<Finding>, mask: &Ma
         notes: Vec::new(),
         assumptions: Vec::new(),
         comments: Vec::new(),
-    };
-    review.summarise();
-    review
+    }
 }
 
 /// The whole review.
@@ -84,11 +90,12 @@ pub(crate) fn upgrade(
         crds,
         hooks: hooks(installed, predicted, mask)?,
         assumptions: assumptions.map(|it| Assumption { why: it.why, objects: names(it.objects) }).collect(),
-        ..values(comparison, findings, mask)
+        ..without_objects(comparison, findings, mask)
     };
     if installed.source != ManifestSource::StoredAlone {
         review.notes = diff::of_texts(&installed.notes, &notes_of(&predicted.new.manifest), mask);
     }
+    review.summary.topics = overview::topics(&review, comparison, Some(predicted), mask);
     review.summarise();
     Ok(review)
 }
@@ -203,7 +210,10 @@ fn hooks(installed: &InstalledSide, predicted: &Predicted, mask: &Mask) -> Resul
                 && compared.insert(identity)
                 && !earlier.is_some_and(|it| it.reads_like(object))
             {
-                hunks = diff::of_objects(earlier.map(Object::json).transpose()?, Some(object.json()?), mask, false);
+                let new = object.json()?;
+                let mut old = earlier.map(Object::json).transpose()?.cloned();
+                old.iter_mut().for_each(|old| fold::hide_version_labels(old, new));
+                hunks = diff::of_objects(old.as_ref(), Some(new), mask, false);
             }
             let object_ref = object_ref(identity, mask);
             runs.push(HookRun {

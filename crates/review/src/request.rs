@@ -62,6 +62,17 @@ pub enum Installed<'a> {
     },
 }
 
+impl<'a> Installed<'a> {
+    /// The installed chart, if it was given.
+    pub(crate) fn chart(&self) -> Option<&'a Chart> {
+        match *self {
+            Self::Chart { chart, .. } => Some(chart),
+            Self::Record { chart, .. } => chart,
+            Self::Nothing | Self::Manifest { .. } => None,
+        }
+    }
+}
+
 /// What stays the same from one revision to the next.
 #[derive(Clone)]
 pub struct Settings {

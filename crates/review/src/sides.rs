@@ -11,7 +11,8 @@ use serde_json::json;
 
 use crate::cluster::Cluster;
 use crate::deployer::Deployer;
-use crate::object::{Object, Objects, text};
+use crate::object::{Object, Objects};
+use crate::overview::Reads;
 use crate::randomness::second_render;
 use crate::record::{Record, are_alike, name_of, notes_of};
 use crate::request::{Failure, Installed, Request};
@@ -41,6 +42,8 @@ pub(crate) struct InstalledSide {
     pub computed: Map,
     /// The user's values that had no effect. `None` if the chart could not be rendered.
     pub unused: Option<FxHashSet<ValuePath>>,
+    /// The values that shaped its objects. `None` if the chart could not be rendered, or is the new one.
+    pub reads: Option<Reads>,
     pub source: ManifestSource,
     pub objects: Objects,
     /// The objects with other randomness, if they were rendered here.
@@ -160,12 +163,7 @@ impl InstalledSide {
         let new = name_of(request.chart);
         let sources = objects.resources.iter().find_map(|it| it.template.split_once('/'));
         let name = sources.map_or(&*new.name, |(name, _)| name);
-        let version = objects.resources.iter().find_map(|object| {
-            let labels = &object.json().ok()?["metadata"]["labels"];
-            let label = text(labels.get("helm.sh/chart").unwrap_or(&labels["chart"]));
-            Some(label.strip_prefix(name)?.strip_prefix('-')?.replace('_', "+"))
-                .filter(|version| version.trim_start_matches('v').starts_with(|it: char| it.is_ascii_digit()))
-        });
+        let version = objects.resources.iter().find_map(|object| object.chart_version(name));
         let is_same_chart = name == new.name && version.as_ref().is_none_or(|version| *version == new.version);
         let chart = ChartName { name: name.into(), version: version.unwrap_or_default(), app_version: String::new() };
         Ok(Self {
@@ -186,6 +184,7 @@ impl InstalledSide {
         explainer.add_secrets(secrets, false);
         let (Ok(Manifest { crds, .. }), Some(computed)) = (&render.manifest, &render.computed_values) else { return };
         self.unused = Some(explainer.unused(renderer).into_iter().map(|unused| unused.path).collect());
+        self.reads = if self.is_same_chart { None } else { Reads::of_objects(render) };
         self.computed = computed.clone();
         self.crds = crds.clone();
     }

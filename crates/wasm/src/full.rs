@@ -119,15 +119,17 @@ impl FullWorker {
         let spec = &UpgradeSpec { render, flags, installed: self.installed.clone() };
         let options = ReviewOptions { show_secrets, names_fields: true, ..ReviewOptions::default() };
         let mut written = |format| {
-            let mut review = self.reviewer.review(chart, spec, options, &self.discussion.comments)?;
-            mark_seen(&mut review, chart, spec, &self.discussion)?;
+            let mut review = self.reviewer.review(chart, spec, options, &self.discussion.comments).or_else(partial)?;
+            if !review.partial {
+                mark_seen(&mut review, chart, spec, &self.discussion)?;
+            }
             report::render(&review, format, None).map(FullReply::Text).map_err(Problem::new)
         };
         Ok(match aspect {
             Aspect::Markdown => written(Format::Markdown)?,
             Aspect::Html => written(Format::Html)?,
             Aspect::Review => {
-                let mut review = self.reviewer.review(chart, spec, options, &[])?;
+                let mut review = self.reviewer.review(chart, spec, options, &[]).or_else(partial)?;
                 // They can run to megabytes, and the page draws what changes.
                 review.objects.iter_mut().for_each(|object| object.after = None);
                 review.computed_values.take();
@@ -140,6 +142,11 @@ impl FullWorker {
             Aspect::Fingerprints => FullReply::Fingerprints(self.fixed_reviewer.fingerprints(chart, spec)?),
         })
     }
+}
+
+/// If the new side does not render, the review of its values has the error as a finding.
+fn partial(mut problem: Problem) -> Result<chartroom_model::Review, Problem> {
+    problem.review.take().map(|review| *review).ok_or(problem)
 }
 
 fn edited(ValueEdit { name, text, keys, value, is_text }: ValueEdit, helm: HelmVersion) -> Result<String, EditError> {

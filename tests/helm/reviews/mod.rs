@@ -5,6 +5,7 @@ mod masking;
 mod reports;
 mod results;
 mod stories;
+mod summary;
 
 use chartroom_model::{Finding, FindingKind, ObjectReview, Review};
 

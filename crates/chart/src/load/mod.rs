@@ -5,6 +5,7 @@ pub(crate) mod heads;
 mod lock;
 mod metadata;
 mod package;
+mod parts;
 
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
@@ -13,6 +14,7 @@ use chartroom_value::{HelmVersion, Map};
 pub use metadata::{Dependency, Maintainer, Metadata};
 pub(crate) use package::{LazyTemplate, Package};
 use package::{Loader, Parses};
+pub use parts::Part;
 
 use self::heads::Heads;
 use crate::files::Flat;

@@ -19,6 +19,7 @@ pub use execute::{Execution, Output, execute, execute_without};
 pub use hook::{Hook, HookEvent};
 pub use images::ImageReference;
 pub use manifest::{Document, Manifest, Selection, write_document};
+pub(crate) use options::satisfies;
 pub use options::{Options, Release};
 pub use resolve::resolve;
 pub use resolved::Resolved;

@@ -115,7 +115,7 @@ fn is_dns_label(label: &str) -> bool {
 }
 
 /// False too when either does not parse.
-pub(super) fn satisfies(version: &str, constraint: &str, helm: HelmVersion) -> bool {
+pub(crate) fn satisfies(version: &str, constraint: &str, helm: HelmVersion) -> bool {
     let (version, constraint) = (Version::parse_as(helm, version), Constraint::parse_as(helm, constraint));
     version.is_ok_and(|version| constraint.is_ok_and(|constraint| constraint.matches(&version)))
 }

@@ -3,7 +3,9 @@
 use std::env;
 use std::io::{self, IsTerminal};
 
-use chartroom_model::{Action, DiffLine, FieldChange, Hunk, LineChange, ObjectReview, Review, Severity, Weight};
+use chartroom_model::{
+    Action, DiffLine, Fact, FieldChange, Finding, Hunk, LineChange, ObjectReview, Review, Severity, Topic, Weight,
+};
 use chartroom_review::report::short;
 
 use super::findings::{entries, printable};
@@ -13,6 +15,8 @@ const DEFAULT_WIDTH: usize = 160;
 const MIN_COLUMN: usize = 20;
 /// Longer lists of objects or of a CRD's fields end in a count.
 const MAX_LISTED: usize = 6;
+/// A longer name in the summary does not push the others' values aside.
+const MAX_NAME_WIDTH: usize = 44;
 
 /// Each is its code for a terminal.
 #[derive(Clone, Copy)]
@@ -32,21 +36,26 @@ struct Page {
     column: Option<usize>,
 }
 
-/// The findings, the changes, and last the verdict, which is what stays on the screen.
+/// The summary, the findings, the changes, and last the verdict again, which is what stays on the screen. Where the
+/// upgrade fails, the findings say why before anything else.
 pub fn review(review: &Review, side_by_side: bool) -> String {
     let is_set = |name| env::var_os(name).is_some_and(|value| !value.is_empty());
     let has_colour = !is_set("NO_COLOR") && (io::stdout().is_terminal() || is_set("CLICOLOR_FORCE"));
     let column = side_by_side.then(|| (width().saturating_sub(9) / 2).max(MIN_COLUMN));
     let mut page = Page { text: String::new(), has_colour, column };
     page.line(Style::Strong, &review.summary.title);
-    for entry in entries(&review.findings) {
-        let style = match entry.severity {
-            Severity::Error => Style::Red,
-            Severity::Warning => Style::Yellow,
-            Severity::Info => Style::Quiet,
-        };
-        page.text += &format!("\n{}: {}", page.paint(style, &entry.heading), printable(&entry.text));
+    let summary = &review.summary;
+    let fails = summary.severity == Some(Severity::Error);
+    page.line(if fails { Style::Red } else { Style::Plain }, &format!("{}.", summary.headline));
+    if !summary.caution.is_empty() {
+        page.line(if fails { Style::Red } else { Style::Yellow }, &summary.caution);
     }
+    let (details, findings): (Vec<_>, Vec<_>) = review.findings.iter().cloned().partition(Finding::is_usual_restart);
+    let (causes, findings): (Vec<_>, Vec<_>) =
+        findings.into_iter().partition(|it| fails && it.severity != Severity::Info);
+    page.findings(&causes);
+    summary.topics.iter().for_each(|topic| page.topic(topic));
+    page.findings(&findings);
     page.section("Values", &review.value_changes, |page, change| {
         let [old, new] = [&change.old, &change.new].map(|value| short(value.as_ref()));
         page.line(Style::Plain, &format!("  {}: {old} -> {new}", change.path));
@@ -56,16 +65,17 @@ pub fn review(review: &Review, side_by_side: bool) -> String {
         page.object(object)
     });
     page.section("Folded", &review.folded, |page, fold| page.line(Style::Plain, &format!("  {}", fold.summary)));
-    page.section("Custom resource definitions", &review.crds, |page, crd| {
-        page.line(Style::Plain, &format!("  {}: {}", crd.name, crd.summary));
-        page.list(Style::Red, "- ", &crd.removed_fields);
-        page.list(Style::Green, "+ ", &crd.added_fields);
-    });
+    page.findings(&details);
     page.section("Hooks that will run", &review.hooks, |page, hook| {
         page.line(Style::Plain, &format!("  {}: {} (weight {})", hook.event, hook.object, hook.weight));
         hook.hunks.iter().for_each(|hunk| page.hunk(hunk));
     });
     page.section("NOTES.txt", &review.notes, Page::hunk);
+    page.section("Custom resource definitions", &review.crds, |page, crd| {
+        page.line(Style::Plain, &format!("  {}: {}", crd.name, crd.summary));
+        page.list(Style::Red, "- ", &crd.removed_fields);
+        page.list(Style::Green, "+ ", &crd.added_fields);
+    });
     page.section("Not known", &review.assumptions, |page, assumption| {
         page.line(Style::Plain, &format!("  {}", assumption.why));
         page.list(Style::Quiet, "", &assumption.objects);
@@ -101,6 +111,58 @@ impl Page {
             self.line(Style::Strong, title);
             items.iter().for_each(|item| write(self, item));
         }
+    }
+
+    fn findings(&mut self, findings: &[Finding]) {
+        for entry in entries(findings) {
+            let style = match entry.severity {
+                Severity::Error => Style::Red,
+                Severity::Warning => Style::Yellow,
+                Severity::Info => Style::Quiet,
+            };
+            self.text += &format!("\n{}: {}", self.paint(style, &entry.heading), printable(&entry.text));
+        }
+    }
+
+    fn topic(&mut self, Topic { title, shown, facts, .. }: &Topic) {
+        let (first, rest) = facts.split_at(*shown);
+        self.text.push('\n');
+        if first.is_empty() {
+            self.text += &self.paint(Style::Strong, title);
+            return self.line(Style::Plain, &format!(": {}", rest.len()));
+        }
+        self.line(Style::Strong, title);
+        let widths = first.iter().map(|fact| fact.name.chars().count());
+        let width = widths.filter(|width| *width <= MAX_NAME_WIDTH).max().unwrap_or_default();
+        first.iter().for_each(|fact| self.fact(fact, width));
+        if !rest.is_empty() {
+            self.line(Style::Quiet, &format!("  and {} more", rest.len()));
+        }
+    }
+
+    fn fact(&mut self, fact: &Fact, width: usize) {
+        let sides = [(Style::Red, &fact.old), (Style::Green, &fact.new)];
+        let sides: Vec<_> = sides.iter().filter_map(|(style, side)| Some(self.paint(*style, side.as_ref()?))).collect();
+        self.text += &self.paint(Style::Plain, &format!("  {:width$}  ", fact.name));
+        self.text += &sides.join(" -> ");
+        match &*fact.note {
+            note if !fact.is_change() || note.is_empty() => self.hanging(note, width + 4),
+            note => self.line(Style::Quiet, &format!("  ({note})")),
+        }
+    }
+
+    /// Goes on with a line that has `indentation` columns so far, and breaks it between words.
+    fn hanging(&mut self, text: &str, indentation: usize) {
+        let room = width().saturating_sub(indentation).max(MIN_COLUMN);
+        let mut line = String::new();
+        for word in text.split_inclusive(' ') {
+            if !line.is_empty() && line.chars().count() + word.chars().count() > room {
+                self.line(Style::Plain, &std::mem::take(&mut line));
+                self.text += &" ".repeat(indentation);
+            }
+            line += word;
+        }
+        self.line(Style::Plain, &line);
     }
 
     fn list(&mut self, style: Style, sign: &str, items: &[String]) {

@@ -16,7 +16,10 @@ use crate::request::Failure;
 use crate::sides::{InstalledSide, ManifestSource};
 
 /// The kinds whose controllers replace pods when the template changes.
-const WORKLOADS: [&str; 5] = ["Deployment", "StatefulSet", "DaemonSet", "Rollout", "DeploymentConfig"];
+pub(crate) const WORKLOADS: [&str; 5] = ["Deployment", "StatefulSet", "DaemonSet", "Rollout", "DeploymentConfig"];
+
+/// Said of a restart that only what the install drew at random brings about.
+pub(crate) const ON_FIRST_UPGRADE: &str = " only if this is the first upgrade since the install";
 
 /// The most objects per checksum that are searched for a value that makes them stable.
 const MAX_FOLLOWED: usize = 16;
@@ -108,7 +111,7 @@ fn restart(object: &ObjectChange, installed: &InstalledSide, checksums: &Checksu
         all if all.iter().any(|change| object.is_unstable(&change.path)) => (Severity::Warning, " on every upgrade"),
         // The installed side was rendered here as an install, and the real release may be past its first upgrade.
         all if installed.source == ManifestSource::Rendered && all.iter().all(|change| object.was_drawn(change)) => {
-            (Severity::Info, " only if this is the first upgrade since the install")
+            (Severity::Info, ON_FIRST_UPGRADE)
         }
         _ => (Severity::Info, ""),
     };

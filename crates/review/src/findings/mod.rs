@@ -12,6 +12,7 @@ mod pods;
 use chartroom_explain::FieldFinder;
 use chartroom_model::{CrdChange, Finding, FindingKind};
 
+pub(crate) use self::churn::{ON_FIRST_UPGRADE, WORKLOADS};
 use self::pins::Pins;
 use crate::fold::Checksums;
 use crate::predict::Predicted;

@@ -78,12 +78,15 @@ fn context(review: &Review) -> serde_json::Value {
     let mut threads: Vec<_> = discussion.threads().into_iter().map(thread).collect();
     threads.sort_by_key(|thread| thread["resolved"] == true);
     let seen = review.objects.iter().filter(|object| !object.seen_by.is_empty());
+    let (restarts, leading): (Vec<_>, Vec<_>) = review.findings.iter().cloned().partition(Finding::is_usual_restart);
     json!({
         "threads": threads,
         "seen": Vec::from_iter(seen.map(|it| json!({"object": it.anchor(&review.namespace), "by": it.seen_by}))),
         "review": review,
         "title": review.summary.title,
         "verdict": review.summary.verdict,
+        "leadingGroups": Finding::by_cause(&leading),
+        "restarts": restarts,
         "findingGroups": Finding::by_cause(&review.findings),
         "changes": objects(Weight::Real),
         "unstable": objects(Weight::Unstable),

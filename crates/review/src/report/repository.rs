@@ -1,7 +1,7 @@
 //! The one comment for a pull request.
 
 use chartroom_model::words::count;
-use chartroom_model::{ReleaseAction, ReleaseReview, RepositoryReview, Severity, Weight};
+use chartroom_model::{Fact, ReleaseAction, ReleaseReview, RepositoryReview, Review, Severity, Topic, Weight};
 use serde_json::{Value, json};
 
 /// The releases that a report lists, those that most need a reader first.
@@ -23,6 +23,25 @@ pub fn chart_change(release: &ReleaseReview) -> String {
         Some(old) => format!("{old} → {new}"),
         None => new.to_string(),
     }
+}
+
+/// The first facts of a release's versions, images and restarts, each topic as one sentence.
+fn essentials(review: &Review) -> Vec<Value> {
+    let phrase = |fact: &Fact| {
+        let sides: Vec<_> = fact.old.iter().chain(&fact.new).map(|side| format!("`{side}`")).collect();
+        match sides.len() {
+            0 => format!("{} {}", fact.note, fact.name),
+            1 => format!("`{}` {} ({})", fact.name, sides[0], fact.note).replace(" ()", ""),
+            _ => format!("`{}` {}", fact.name, sides.join(" → ")),
+        }
+    };
+    let line = |topic: &Topic| {
+        let (first, rest) = topic.facts.split_at(topic.shown);
+        let more = (!rest.is_empty()).then(|| format!("and {} more", rest.len()));
+        json!({"title": topic.title, "text": first.iter().map(phrase).chain(more).collect::<Vec<_>>().join("; ")})
+    };
+    let topics = review.summary.topics.iter();
+    topics.filter(|topic| matches!(&*topic.kind, "versions" | "images" | "restarts")).map(line).collect()
 }
 
 pub(super) fn context(review: &RepositoryReview) -> Value {
@@ -62,6 +81,7 @@ pub(super) fn context(review: &RepositoryReview) -> Value {
             "tally": tallies.map(|it| count(number(it), it.name())).collect::<Vec<_>>().join(", "),
             "findings": findings.iter().filter(|it| !review.findings.contains(it)).collect::<Vec<_>>(),
             "valueChanges": shown.filter(|_| release.action == ReleaseAction::Upgrade).map_or(&[][..], |it| &it.value_changes),
+            "essentials": shown.filter(|_| release.action == ReleaseAction::Upgrade).map_or(Vec::new(), essentials),
             "notes": notes.collect::<Vec<_>>(),
             "changes": changes.collect::<Vec<_>>(),
         })

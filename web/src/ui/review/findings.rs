@@ -19,7 +19,7 @@ fn heading(kind: FindingKind) -> &'static str {
         FindingKind::Ownership => "Objects that are not this release's",
         FindingKind::DataLoss => "Data that will be lost",
         FindingKind::UnstableField => "Fields that change on every upgrade",
-        FindingKind::Restart => "Pods that restart",
+        FindingKind::Restart => "Why pods restart",
         FindingKind::RevertedDrift => "Changes by hand that are undone",
         FindingKind::KeptDrift => "Changes by hand that stay",
         FindingKind::NotApplied => "Changes that do not reach the cluster",
@@ -85,7 +85,8 @@ pub fn Groups(FindingsProps { findings, on_object }: &FindingsProps) -> Html {
     }
     let group = |(title, findings): (&str, Vec<Finding>)| {
         let worst = findings.iter().map(|finding| finding.severity).min().unwrap_or(Severity::Info);
-        let (kind, open) = (findings[0].kind.name(), worst != Severity::Info || findings.len() <= FEW_NOTES);
+        let kind = findings[0].kind.name();
+        let open = worst != Severity::Info || findings.len() <= FEW_NOTES;
         html! {
             <details key={title} class={classes!("group", worst.name())} data-kind={kind} {open}>
                 <summary>

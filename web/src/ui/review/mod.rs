@@ -13,7 +13,7 @@ mod value;
 
 use std::rc::Rc;
 
-use chartroom_model::{ObjectReview, Review, Weight};
+use chartroom_model::{ObjectReview, Review, Severity, Weight};
 use yew::prelude::*;
 
 use self::diff::Style;
@@ -42,7 +42,7 @@ pub fn ReviewView(ReviewProps { review }: &ReviewProps) -> Html {
     let style = use_state_eq(|| Style::Unified);
     let query = use_state_eq(String::new);
     let visit = use_state(Visit::default);
-    let objects = use_memo(review.clone(), |review| review.objects.iter().cloned().map(Rc::new).collect::<Vec<_>>());
+    let objects = use_memo(review.clone(), |review| review.in_order().cloned().map(Rc::new).collect::<Vec<_>>());
     let visits = use_mut_ref(|| 0);
     let on_object = use_callback((visit.setter(), query.setter()), move |object, (visit, query)| {
         query.set(String::new());
@@ -77,12 +77,21 @@ pub fn ReviewView(ReviewProps { review }: &ReviewProps) -> Html {
     let has_changes = objects.iter().any(|object| object.weight != Weight::Unchanged);
     let (choose, search) = (style.setter(), query.setter());
     let styles = [(Style::Unified, "Unified"), (Style::Split, "Side by side"), (Style::Fields, "Fields")];
+    let fails = review.summary.severity == Some(Severity::Error);
     html! {
         <article class="review">
             {summary::draw(review)}
-            <findings::Groups findings={review.findings.clone()} {on_object} />
+            // Where the upgrade fails, the findings say why before anything else.
+            {summary::topics(&review.summary, !fails)}
+            <div role={review.partial.then_some("alert")} hidden={review.findings.is_empty()}>
+                <findings::Groups findings={review.findings.clone()} {on_object} />
+            </div>
+            {summary::topics(&review.summary, fails)}
             {sections::values(&review.value_changes)}
             <section class="objects" aria-label="Objects">
+                if review.partial {
+                    <p class="hint">{"What becomes of the objects is known once the new side renders."}</p>
+                }
                 if has_changes {
                     <div class="heading">
                         <h3>{"Objects"}</h3>
@@ -115,9 +124,9 @@ pub fn ReviewView(ReviewProps { review }: &ReviewProps) -> Html {
                     </details>
                 }
             </section>
-            {sections::crds(&review.crds)}
             {sections::hooks(&review.hooks, *style)}
             {sections::notes(&review.notes, *style)}
+            {sections::crds(&review.crds)}
             {sections::assumptions(&review.assumptions)}
         </article>
     }

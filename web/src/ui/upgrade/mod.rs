@@ -96,7 +96,7 @@ fn Tabs() -> Html {
     });
     let can_run = !answer.busy
         && store.work.upgrade.can_have_history()
-        && review.is_some_and(|review| review.objects.iter().all(|object| !object.refused));
+        && review.is_some_and(|review| !review.partial && review.objects.iter().all(|object| !object.refused));
     let show_secrets = store.view.show_secrets;
     let content = |tab| match tab {
         Tab::Review => html!(<>{fixes.clone()}{panel(&store, &answer, |review| html!(<ReviewView {review} />))}</>),

@@ -6,6 +6,7 @@ mod commands;
 mod explanations;
 mod fixing;
 mod generated;
+mod inspector;
 mod limits;
 mod manual;
 mod migrating;

@@ -7,6 +7,7 @@ mod dry_run;
 mod files;
 mod finding;
 mod hunk;
+mod inspection;
 mod line;
 mod object;
 mod place;
@@ -26,6 +27,10 @@ pub use dry_run::DryRunAnswer;
 pub use files::{Content, Edit, Files, NamedFile, file_name};
 pub use finding::{Excerpt, Finding, FindingKind, Fix, Privacy, Quote, Severity, TextEdit};
 pub use hunk::{DiffLine, Hunk, LineChange};
+pub use inspection::{
+    Evaluation, FileLine, FileMarks, Inspected, Inspection, Matches, MisspeltKey, NamedTemplate, PartValue, Remark,
+    RunValue, Runs, Topic, UnreachedText,
+};
 pub use line::{Condition, Effect, LineExplanation, ValueUse};
 pub use object::ObjectRef;
 pub use place::{At, Side, SourceKind};

@@ -80,6 +80,12 @@ pub enum FullRequest {
     /// Splits the `set` attribute of an embedded example into flags. The page does that itself.
     #[serde(skip_serializing)]
     ReadSettings(String),
+    /// Asks about a template of the worker's chart in this render. The page's scripts write it.
+    #[serde(skip_serializing)]
+    Inspect(Box<RenderSpec>, Box<chartroom_model::Inspection>),
+    /// Finds a text in all the files of the worker's chart. Likewise.
+    #[serde(skip_serializing)]
+    Search(String),
     /// Changes what the worker takes to be installed.
     Recall(Arc<InstalledSpec>),
     /// Works out an upgrade from that to the worker's chart.
@@ -163,6 +169,10 @@ pub enum FullReply {
     Offers(Vec<OfferedFix>),
     /// For the other kinds of [`FixTask`].
     Preview(EditPreview),
+    /// To [`FullRequest::Inspect`].
+    Inspected(Box<chartroom_model::Inspected>),
+    /// To [`FullRequest::Search`].
+    Matches(chartroom_model::Matches),
     /// To [`FullRequest::Send`].
     Parcel(Parcel),
     /// To [`FullRequest::Receive`].

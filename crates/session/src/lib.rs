@@ -9,6 +9,7 @@
 //! | Move values to a new chart version | [`migrate()`], [`Reviewer::migrate`] |
 //! | Offer fixes, or make them | [`Job::findings_with_fixes`], [`Reviewer::review_with_fixes`], [`fix`], [`Reviewer::fix`] |
 //! | Show each fix before it is made | [`offers`], [`Reviewer::offers`] |
+//! | Look inside its templates | [`Job::inspector`] |
 //! | Pass a review on | [`portable`], [`send`], [`receive`], [`restore`] |
 //! | Say what went wrong | [`Failure::explain`] |
 //!
@@ -19,6 +20,7 @@ mod contents;
 mod failure;
 mod fingerprints;
 mod fixes;
+mod inspection;
 mod installed;
 mod job;
 mod migrate;

@@ -21,7 +21,7 @@ mod units;
 pub use budget::{Budget, Limit, Limits};
 pub use capabilities::{Capabilities, KubeVersion};
 pub use context::{Context, Extras};
-pub use engine::Engine;
+pub use engine::{Engine, Watcher, inspect};
 pub use error::{Error, Frame, Position};
 pub use failure::{Extra, Failure};
 pub use functions::{Function, Library, is_absolute_url};

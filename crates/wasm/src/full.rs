@@ -15,6 +15,7 @@ use sha2::{Digest, Sha256};
 
 use crate::explained::Explained;
 use crate::fixes::Subject;
+use crate::inspecting::LastInspector;
 use crate::worker::{Build, Worker};
 use crate::{call, command, history};
 
@@ -29,6 +30,7 @@ const FULL: Build = Build {
 pub struct FullWorker {
     worker: Worker,
     explained: Option<Explained>,
+    inspector: LastInspector,
     installed: Arc<InstalledSpec>,
     reviewer: Reviewer,
     /// Makes the fingerprints that ticks hold on to.
@@ -45,6 +47,7 @@ impl FullWorker {
         Self {
             worker: Worker::of(FULL, env.clone()),
             explained: None,
+            inspector: LastInspector::default(),
             installed: Arc::default(),
             reviewer: Reviewer::new(env),
             fixed_reviewer: Reviewer::fixed(),
@@ -64,6 +67,12 @@ impl FullWorker {
             FullRequest::Call(call) => FullReply::Text(call::answer(&mut self.worker, *call)?),
             FullRequest::ReadSettings(line) => {
                 FullReply::Settings(Setting::from_command_line(&line).map_err(Problem::new)?)
+            }
+            FullRequest::Inspect(spec, question) => {
+                FullReply::Inspected(self.inspector.answer(&mut self.worker, *spec, &question)?.into())
+            }
+            FullRequest::Search(text) => {
+                FullReply::Matches(chartroom_explain::search_files(self.worker.files.values(), &text))
             }
             FullRequest::Recall(installed) => {
                 self.installed = installed;

@@ -8,6 +8,7 @@ mod explained;
 mod fixes;
 mod full;
 mod history;
+mod inspecting;
 mod objects;
 mod worker;
 

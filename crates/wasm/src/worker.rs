@@ -25,7 +25,7 @@ pub(crate) struct Build {
 pub struct Worker {
     pub(crate) env: RenderEnv,
     build: Build,
-    files: BTreeMap<String, File>,
+    pub(crate) files: BTreeMap<String, File>,
     /// The last chart that loaded. The next one reuses its parses.
     chart: Option<Rc<Chart>>,
     /// Whether `files` changed since then.

@@ -139,7 +139,8 @@ impl Metadata {
         self.chart_type == "library"
     }
 
-    pub(super) fn uses_jinja(&self) -> bool {
+    /// Whether its templates whose names end in `.j2` are Jinja.
+    pub fn uses_jinja(&self) -> bool {
         self.annotations.as_ref().and_then(|all| all.get("chartroom/jinja")).is_some_and(|value| value == "true")
     }
 

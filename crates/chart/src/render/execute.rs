@@ -70,6 +70,7 @@ pub fn execute_without(
     if options.trace {
         engine.trace(values);
     }
+    engine.watch(options.watcher.clone());
     let mut outputs = Vec::new();
     let mut run = || {
         jobs.iter().try_for_each(|(name, job)| engine.add(name, job.template.get()))?;

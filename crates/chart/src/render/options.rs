@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use chartroom_template::semver::{Constraint, Version};
-use chartroom_template::{Capabilities, Extras, Limits};
+use chartroom_template::{Capabilities, Extras, Limits, Watcher};
 use chartroom_value::{HelmVersion, Map};
 
 use crate::files::quote;
@@ -46,6 +46,8 @@ pub struct Options {
     pub skip_schema_validation: bool,
     /// Whether to trace the templates.
     pub trace: bool,
+    /// Looks at the templates as they run.
+    pub watcher: Option<Watcher>,
     /// How much the render may do.
     pub limits: Limits,
     /// The heavy parts that this build has.
@@ -70,6 +72,7 @@ impl Options {
             defaults: None,
             skip_schema_validation: false,
             trace: false,
+            watcher: None,
             limits: Limits::default(),
             extras: Extras::NONE,
             images: BTreeMap::new(),

@@ -6,7 +6,7 @@
 mod findings;
 mod reasons;
 mod round_trips;
-mod suggest;
+pub(crate) mod suggest;
 mod suspects;
 
 use chartroom_chart::{History, Options, ValuePath, coalesce, execute, resolve, validate};

@@ -252,7 +252,7 @@ fn folded(key: &str) -> String {
 }
 
 /// How far `typed` is from `known`, if it is near enough to be a slip.
-fn spelling_cost(typed: &str, known: &str) -> Option<usize> {
+pub(crate) fn spelling_cost(typed: &str, known: &str) -> Option<usize> {
     if typed == known {
         return Some(0);
     }

@@ -90,7 +90,12 @@ impl Engine<'_> {
     fn run_frame(&mut self, template: &Template) -> Result<(), Fault> {
         let top = self.frames.len() - 1;
         let locals = self.frames[top].locals;
+        let watcher = self.watcher.clone();
         loop {
+            if let Some(watcher) = &watcher {
+                std::hint::cold_path();
+                watcher.0.borrow_mut().before_instruction(self);
+            }
             let index = self.frames[top].resume;
             self.frames[top].resume = index + 1;
             let instruction = &template.code.instructions[index as usize];

@@ -3,6 +3,7 @@
 mod calls;
 mod fields;
 mod inline;
+pub mod inspect;
 mod jinja;
 mod machine;
 mod report;
@@ -13,7 +14,7 @@ use std::rc::Rc;
 use chartroom_value::{Flow, Map};
 pub(crate) use jinja::Jinja;
 use rustc_hash::FxHashMap;
-pub use state::Engine;
+pub use state::{Engine, Watcher};
 
 use self::state::{Entered, Files};
 use crate::operand::Operand;
@@ -37,6 +38,7 @@ impl<'a> Engine<'a> {
             arguments: Vec::new(),
             output: Vec::new(),
             recorder: None,
+            watcher: None,
             jinja: Files::default(),
             refuses_missing_keys: false,
         }
@@ -67,6 +69,11 @@ impl<'a> Engine<'a> {
     /// Traces what follows. `values` must be the map that the top chart's templates see as `.Values`.
     pub fn trace(&mut self, values: &Map) {
         self.recorder = Some(Box::new(Recorder::new(values)));
+    }
+
+    /// Shows `watcher` each instruction that follows.
+    pub fn watch(&mut self, watcher: Option<Watcher>) {
+        self.watcher = watcher;
     }
 
     /// The text of the file `name`, with `dot` as `.`.

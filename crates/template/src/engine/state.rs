@@ -1,6 +1,7 @@
 //! What the engine holds while it runs.
 
 use std::any::Any;
+use std::cell::RefCell;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -28,8 +29,18 @@ pub struct Engine<'a> {
     pub(super) arguments: Vec<Value>,
     pub(super) output: Vec<u8>,
     pub(super) recorder: Option<Box<Recorder>>,
+    pub(super) watcher: Option<Watcher>,
     pub(super) jinja: Files,
     pub(super) refuses_missing_keys: bool,
+}
+
+/// Looks at a render as it goes, for [`crate::inspect`]. A program that makes none links none of that.
+#[derive(Clone)]
+pub struct Watcher(pub(super) Rc<RefCell<dyn Watch>>);
+
+pub(super) trait Watch {
+    /// The running frame is about to resume. The engine must be left as it is found.
+    fn before_instruction(&mut self, engine: &mut Engine<'_>);
 }
 
 /// How a template came to run.

@@ -11,20 +11,7 @@ pub(super) type Result<T> = std::result::Result<T, ParseError>;
 
 /// Compiles `source` as far as its first error.
 pub(super) fn compile(source: &[u8], functions: Option<&'static crate::Library>) -> (Code, Option<ParseError>) {
-    let mut compiler = Compiler {
-        source,
-        functions,
-        scanner: Scanner::new(source),
-        opening: Finder::new("{{"),
-        peeked: None,
-        code: Code::default(),
-        defined: FxHashMap::default(),
-        scope: Scope::new(),
-        pending_arguments: Vec::new(),
-        last_operand: Site::default(),
-        previous: Site::default(),
-        depth: 0,
-    };
+    let mut compiler = Compiler::new(source, functions);
     let error = compiler.file().err();
     compiler.code.instructions.shrink_to_fit();
     (compiler.code, error)
@@ -87,6 +74,23 @@ impl<'a> Scope<'a> {
 }
 
 impl<'a> Compiler<'a> {
+    pub fn new(source: &'a [u8], functions: Option<&'static crate::Library>) -> Self {
+        Self {
+            source,
+            functions,
+            scanner: Scanner::new(source),
+            opening: Finder::new("{{"),
+            peeked: None,
+            code: Code::default(),
+            defined: FxHashMap::default(),
+            scope: Scope::new(),
+            pending_arguments: Vec::new(),
+            last_operand: Site::default(),
+            previous: Site::default(),
+            depth: 0,
+        }
+    }
+
     pub fn text(&self, site: Site) -> &'a [u8] {
         &self.source[site.range()]
     }

@@ -2,18 +2,23 @@
 //!
 //! Flat instructions need no recursion to run, so a thousand nested includes fit in a browser's call stack.
 
+mod actions;
 mod blocks;
 mod code;
 mod compiler;
+mod expression;
 mod number;
 mod pipelines;
 mod scanner;
 
 use std::rc::Rc;
 
+pub(crate) use actions::{Action, actions};
 use chartroom_value::{HelmVersion, Str};
 pub(crate) use code::ParseError;
 pub(crate) use code::{Argument, Body, Call, Code, Instruction, Loop, Op, Site, Slot};
+pub(crate) use expression::Surroundings;
+pub(crate) use scanner::Kind;
 
 /// The language that a template is written in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -6,7 +6,7 @@ use memchr::memmem;
 use super::{ParseError, Site};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(crate) enum Kind {
     /// A keyword, a function's name, `true`, `false` or `nil`.
     Word,
     Dot,
@@ -27,7 +27,7 @@ pub(super) enum Kind {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Token {
+pub(crate) struct Token {
     pub kind: Kind,
     pub site: Site,
     pub after_space: bool,

@@ -48,6 +48,7 @@ const builds = { lean: await bundleWorker("lean"), full: await bundleWorker("ful
 const define = {
   BUILDS: JSON.stringify(builds),
   EXAMPLES: JSON.stringify(await readExamples()),
+  INSPECTOR_STYLES: JSON.stringify(await bundle("web/styles/inspector.css", "inspector")),
   SAVED_WORK_DIALOG: JSON.stringify(await bundle("web/js/saved/dialog.ts", "saved-work")),
 };
 const entryPoints = { bridge: "web/js/bridge.ts" };

@@ -54,8 +54,8 @@ pageTest("a subchart's template completes from its own values", async (app, page
 pageTest("hovering shows a computed value or what a function does", async (app, page) => {
   await app.editor(TEMPLATE).getByText(".Values.replicas").hover();
   await app.shows(
-    page.locator(".cm-tooltip .card"),
-    /^\.Values\.replicas\s+2\s+values file, my-values.yaml:2\s+How many pods to run\.$/,
+    page.locator(".cm-tooltip .inspected"),
+    /^\.Values\.replicas\s+float64\s+2\s+values file, my-values.yaml:2\s+How many pods to run\.$/,
   );
   await app.editor(TEMPLATE).getByText("quote", { exact: true }).hover();
   await app.shows(page.locator(".cm-tooltip .card p"), /quot/i);

@@ -6,6 +6,7 @@ import { Editor } from "./editor/editor.js";
 import { Engine } from "./engine.js";
 import { copyText, fetchFile, fetchNamed, readDrop, readLink, readPicked, saveFile, stopDownloads } from "./files.js";
 import { chooseEdit, findFixes, forgetFixes } from "./fixes/index.js";
+import { bindSearchKey, inspect, searchFiles, toggleEvaluation } from "./inspector/link.js";
 import { bindUndoKeys, moveFocus } from "./keyboard.js";
 import {
   absolute,
@@ -30,6 +31,7 @@ const writeRecord = (key: string, record: unknown): Promise<void> => writeRecord
 reloadForLinks();
 countDoubleClicksOnce();
 bindUndoKeys();
+bindSearchKey();
 
 Object.assign(globalThis, {
   chartroomBridge: {
@@ -51,6 +53,7 @@ Object.assign(globalThis, {
     forgetFixes,
     freshId,
     hasAgent,
+    inspect,
     moveFocus,
     nameOf,
     ownAddress,
@@ -64,7 +67,9 @@ Object.assign(globalThis, {
     saveFile,
     saveVersion,
     saveWork,
+    searchFiles,
     stopDownloads,
+    toggleEvaluation,
     wholeReview,
     writeRecord,
   },

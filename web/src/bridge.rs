@@ -46,6 +46,12 @@ extern "C" {
     #[wasm_bindgen(method)]
     pub fn destroy(this: &Editor);
 
+    pub fn inspect(engine: &Engine, prepare: JsValue, open: JsValue, state: &str);
+    #[wasm_bindgen(js_name = toggleEvaluation)]
+    pub fn toggle_evaluation();
+    #[wasm_bindgen(js_name = searchFiles)]
+    pub fn search_files(text: &str);
+
     pub fn examples() -> JsValue;
     #[wasm_bindgen(js_name = readRecord)]
     pub fn read_record(key: &str) -> Promise;

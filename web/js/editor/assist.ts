@@ -8,6 +8,7 @@ import {
 import type { Extension, Text } from "@codemirror/state";
 import { hoverTooltip, type Tooltip } from "@codemirror/view";
 import type { Engine } from "../engine.js";
+import type { HoverSource } from "../inspector/pointing.js";
 import { KEYWORDS, type Syntax } from "./language.js";
 
 interface FunctionDoc {
@@ -71,8 +72,13 @@ function card(title: string, body: string, bodyTag: "p" | "pre"): HTMLElement {
   return element;
 }
 
-/** `source` is the file as the protocol names it. */
-export function assist(engine: Engine, source: unknown, { actions }: Syntax): Extension {
+/** `source` is the file as the protocol names it. `extend` adds to what hovering shows. */
+export function assist(
+  engine: Engine,
+  source: unknown,
+  { actions }: Syntax,
+  extend = (own: HoverSource): HoverSource => own,
+): Extension {
   let library: FunctionDoc[] | undefined;
   const functions = async (): Promise<FunctionDoc[]> =>
     (library ??= (await engine.ask<FunctionDoc[]>("functions")).Ok) ?? [];
@@ -118,13 +124,14 @@ export function assist(engine: Engine, source: unknown, { actions }: Syntax): Ex
     return found ? card(found.usage, found.summary, "p") : undefined;
   }
 
-  const hover = hoverTooltip(async ({ state }, position): Promise<Tooltip | null> => {
+  const documented: HoverSource = async ({ state }, position): Promise<Tooltip | null> => {
     const rest = (actions ? /^\w*/ : /^[\w./-]*(?=:)/).exec(state.sliceDoc(position, state.doc.lineAt(position).to));
     const end = position + (rest?.[0].length ?? 0);
     const subject = rest && subjectAt(state.doc, end);
     const dom = subject?.word && (await describe(subject));
     return dom ? { pos: end - subject.word.length, end, above: true, create: () => ({ dom }) } : null;
-  });
+  };
+  const hover = hoverTooltip(extend(documented), { hideOnChange: true });
 
   return [autocompletion({ override: [complete], icons: false }), hover];
 }

@@ -167,7 +167,7 @@ export class Editor {
   equip(): void {
     const { view, shown } = this;
     if (!tools || !shown || equipment.get(view.state) !== NO_TOOLS) return;
-    const assisting = shown.source ? [tools.accepting, tools.assist(this.engine, shown.source, shown.syntax)] : [];
+    const assisting = shown.source ? [tools.accepting, tools.assisting(this.engine, shown.source, shown.syntax)] : [];
     view.dispatch({ effects: equipment.reconfigure([tools.finding, assisting]) });
   }
 

@@ -5,9 +5,12 @@ use chartroom_protocol::Source;
 use yew::prelude::*;
 
 use super::code::Syntax;
-use super::controls::{Empty, count};
+use super::controls::{Empty, IconButton, count};
+use super::icon::Icon;
+use super::inspector::use_inspector;
 use super::name_form::FileActions;
 use super::source_editor::SourceEditor;
+use crate::bridge;
 use crate::store::use_store;
 
 fn syntax(path: &str) -> Syntax {
@@ -22,6 +25,7 @@ fn syntax(path: &str) -> Syntax {
 #[component]
 pub fn ChartFile() -> Html {
     let store = use_store();
+    use_inspector(&store);
     let path = &store.work.shown_file;
     let Some(content) = store.work.files.get(path) else {
         return html!(<Empty title="No file is open">{"Choose one in the tree."}</Empty>);
@@ -41,6 +45,9 @@ pub fn ChartFile() -> Html {
         <>
             <div class="bar">
                 <h2 class="path" title={path.clone()}><span>{folder}</span>{name}</h2>
+                if syntax.actions.is_some() && matches!(content, Content::Text(_)) {
+                    <IconButton icon={Icon::EVALUATE} label="Evaluate an expression" onclick={|_| bridge::toggle_evaluation()} />
+                }
                 <FileActions file={source} name={path.clone()} />
             </div>
             {body}

@@ -10,6 +10,7 @@ use super::controls::{Empty, IconButton, arrow_keys, tab_stop, typed, use_kept_i
 use super::icon::Icon;
 use super::name_form::{FileActions, NameForm};
 use super::source_editor::is_at_fault;
+use crate::bridge;
 use crate::state::{Pane, ViewAction, WorkAction};
 use crate::store::use_store;
 
@@ -107,6 +108,7 @@ pub fn FileTree() -> Html {
     });
 
     let (start, stop, filtered) = (creating.setter(), creating.setter(), filter.setter());
+    let wanted = (*filter).clone();
     let create = store.starts(|store, path: String| {
         store.send(WorkAction::CreateFile(path.clone()));
         store.send(ViewAction::Jump(Location { source: Source::Chart(path), line: None }));
@@ -126,6 +128,13 @@ pub fn FileTree() -> Html {
                     />
                 }
             </div>
+            if !filter.trim().is_empty() {
+                <div class="bar">
+                    <button class="link" style="margin: 0 auto" onclick={move |_| bridge::search_files(wanted.trim())}>
+                        {"Search inside files"}
+                    </button>
+                </div>
+            }
             if rows.is_empty() {
                 <Empty title="No file matches" />
             } else {

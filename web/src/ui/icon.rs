@@ -18,6 +18,7 @@ impl Icon {
     pub const DELETE: Self = Self("M2.5 4.5h11M6 4.5v-2h4v2M4 4.5l.6 9h6.8l.6-9");
     pub const DOWN: Self = Self("M4 6l4 4 4-4");
     pub const DOWNLOAD: Self = Self("M8 2.5v8M4.5 7L8 10.5 11.5 7M3 13.5h10");
+    pub const EVALUATE: Self = Self("M3 4l4 4-4 4M8.5 12.5h5");
     pub const EXAMPLES: Self = Self("M2.5 2.5h4v4h-4zM9.5 2.5h4v4h-4zM2.5 9.5h4v4h-4zM9.5 9.5h4v4h-4z");
     pub const FILE: Self = Self("M3.5 1.5h5.5l3.5 3.5v9.5h-9zM9 1.5V5h3.5");
     pub const FIX: Self = Self("M2.5 13.5l7-7M11.5 1.5v3M10 3h3M13 7v2M12 8h2M6.5 2.5v2M5.5 3.5h2");

@@ -109,6 +109,7 @@ pub fn Manifests(ManifestsProps { rendered }: &ManifestsProps) -> Html {
             go.emit(Move::Shifted(hunks::follow(&old, text, line)));
         }
     });
+    super::inspector::use_output_of_open_file(rendered, line, cursor.curious, moved.reform(Move::ToObject));
     let selected = store.view.value.as_ref();
     let story =
         use_answer::<Story>(selected.filter(|_| store.view.tab == Tab::Manifests).cloned().map(Question::Story));

@@ -13,6 +13,7 @@ mod following;
 mod header;
 mod hunks;
 mod icon;
+mod inspector;
 mod intro;
 mod line_origin;
 mod manifests;

@@ -3,8 +3,8 @@
 use chartroom_chart::{Chart, File, SizeLimits, unpack};
 use chartroom_explain::{Inspector, search_files};
 use chartroom_model::{
-    Evaluation, FileLine, FileMarks, Helm, Inspected, Inspection, NamedFile, PartValue, RenderEnv, RenderSpec, Runs,
-    Topic,
+    Evaluation, FileLine, FileMarks, Helm, Inspected, Inspection, InspectionTopic, NamedFile, PartValue, RenderEnv,
+    RenderSpec, Runs,
 };
 use chartroom_session::{Job, helm_version, load_files};
 use chartroom_value::HelmVersion;
@@ -34,7 +34,7 @@ fn env() -> RenderEnv {
     RenderEnv { seed: [7; 32], now: 1_800_000_000, nanoseconds: 0, time_zone: "UTC".into() }
 }
 
-fn question(file: &str, topic: Topic) -> Inspection {
+fn question(file: &str, topic: InspectionTopic) -> Inspection {
     Inspection { file: file.into(), topic, first_run: 0, show_secrets: false }
 }
 
@@ -83,7 +83,7 @@ impl Case {
 
     fn part_as(&self, change: impl FnOnce(&mut Inspection)) -> Option<PartValue> {
         let (file, offset) = self.caret();
-        let mut question = question(file, Topic::Part(offset));
+        let mut question = question(file, InspectionTopic::Part(offset));
         change(&mut question);
         let Inspected::Part(part) = self.inspector().answer(&question) else { panic!("another kind of answer") };
         part
@@ -99,7 +99,7 @@ impl Case {
 
     fn evaluate(&self, expression: &str) -> Evaluation {
         let (file, offset) = self.caret();
-        match self.inspector().answer(&question(file, Topic::Expression(offset, expression.into()))) {
+        match self.inspector().answer(&question(file, InspectionTopic::Expression(offset, expression.into()))) {
             Inspected::Expression(evaluation) => evaluation,
             other => panic!("{other:?}"),
         }
@@ -112,7 +112,9 @@ impl Case {
     }
 
     fn marks(&self, file: &str) -> FileMarks {
-        let Inspected::File(marks) = self.inspector().answer(&question(file, Topic::File)) else { panic!("no marks") };
+        let Inspected::File(marks) = self.inspector().answer(&question(file, InspectionTopic::File)) else {
+            panic!("no marks")
+        };
         marks
     }
 
@@ -324,11 +326,12 @@ fn no_place_in_a_template_is_a_bad_one_to_ask_about() {
     let cut = [9, 22, 70, 101].map(|end| &whole[..end]);
     for template in cut.into_iter().chain([whole, "", "{{ ) . ( }}{{ end }}{{ else }}{{ $a, }}"]) {
         let inspector = Case::of(template).inspector();
-        assert!(matches!(inspector.answer(&question(MAIN, Topic::File)), Inspected::File(_)));
+        assert!(matches!(inspector.answer(&question(MAIN, InspectionTopic::File)), Inspected::File(_)));
         for offset in (0..template.len() as u32 + 2).chain([u32::MAX]) {
             let ask = |topic| inspector.answer(&Inspection { show_secrets: true, ..question(MAIN, topic) });
-            ask(Topic::Part(offset));
-            let Inspected::Expression(answer) = ask(Topic::Expression(offset, "list . $ | len".into())) else {
+            ask(InspectionTopic::Part(offset));
+            let Inspected::Expression(answer) = ask(InspectionTopic::Expression(offset, "list . $ | len".into()))
+            else {
                 panic!()
             };
             assert!(texts(&answer.runs.unwrap()).iter().all(|text| *text == "2"), "{template} at {offset}");
@@ -524,7 +527,9 @@ fn every_template_of_large_charts_can_be_inspected() {
         let outputs = job.render().outputs;
         let inspector = job.inspector();
         for file in files.iter().filter(|file| file.path.starts_with("templates/")) {
-            let Inspected::File(marks) = inspector.answer(&question(&file.path, Topic::File)) else { panic!() };
+            let Inspected::File(marks) = inspector.answer(&question(&file.path, InspectionTopic::File)) else {
+                panic!()
+            };
             // With no failure and no `break`, a test or a missing call explains all that never ran.
             let is_explained = marks.unreached.iter().all(|it| !it.hint.is_empty());
             assert!(is_explained || file.data.lossy().contains("break"), "{name} {}: {marks:?}", file.path);

@@ -11,7 +11,7 @@ pub struct Inspection {
     /// Its path in the chart.
     pub file: String,
     /// What is asked.
-    pub topic: Topic,
+    pub topic: InspectionTopic,
     /// The first run to give the value of, counted from 0.
     #[serde(default)]
     pub first_run: u32,
@@ -23,7 +23,7 @@ pub struct Inspection {
 /// What an [`Inspection`] asks.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub enum Topic {
+pub enum InspectionTopic {
     /// What never ran, and what is misspelt.
     File,
     /// What is at this offset.
@@ -36,11 +36,11 @@ pub enum Topic {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(untagged)]
 pub enum Inspected {
-    /// For [`Topic::File`].
+    /// For [`InspectionTopic::File`].
     File(FileMarks),
-    /// For [`Topic::Part`]. Plain text has no answer.
+    /// For [`InspectionTopic::Part`]. Plain text has no answer.
     Part(Option<PartValue>),
-    /// For [`Topic::Expression`].
+    /// For [`InspectionTopic::Expression`].
     Expression(Evaluation),
 }
 

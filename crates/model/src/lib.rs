@@ -28,8 +28,8 @@ pub use files::{Content, Edit, Files, NamedFile, file_name};
 pub use finding::{Excerpt, Finding, FindingKind, Fix, Privacy, Quote, Severity, TextEdit};
 pub use hunk::{DiffLine, Hunk, LineChange};
 pub use inspection::{
-    Evaluation, FileLine, FileMarks, Inspected, Inspection, Matches, MisspeltKey, NamedTemplate, PartValue, Remark,
-    RunValue, Runs, Topic, UnreachedText,
+    Evaluation, FileLine, FileMarks, Inspected, Inspection, InspectionTopic, Matches, MisspeltKey, NamedTemplate,
+    PartValue, Remark, RunValue, Runs, UnreachedText,
 };
 pub use line::{Condition, Effect, LineExplanation, ValueUse};
 pub use object::ObjectRef;

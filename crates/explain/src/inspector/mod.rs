@@ -8,7 +8,7 @@ mod search;
 mod spelling;
 mod state;
 
-use chartroom_model::{Evaluation, Inspected, Inspection, PartValue, Remark, Runs, Topic};
+use chartroom_model::{Evaluation, Inspected, Inspection, InspectionTopic, PartValue, Remark, Runs};
 use chartroom_template::Position;
 use chartroom_template::inspect::Sampling;
 pub use search::search_files;
@@ -31,13 +31,15 @@ impl Inspector {
     pub fn answer(&self, question: &Inspection) -> Inspected {
         let file = self.open(&question.file);
         match (&question.topic, file) {
-            (Topic::File, Ok(file)) => Inspected::File(self.marks(&file)),
-            (Topic::File, Err(text)) => Inspected::File(marks::of_unfit_file(text)),
-            (Topic::Part(offset), file) => Inspected::Part(file.ok().and_then(|it| self.part(&it, *offset, question))),
-            (Topic::Expression(offset, text), Ok(file)) => {
+            (InspectionTopic::File, Ok(file)) => Inspected::File(self.marks(&file)),
+            (InspectionTopic::File, Err(text)) => Inspected::File(marks::of_unfit_file(text)),
+            (InspectionTopic::Part(offset), file) => {
+                Inspected::Part(file.ok().and_then(|it| self.part(&it, *offset, question)))
+            }
+            (InspectionTopic::Expression(offset, text), Ok(file)) => {
                 Inspected::Expression(self.evaluation(&file, *offset, text, question))
             }
-            (Topic::Expression(..), Err(text)) => {
+            (InspectionTopic::Expression(..), Err(text)) => {
                 let runs = Runs { remark: Some(Remark { text: text.into(), at: None }), ..Runs::default() };
                 Inspected::Expression(Evaluation { runs: Some(runs), ..Evaluation::default() })
             }

@@ -6,6 +6,7 @@ mod commands;
 mod explanations;
 mod fixing;
 mod generated;
+mod how;
 mod inspector;
 mod limits;
 mod manual;

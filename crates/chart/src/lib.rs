@@ -18,7 +18,7 @@ pub use index::{IndexEntry, choose_version, index_charts, index_entries};
 pub use load::{Chart, Dependency, Maintainer, Metadata, Part};
 pub use render::{
     Document, Execution, Hook, HookEvent, ImageReference, Manifest, Options, Output, Release, Render, Resolved,
-    Selection, execute, execute_without, render, resolve, split_documents, write_document,
+    Selection, execute, execute_only, execute_without, render, resolve, split_documents, write_document,
 };
 pub use schema::{Validator, validate};
 pub use values::{

@@ -56,7 +56,7 @@ impl<'a> FieldFinder<'a> {
         let outline = self.outline.take().filter(|(known, _)| *known == key);
         let (_, roots) =
             self.outline.insert(outline.unwrap_or_else(|| (key, yaml::outline(document.text()).unwrap_or_default())));
-        let range = roots.first().map_or(0..0, |root| find(root, path));
+        let range = roots.first().map_or(0..0, |root| field_range(root, path));
         let line_of = |offset| memchr::memchr_iter(b'\n', &document.text()[..offset]).count();
         let first = line_of(range.start);
         let count = (line_of(range.end.saturating_sub(1).max(range.start)) - first + 1).min(MAX_SEARCHED_LINES);
@@ -71,7 +71,7 @@ impl<'a> FieldFinder<'a> {
 }
 
 /// The bytes of the field from its key on, or an empty range at the nearest thing that holds its place.
-fn find(root: &Node, path: &[Step]) -> Range<usize> {
+pub fn field_range(root: &Node, path: &[Step]) -> Range<usize> {
     let mut node = root;
     let mut start = root.range.start;
     for (depth, step) in path.iter().enumerate() {

@@ -29,7 +29,7 @@ use chartroom_secrets::Mask;
 use chartroom_value::Origin;
 pub use crds::{Crds, CustomKinds};
 pub use errors::unreadable;
-pub use fields::FieldFinder;
+pub use fields::{FieldFinder, field_range};
 pub use inspector::{Inspector, search_files};
 pub use lines::{AffectedDocument, deciding, values_among};
 pub use paths::{entry_at, keys, leaves, path_of, remove_at};

@@ -26,7 +26,7 @@ impl<'a> Explainer<'a> {
     }
 
     /// What would stop an install on a cluster of the render's Kubernetes version.
-    pub(crate) fn refusals(&self, renderer: &Renderer) -> Vec<Finding> {
+    pub fn refusals(&self, renderer: &Renderer) -> Vec<Finding> {
         let render = renderer.for_cluster(self.render).map(|renderer| renderer.traced());
         match render.as_ref().filter(|render| render.manifest.is_ok()) {
             Some(render) => {

@@ -6,6 +6,7 @@
 mod effect;
 mod files;
 mod fixes;
+pub mod how;
 mod keys;
 mod markers;
 mod objects;

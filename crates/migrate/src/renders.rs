@@ -159,7 +159,7 @@ impl<'a> Renders<'a> {
 }
 
 /// The empty value that a render failed on.
-fn missing_value(traced: &Traced) -> Option<ValuePath> {
+pub fn missing_value(traced: &Traced) -> Option<ValuePath> {
     let trace = traced.trace()?;
     let (operands, guard) = trace.failure()?;
     let mut sources = trace.sources([operands], Reach::Data);

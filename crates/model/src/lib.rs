@@ -6,6 +6,7 @@ mod discussion;
 mod dry_run;
 mod files;
 mod finding;
+mod how;
 mod hunk;
 mod inspection;
 mod line;
@@ -26,6 +27,7 @@ pub use discussion::{Anchor, Comment, Discussion, Tick};
 pub use dry_run::DryRunAnswer;
 pub use files::{Content, Edit, Files, NamedFile, file_name};
 pub use finding::{Excerpt, Finding, FindingKind, Fix, Privacy, Quote, Severity, TextEdit};
+pub use how::{FieldAnswer, FieldOnLine, FieldQuestion, FoundValues, ObjectName, OtherChange};
 pub use hunk::{DiffLine, Hunk, LineChange};
 pub use inspection::{
     Evaluation, FileLine, FileMarks, Inspected, Inspection, InspectionTopic, Matches, MisspeltKey, NamedTemplate,

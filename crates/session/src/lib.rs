@@ -10,6 +10,7 @@
 //! | Offer fixes, or make them | [`Job::findings_with_fixes`], [`Reviewer::review_with_fixes`], [`fix`], [`Reviewer::fix`] |
 //! | Show each fix before it is made | [`offers`], [`Reviewer::offers`] |
 //! | Look inside its templates | [`Job::inspector`] |
+//! | Find the values that set a field | [`how()`] |
 //! | Pass a review on | [`portable`], [`send`], [`receive`], [`restore`] |
 //! | Say what went wrong | [`Failure::explain`] |
 //!
@@ -20,6 +21,7 @@ mod contents;
 mod failure;
 mod fingerprints;
 mod fixes;
+mod how;
 mod inspection;
 mod installed;
 mod job;
@@ -30,10 +32,12 @@ mod reviewer;
 mod share;
 mod trial;
 
+pub use chartroom_migrate::how::split_assignment;
 pub use chartroom_migrate::{MigratedValue, Migration, Outcome, Progress};
 pub use charts::{editable, helm_version, load_chart, load_files, load_spec_files};
 pub use failure::Failure;
 pub use fixes::{Fixed, Offer, fix, offers};
+pub use how::{field_on_line, how};
 pub use job::{Job, user_values};
 pub use migrate::{UpgradeMigration, migrate};
 pub use plan::{Against, ReviewOptions, asked_merge, merge_flags};

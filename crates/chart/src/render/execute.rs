@@ -53,6 +53,28 @@ pub fn execute_without(
     options: &Options,
     host: &mut dyn Host,
 ) -> Execution {
+    execute_some(skipped, &|_| true, chart, values, options, host)
+}
+
+/// [`execute`] for the templates that `runs` picks by name. They can still include the others.
+pub fn execute_only(
+    runs: &dyn Fn(&str) -> bool,
+    chart: &Resolved,
+    values: &Map,
+    options: &Options,
+    host: &mut dyn Host,
+) -> Execution {
+    execute_some(&[], runs, chart, values, options, host)
+}
+
+fn execute_some(
+    skipped: &[String],
+    runs: &dyn Fn(&str) -> bool,
+    chart: &Resolved,
+    values: &Map,
+    options: &Options,
+    host: &mut dyn Host,
+) -> Execution {
     let helm = chart.helm;
     let mut gatherer = Gatherer {
         release: builtins::release(&options.release),
@@ -74,7 +96,7 @@ pub fn execute_without(
     let mut outputs = Vec::new();
     let mut run = || {
         jobs.iter().try_for_each(|(name, job)| engine.add(name, job.template.get()))?;
-        for (name, job) in jobs.iter().filter(|(name, _)| !is_partial(name)) {
+        for (name, job) in jobs.iter().filter(|(name, _)| !is_partial(name) && runs(name)) {
             let base_path = format!("{}/templates", job.chart.full_path);
             let template = Map::from_iter([("Name", Value::from(&**name)), ("BasePath", base_path.into())]);
             job.dot.insert("Template", template.with_type(MapType::Values(helm)));

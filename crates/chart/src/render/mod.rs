@@ -15,7 +15,7 @@ mod switches;
 
 use chartroom_template::{Host, Trace};
 use chartroom_value::Map;
-pub use execute::{Execution, Output, execute, execute_without};
+pub use execute::{Execution, Output, execute, execute_only, execute_without};
 pub use hook::{Hook, HookEvent};
 pub use images::ImageReference;
 pub use manifest::{Document, Manifest, Selection, write_document};

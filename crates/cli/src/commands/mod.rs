@@ -7,6 +7,7 @@ mod dependency;
 mod diff;
 mod get;
 mod history;
+mod how;
 mod install;
 mod list;
 mod migrate;
@@ -37,6 +38,8 @@ pub enum Command {
     Values(Deferred<values::Values>),
     /// Report errors at their cause, and values that do nothing or are misread
     Check(Deferred<check::Check>),
+    /// Print the fewest values that give a field of an object a value, as a render proves
+    How(Deferred<how::How>),
     /// Review an upgrade offline: what changes, what that does to the cluster, and why
     Diff(Deferred<diff::Diff>),
     /// Rewrite values files for a new version of their chart, as renders of both prove
@@ -97,6 +100,7 @@ impl Command {
             Self::List(Deferred(command)) => command.run(global)?,
             Self::Completion(Deferred(command)) => command.run(Arguments::command())?,
             Self::Plan(Deferred(command)) => return command.run(global),
+            Self::How(Deferred(command)) => return command.run(global),
             Self::Check(Deferred(command)) => return command.run(global),
             Self::Migrate(Deferred(command)) => return command.run(global),
             Self::Review(Deferred(command)) => return command.run(global),

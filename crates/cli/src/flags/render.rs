@@ -81,6 +81,12 @@ impl RenderFlags {
         Ok((name, flags))
     }
 
+    /// Takes out the last arguments, which follow the chart. Gives none if there are too few.
+    pub fn take_last<const N: usize>(&mut self) -> Option<[String; N]> {
+        let start = self.arguments.len().checked_sub(N).filter(|start| *start > 0)?;
+        self.arguments.split_off(start).try_into().ok()
+    }
+
     /// `findings` at the files that the arguments name.
     pub fn annotations<'a>(&self, findings: &'a [Finding]) -> Vec<Annotation<'a>> {
         let folder = self.chart_argument().filter(|chart| Path::new(chart).is_dir());

@@ -11,7 +11,7 @@ use std::rc::Rc;
 use chartroom_value::{Entry, Flow, Map, MapType, Origin, Value};
 use rustc_hash::FxHashMap;
 
-use super::{Place, Skipped, Trace};
+use super::{Choice, Place, Skipped, Trace};
 use crate::Template;
 use crate::functions::Role;
 use crate::operand::{Operand, field};
@@ -57,6 +57,19 @@ impl Trace {
             }
         }
         gates
+    }
+
+    /// What decided each choice that passed over text with one of `labels`.
+    pub fn causes_of_skipping(&self, labels: &[String]) -> Vec<Flow> {
+        let has_label = |text: &[u8]| labels.iter().any(|label| memchr::memmem::find(text, label.as_bytes()).is_some());
+        let skips_label = |choice: &&Choice| match &choice.skipped {
+            Skipped::Code { template, instructions, .. } => {
+                let skipped = &template.code.instructions[instructions.start as usize..instructions.end as usize];
+                skipped.iter().any(|it| matches!(it.op, Op::Text) && has_label(template.text(it.site)))
+            }
+            Skipped::Value(_) => false,
+        };
+        self.graph.choices.iter().filter(skips_label).map(|choice| choice.cause).collect()
     }
 }
 

@@ -81,12 +81,13 @@ impl<'a> Explainer<'a> {
     /// Each of `guards`, and the tests that enclose it.
     pub(crate) fn conditions(&self, trace: &Trace, guards: &[Flow]) -> Vec<Condition> {
         let (mut seen, mut conditions) = (FxHashSet::default(), Vec::<Condition>::new());
+        let mut lines = trace.lines();
         for &innermost in guards {
             let mut guard = Some(innermost);
             while let Some(flow) = guard.filter(|&flow| seen.insert(flow))
                 && let (Kind::Condition(place), [tested, outer @ ..]) = (trace.kind(flow), trace.inputs(flow))
             {
-                let (at, sources) = (self.at_place(trace, *place), deciding(trace, *tested));
+                let (at, sources) = (self.at_place(trace, *place), deciding_among(trace, &lines.narrow(*tested)));
                 let api = |&flow: &Flow| match trace.kind(flow) {
                     Kind::Api { name, .. } => Some(name.to_string()),
                     _ => None,
@@ -155,10 +156,14 @@ impl<'a> Explainer<'a> {
 
 /// What decided a test. A helper that prints `true` or nothing decides by its own conditions.
 pub fn deciding(trace: &Trace, tested: Flow) -> Vec<Flow> {
-    let mut sources = trace.sources([tested], Reach::Data);
+    deciding_among(trace, &[tested])
+}
+
+fn deciding_among(trace: &Trace, tested: &[Flow]) -> Vec<Flow> {
+    let mut sources = trace.sources(tested.iter().copied(), Reach::Data);
     let is_cause = |&flow: &Flow| matches!(trace.kind(flow), Kind::Value { .. } | Kind::Api { .. });
     if !sources.iter().any(is_cause) {
-        sources = trace.sources([tested], Reach::Control);
+        sources = trace.sources(tested.iter().copied(), Reach::Control);
     }
     sources
 }

@@ -76,6 +76,7 @@ impl Engine<'_> {
             self.context.budget.spend_steps(self.inline_units.len() as u64 * 16)?;
             self.inline_units.push(defined);
         }
+        let source = self.recorder.as_mut().map_or(source, |recorder| recorder.inline(&unit.template, source));
         self.enter(unit, dot, Entered::Inline { source, defines })?;
         Ok(Progress::Switched)
     }

@@ -37,23 +37,29 @@ fn register_yaml(library: &mut Library) {
             yaml::to_yaml_pretty(&value).map(without_final_newline).map_err(Failure::new)
         })
         .role(Role::Yaml);
-    library.add(
-        "fromYaml TEXT",
-        "The map that this YAML holds, or one with the key `Error`.",
-        |context: &mut Context<'_>, text: Str| paid(context, or_error_map(yaml::parse_map(&text, Origin::NONE))?),
-    );
-    library.add(
-        "fromYamlArray TEXT",
-        "The list that this YAML holds, or a list of one error message.",
-        |context: &mut Context<'_>, text: Str| paid(context, or_error_list(yaml::parse_list(&text))?),
-    );
+    library
+        .add(
+            "fromYaml TEXT",
+            "The map that this YAML holds, or one with the key `Error`.",
+            |context: &mut Context<'_>, text: Str| paid(context, or_error_map(yaml::parse_map(&text, Origin::NONE))?),
+        )
+        .role(Role::Parse);
+    library
+        .add(
+            "fromYamlArray TEXT",
+            "The list that this YAML holds, or a list of one error message.",
+            |context: &mut Context<'_>, text: Str| paid(context, or_error_list(yaml::parse_list(&text))?),
+        )
+        .role(Role::Parse);
 }
 
 fn register_json(library: &mut Library) {
     let or_empty = |style| move |value: Value| json::to_json(&value, style).unwrap_or_default();
     let must = |style| move |value: Value| json::to_json(&value, style).map_err(Failure::new);
-    library.add("toJson VALUE", "The value as JSON, or nothing if JSON cannot hold it.", or_empty(Style::Compact));
-    library.add("mustToJson VALUE", "The value as JSON.", must(Style::Compact));
+    library
+        .add("toJson VALUE", "The value as JSON, or nothing if JSON cannot hold it.", or_empty(Style::Compact))
+        .role(Role::Json);
+    library.add("mustToJson VALUE", "The value as JSON.", must(Style::Compact)).role(Role::Json);
     library.add(
         "toPrettyJson VALUE",
         "The value as indented JSON, or nothing if JSON cannot hold it.",
@@ -62,19 +68,26 @@ fn register_json(library: &mut Library) {
     library.add("mustToPrettyJson VALUE", "The value as indented JSON.", must(Style::Pretty));
     library
         .add("toRawJson VALUE", "The value as JSON, with `<`, `>` and `&` not escaped.", must(Style::Raw))
-        .alias("mustToRawJson");
-    library.add("fromJson TEXT", "The map that this JSON holds, or one with the key `Error`.", from_json);
-    library.add("mustFromJson TEXT", "The value that this JSON holds.", |context: &mut Context<'_>, text: Str| {
-        match json::parse(&text) {
-            Ok(value) => paid(context, value),
-            Err(error) => Err(Failure::new(error_text(error)?)),
-        }
-    });
-    library.add(
-        "fromJsonArray TEXT",
-        "The list that this JSON holds, or a list of one error message.",
-        |context: &mut Context<'_>, text: Str| paid(context, or_error_list(json::parse_list(&text))?),
-    );
+        .alias("mustToRawJson")
+        .role(Role::Json);
+    library
+        .add("fromJson TEXT", "The map that this JSON holds, or one with the key `Error`.", from_json)
+        .role(Role::Parse);
+    library
+        .add("mustFromJson TEXT", "The value that this JSON holds.", |context: &mut Context<'_>, text: Str| {
+            match json::parse(&text) {
+                Ok(value) => paid(context, value),
+                Err(error) => Err(Failure::new(error_text(error)?)),
+            }
+        })
+        .role(Role::Parse);
+    library
+        .add(
+            "fromJsonArray TEXT",
+            "The list that this JSON holds, or a list of one error message.",
+            |context: &mut Context<'_>, text: Str| paid(context, or_error_list(json::parse_list(&text))?),
+        )
+        .role(Role::Parse);
 }
 
 fn without_final_newline(mut text: Vec<u8>) -> Vec<u8> {

@@ -7,6 +7,10 @@ pub(crate) enum Role {
     Compute,
     /// The same, and each line of the result is about one value of the argument.
     Yaml,
+    /// Like `Compute`, and the result is the argument as JSON.
+    Json,
+    /// Like `Compute`, and the result is what the argument says as YAML or JSON.
+    Parse,
     /// A copy that keeps the history of each entry.
     Copy,
     /// Looks no further than the top of its arguments, and returns a small value or part of an argument.
@@ -37,7 +41,7 @@ pub(crate) enum Role {
 impl Role {
     /// Whether the arguments must be weighed first.
     pub fn reads_deeply(self) -> bool {
-        matches!(self, Self::Compute | Self::Yaml | Self::Copy)
+        matches!(self, Self::Compute | Self::Yaml | Self::Json | Self::Parse | Self::Copy)
     }
 
     /// Whether the result is new memory.

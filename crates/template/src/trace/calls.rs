@@ -2,7 +2,7 @@
 
 use chartroom_value::{Flow, Value};
 
-use super::{Kind, Moment, Recorder, Skipped};
+use super::{Kind, Moment, Recorder, Skipped, Step};
 use crate::Function;
 use crate::functions::{Role, key_of};
 use crate::operand::Operand;
@@ -21,10 +21,19 @@ impl Recorder {
                 self.node(Kind::Api { name: key_of(&api.value), served: result.is_truthy() }, [api.flow])
             }
             (Role::Compute | Role::Lookup, ..) => self.computed(moment, function, operands, result),
-            (Role::Yaml, [operand], Value::Str(text)) if self.has_room(text.len()) => {
+            (Role::Yaml | Role::Json, [operand], Value::Str(text)) if self.has_room(text.len()) => {
                 let whole = self.whole(operands);
                 self.graph.documents.push((operand.clone(), text.clone()));
-                self.node(Kind::Yaml(self.graph.documents.len() as u32 - 1), [whole])
+                let kind = if function.role == Role::Yaml { Kind::Yaml } else { Kind::Json };
+                self.node(kind(self.graph.documents.len() as u32 - 1), [whole])
+            }
+            (Role::Parse, [Operand { value: Value::Str(text), flow, .. }], _)
+                if *flow != Flow::NONE && self.has_room(text.len()) =>
+            {
+                self.graph.parsed.push(text.clone());
+                let root = self.node(Kind::Parsed(self.graph.parsed.len() as u32 - 1), [*flow]);
+                self.label_parts(result, root);
+                root
             }
             (Role::Entries, ..) => {
                 let maps = operands.iter().filter_map(|operand| operand.value.as_map());
@@ -95,6 +104,27 @@ impl Recorder {
             stamp(result, flow);
         }
         flow
+    }
+
+    /// Gives each key under the parsed `value` a node, since entries may travel on alone.
+    fn label_parts(&mut self, value: &Value, node: Flow) {
+        match value {
+            Value::Map(map) => {
+                for (key, entry) in map.entries_mut().iter_mut() {
+                    entry.flow = self.node(Kind::Part(Step::Key(key.clone())), [node]);
+                    self.label_parts(&entry.value, entry.flow);
+                }
+            }
+            Value::List(list) => {
+                for (index, item) in list.items().iter().enumerate() {
+                    if matches!(item, Value::Map(_) | Value::List(_)) {
+                        let item_node = self.node(Kind::Part(Step::Index(index)), [node]);
+                        self.label_parts(item, item_node);
+                    }
+                }
+            }
+            _ => {}
+        }
     }
 
     /// The flow of what is at `keys` in `holder`, and whether anything is.

@@ -217,7 +217,7 @@ impl<'a> Walker<'a> {
                 self.include(name.value.as_str().map_or(&[], |name| name), dot.clone(), calls);
                 Operand::default()
             }
-            (Role::Compute | Role::Yaml | Role::Entries, _) => {
+            (Role::Compute | Role::Yaml | Role::Json | Role::Parse | Role::Entries, _) => {
                 arguments.iter().for_each(|argument| self.read_within(&argument.value, 0));
                 Operand::default()
             }

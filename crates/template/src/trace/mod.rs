@@ -68,6 +68,14 @@ pub enum Kind {
     Passage(u32),
     /// A value written out as YAML.
     Yaml(u32),
+    /// A value written out as JSON.
+    Json(u32),
+    /// A map or a list that was read from YAML or JSON. Its input is that text.
+    Parsed(u32),
+    /// Something within that. Its input is the map or the list that holds it.
+    Part(Step),
+    /// A text that `tpl` runs.
+    Inline(u32),
     /// The answer to `.Capabilities.APIVersions.Has`.
     Api {
         /// What was asked for.
@@ -101,7 +109,10 @@ struct Piece {
     place: Option<Place>,
     /// Whether it is the template's own text, so that its lines follow those of the file.
     literal: bool,
+    /// What was printed.
     flow: Flow,
+    /// Inside text given to `tpl`: the node of that text, and the instruction of it that wrote this.
+    inline: (Flow, u32),
     /// The innermost condition that it was written under.
     guard: Flow,
 }
@@ -133,8 +144,14 @@ struct Graph {
     nodes: Vec<Node>,
     links: Vec<Flow>,
     passages: Vec<Passage>,
-    /// The values that were written as YAML, with their text.
+    /// The values that were written as YAML or JSON, with their text.
     documents: Vec<(Operand, Str)>,
+    /// The texts that were read as YAML or JSON.
+    parsed: Vec<Str>,
+    /// For each node, whether any of its text may come from one of those.
+    from_parsed: Vec<bool>,
+    /// The texts that `tpl` ran.
+    inlines: Vec<Rc<Template>>,
     /// The node of each map in the values, by its identity. Holding the map keeps the identity its own.
     maps: FxHashMap<usize, (Flow, chartroom_value::Map)>,
     /// The nodes of keys that were asked for and not found.

@@ -50,6 +50,10 @@ impl Graph {
         &self.links[inputs.start as usize..inputs.end as usize]
     }
 
+    pub(super) fn has_parsed_input(&self, flow: Flow) -> bool {
+        self.from_parsed.get(flow.0 as usize) == Some(&true)
+    }
+
     fn follows(&self, flow: Flow, reach: Reach) -> bool {
         reach == Reach::Control || !matches!(self.kind(flow), Kind::Condition(_))
     }

@@ -111,6 +111,14 @@ impl Recorder {
             self.graph.links.truncate(inputs.start as usize);
             return Flow::NONE;
         }
+        let graph = &mut self.graph;
+        if !graph.parsed.is_empty() && !matches!(kind, Kind::Condition(_)) {
+            let links = &graph.links[inputs.start as usize..inputs.end as usize];
+            if matches!(kind, Kind::Parsed(_)) || links.iter().any(|input| graph.has_parsed_input(*input)) {
+                graph.from_parsed.resize(graph.nodes.len(), false);
+                graph.from_parsed.push(true);
+            }
+        }
         self.graph.nodes.push(Node { kind, inputs });
         Flow(self.graph.nodes.len() as u32 - 1)
     }
@@ -200,13 +208,23 @@ impl Recorder {
         }
     }
 
+    /// The flow of `template` as `tpl` runs it, whose text has the flow `source`.
+    pub fn inline(&mut self, template: &Rc<Template>, source: Flow) -> Flow {
+        if source == Flow::NONE || !self.has_room(template.source().len()) {
+            return Flow::NONE;
+        }
+        self.graph.inlines.push(template.clone());
+        self.node(Kind::Inline(self.graph.inlines.len() as u32 - 1), [source])
+    }
+
     /// Output from `start` on is the template's own text, or the value with the flow `printed`.
     pub fn wrote(&mut self, moment: Moment, start: usize, printed: Option<Flow>) {
         let piece = Piece {
             start: start as u32,
             place: moment.inline.is_none().then_some(moment.place),
             literal: printed.is_none(),
-            flow: self.mix(printed.into_iter().chain(moment.inline)),
+            flow: printed.unwrap_or_default(),
+            inline: (moment.inline.unwrap_or_default(), moment.instruction),
             guard: self.guard(moment),
         };
         if self.has_room(2 * size_of::<Piece>()) {
@@ -230,7 +248,7 @@ impl Recorder {
         if !self.has_room(size_of::<Passage>() + text.len()) {
             return Flow::NONE;
         }
-        let inputs = pieces.iter().flat_map(|piece| [piece.flow, piece.guard]).chain([name]);
+        let inputs = pieces.iter().flat_map(|piece| [piece.flow, piece.inline.0, piece.guard]).chain([name]);
         let flow = self.node(Kind::Passage(self.graph.passages.len() as u32), inputs);
         self.graph.passages.push(Passage { text: text.into(), pieces });
         flow

@@ -3,12 +3,14 @@
 //! Text from `include` and `toYaml` usually passes through `nindent` or `trim` before it is written, and functions
 //! do not say which bytes they kept. So a line is followed into such text by finding the same line there.
 
+mod parsed;
+
 use std::ops::Range;
 use std::rc::Rc;
 
 use bstr::ByteSlice;
 use chartroom_value::yaml::{self, Node, NodeKind};
-use chartroom_value::{Flow, Value};
+use chartroom_value::{Entry, Flow, Str, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Graph, Kind, Passage, Piece, Place, Trace};
@@ -17,6 +19,9 @@ use super::{Graph, Kind, Passage, Piece, Place, Trace};
 const MAX_DEPTH: usize = 48;
 /// A value made from more parts than this is not searched for text.
 const MAX_PARTS: usize = 512;
+
+/// With one of these in a text that `tpl` runs, an action may print a constant that another line holds.
+const BINDING_WORDS: [&str; 5] = ["=", "with ", "range ", "set ", "merge"];
 
 /// The history of one line.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -49,18 +54,22 @@ impl Line {
     }
 }
 
-/// The lines of a passage or a YAML document.
+/// The lines of a text that was written, parsed or run.
 #[derive(Default)]
 struct Text<'a> {
     lines: Vec<Line>,
-    /// The indexes of the lines with each trimmed content.
+    /// The indexes of the lines with each trimmed content, which in a parsed text is also [`bare`].
     by_content: FxHashMap<&'a [u8], Vec<usize>>,
+    /// For a text that `tpl` ran: the offsets of its line breaks, and whether it has one of [`BINDING_WORDS`].
+    breaks: Vec<usize>,
+    has_bindings: bool,
 }
 
-/// A flow split into the texts within it and everything else.
+/// A flow split into the texts within it, the parts of parsed texts, and everything else.
 #[derive(Default)]
 struct Parts {
     texts: Vec<Flow>,
+    parsed: Vec<Flow>,
     others: Vec<Flow>,
 }
 
@@ -69,6 +78,10 @@ pub struct Lines<'a> {
     graph: &'a Graph,
     texts: FxHashMap<Flow, Rc<Text<'a>>>,
     parts: FxHashMap<Flow, Rc<Parts>>,
+    parses: FxHashMap<Flow, Rc<parsed::Sources>>,
+    /// The joined history of some lines of a parsed text.
+    spans: FxHashMap<(Flow, Range<usize>), Line>,
+    narrowed: FxHashMap<Flow, Vec<Flow>>,
 }
 
 /// For each text, the line after the last match, since equal lines come in the same order as in their source.
@@ -77,7 +90,14 @@ type Cursors = FxHashMap<Flow, usize>;
 impl Trace {
     /// For asking where lines came from.
     pub fn lines(&self) -> Lines<'_> {
-        Lines { graph: &self.graph, texts: FxHashMap::default(), parts: FxHashMap::default() }
+        Lines {
+            graph: &self.graph,
+            texts: FxHashMap::default(),
+            parts: FxHashMap::default(),
+            parses: FxHashMap::default(),
+            spans: FxHashMap::default(),
+            narrowed: FxHashMap::default(),
+        }
     }
 }
 
@@ -115,6 +135,7 @@ impl<'a> Lines<'a> {
     fn segment(&mut self, piece: &Piece, segment: &[u8], offset: usize, cursors: &mut Cursors, depth: usize) -> Line {
         let content = segment.trim_ascii();
         let mut line = self.follow(piece.flow, content, cursors, depth);
+        line.absorb(self.inline_source(piece, offset, depth));
         let skip = if piece.literal { offset + segment.len() - segment.trim_ascii_start().len() } else { 0 };
         if !content.is_empty() {
             let place = piece.place.map(|place| Place { offset: place.offset + skip as u32, ..place });
@@ -122,6 +143,32 @@ impl<'a> Lines<'a> {
             line.deepest.extend(place);
         }
         line.guards.push(piece.guard);
+        line
+    }
+
+    /// The history of the lines of a text given to `tpl` that wrote what is `offset` bytes into `piece`.
+    fn inline_source(&mut self, piece: &Piece, offset: usize, depth: usize) -> Line {
+        let (flow, instruction) = piece.inline;
+        let all = Line { flows: vec![flow], ..Line::default() };
+        let (&Kind::Inline(index), true) = (self.graph.kind(flow), depth < MAX_DEPTH) else { return all };
+        let template = &self.graph.inlines[index as usize];
+        let Range { start, end } = template.code.instructions[instruction as usize].site.range();
+        let text = self.text(flow, depth + 1);
+        if piece.literal {
+            return text.lines.get(line_of(&text.breaks, start + offset)).cloned().unwrap_or(all);
+        }
+        if text.has_bindings {
+            return all;
+        }
+        let source = template.source();
+        let first = line_of(&text.breaks, source[..source.len().min(start + 2)].rfind("{{").unwrap_or(0));
+        let after = end.saturating_sub(2);
+        let last = line_of(&text.breaks, source[after..].find("}}").map_or(source.len(), |at| after + at));
+        let Some(lines) = text.lines.get(first..=last) else { return all };
+        let mut line = Line::default();
+        lines
+            .iter()
+            .for_each(|it| line.absorb(Line { flows: it.flows.clone(), guards: it.guards.clone(), ..Line::default() }));
         line
     }
 
@@ -138,11 +185,20 @@ impl<'a> Lines<'a> {
                 let index = matches[matches.partition_point(|index| index < cursor) % matches.len()];
                 *cursor = index + 1;
                 let mut line = text.lines[index].clone();
+                line.flows.extend(parts.parsed.iter().flat_map(|&part| self.narrowed(part, depth + 1)));
                 line.flows.extend(&parts.others);
                 return line;
             }
         }
-        Line { flows: vec![flow], ..Line::default() }
+        let mut line = Line::default();
+        if parts.parsed.is_empty() {
+            line.flows = self.narrowed(flow, depth);
+            return line;
+        }
+        parts.parsed.iter().for_each(|&part| line.absorb(self.part(part, content, depth + 1)));
+        line.flows.extend(parts.texts.iter().flat_map(|&text| self.narrowed(text, depth + 1)));
+        line.flows.extend(&parts.others);
+        line
     }
 
     fn parts(&mut self, flow: Flow) -> Rc<Parts> {
@@ -155,7 +211,8 @@ impl<'a> Lines<'a> {
                 }
                 match graph.kind(flow) {
                     _ if !seen.insert(flow) => {}
-                    Kind::Mix => pending.extend(graph.inputs(flow).iter().rev()),
+                    Kind::Parsed(_) | Kind::Part(_) => parts.parsed.push(flow),
+                    Kind::Mix | Kind::Json(_) => pending.extend(graph.inputs(flow).iter().rev()),
                     Kind::Passage(_) | Kind::Yaml(_) => parts.texts.push(flow),
                     _ => parts.others.push(flow),
                 }
@@ -184,16 +241,48 @@ impl<'a> Lines<'a> {
                 };
                 (text, text.split_str("\n").zip(flows).map(line).collect())
             }
+            Kind::Parsed(index) => self.input_lines(flow, &graph.parsed[index as usize], depth),
+            Kind::Inline(index) => self.input_lines(flow, graph.inlines[index as usize].source(), depth),
             _ => return Rc::default(),
         };
-        let mut text = Text { lines, by_content: FxHashMap::default() };
-        for (index, line) in content.split_str("\n").enumerate().take(text.lines.len()) {
-            if !line.trim_ascii().is_empty() {
-                text.by_content.entry(line.trim_ascii()).or_default().push(index);
+        let mut text = Text { lines, ..Text::default() };
+        if let Kind::Inline(_) = graph.kind(flow) {
+            let mut actions = content.split_str("{{").skip(1).map(|it| it.rsplit_once_str("}}").map_or(it, |it| it.0));
+            text.has_bindings = actions.any(|action| BINDING_WORDS.iter().any(|word| action.contains_str(word)));
+            text.breaks = memchr::memchr_iter(b'\n', content).collect();
+        } else {
+            let key = if let Kind::Parsed(_) = graph.kind(flow) { bare } else { <[u8]>::trim_ascii };
+            for (index, line) in content.split_str("\n").map(key).enumerate().take(text.lines.len()) {
+                if !line.is_empty() {
+                    text.by_content.entry(line).or_default().push(index);
+                }
             }
         }
         self.texts.entry(flow).or_insert(Rc::new(text)).clone()
     }
+
+    /// The history of each line of `text`, which is the input of `flow`.
+    fn input_lines(&mut self, flow: Flow, text: &'a Str, depth: usize) -> (&'a Str, Vec<Line>) {
+        let source = self.graph.inputs(flow).first().copied().unwrap_or_default();
+        let mut cursors = Cursors::default();
+        let line = |line: &[u8]| match line.trim_ascii() {
+            [] => Line::default(),
+            content => self.follow(source, content, &mut cursors, depth),
+        };
+        (text, text.split_str("\n").map(line).collect())
+    }
+}
+
+/// A line without what `toYaml` may spell otherwise than the text that it was read from: an item's dash and quotes.
+fn bare(line: &[u8]) -> &[u8] {
+    match line.trim_ascii() {
+        [b'-', b' ', rest @ ..] => rest.trim_ascii().trim_with(|letter| matches!(letter, '"' | '\'')),
+        content => content,
+    }
+}
+
+fn line_of(breaks: &[usize], offset: usize) -> usize {
+    breaks.partition_point(|&at| at < offset)
 }
 
 /// The flow of the entry that each line of `text` shows. It is `whole` where `value` has changed since it was written.
@@ -218,7 +307,11 @@ impl Marker {
         match (&node.kind, value) {
             (NodeKind::Map { pairs, .. }, Value::Map(map)) => {
                 for pair in pairs.iter() {
-                    let entry = pair.name().and_then(|key| map.entry(key));
+                    let is_as_written = |entry: &Entry| match (&pair.value.kind, &entry.value) {
+                        (NodeKind::Scalar(written), Value::Str(text)) => written.text == *text,
+                        _ => true,
+                    };
+                    let entry = pair.name().and_then(|key| map.entry(key)).filter(is_as_written);
                     self.fill(
                         pair.key.range.start..pair.value.range.end,
                         entry.as_ref().map_or(self.whole, |it| it.flow),
@@ -234,8 +327,8 @@ impl Marker {
     }
 
     fn fill(&mut self, bytes: Range<usize>, flow: Flow) {
-        let line_of = |offset| self.breaks.partition_point(|&at| at < offset);
-        let (first, last) = (line_of(bytes.start), line_of(bytes.end.saturating_sub(1).max(bytes.start)));
+        let first = line_of(&self.breaks, bytes.start);
+        let last = line_of(&self.breaks, bytes.end.saturating_sub(1).max(bytes.start));
         self.flows[first..=last].fill(flow);
     }
 }

@@ -45,7 +45,10 @@ async function bundleWorker(name) {
 }
 
 const builds = { lean: await bundleWorker("lean"), full: await bundleWorker("full") };
+const releasesCss = await build({ ...common, entryPoints: ["web/js/releases/releases.css"], write: false });
+const RELEASES_CSS = JSON.stringify(releasesCss.outputFiles?.[0]?.text);
 const define = {
+  RELEASES_SCRIPT: JSON.stringify(await bundle("web/js/releases/releases.ts", "releases", { define: { RELEASES_CSS } })),
   BUILDS: JSON.stringify(builds),
   EXAMPLES: JSON.stringify(await readExamples()),
   INSPECTOR_STYLES: JSON.stringify(await bundle("web/styles/inspector.css", "inspector")),

@@ -1,11 +1,13 @@
 // A one-line change in a repository of many releases, against `helm template` on both sides of each.
-import { execFileSync } from "node:child_process";
+import assert from "node:assert/strict";
+import { execFileSync, spawnSync } from "node:child_process";
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { chartOf } from "./inputs.js";
 import { CHARTROOM, HELM, chartsIn, heading, peakMemory, row, run, timeInTurns } from "./measure.js";
 
 const [folder, ...names] = process.argv.slice(2);
+const COUNT = Number(process.env.RELEASES ?? 200);
 const REPOSITORY = "https://charts.example.com";
 
 function folderOf(files) {
@@ -74,6 +76,19 @@ const TOOLS = {
       },
     }),
   }),
+  helmfile: (index, values) => ({
+    [`helmfile.d/r${index}.yaml`]: JSON.stringify({
+      repositories: [{ name: "charts", url: REPOSITORY }],
+      releases: [
+        {
+          name: `r${index}`,
+          chart: `charts/${chartFor(index).name}`,
+          version: chartFor(index).version,
+          values: [values],
+        },
+      ],
+    }),
+  }),
 };
 
 function repositoryOf(declare, count) {
@@ -89,16 +104,25 @@ function repositoryOf(declare, count) {
 }
 
 let helmMs = 0;
-for (let index = 0; index < 400; index++) {
+for (let index = 0; index < 2 * COUNT; index++) {
   const release = Math.floor(index / 2);
   helmMs += run(HELM, ["template", `r${release}`, chartFor(release).path, "--set", `podLabels.team=t${release}`]).ms;
 }
-console.log(`\n${charts.length} charts. Helm takes ${helmMs.toFixed(0)} ms for both sides of 200 releases.`);
+console.log(`\n${charts.length} charts. Helm takes ${helmMs.toFixed(0)} ms for both sides of ${COUNT} releases.`);
 
-heading("Tool", "200 releases, ms", "Times faster than Helm", "2,000 releases, ms", "200, peak MB", "2,000, peak MB");
+const COUNTS = [COUNT, 10 * COUNT];
+const columns = (unit) => [...COUNTS.map((count) => `${count} releases, ${unit}`), "Growth"];
+heading("Tool", "Times faster than Helm", ...columns("ms"), ...columns("peak MB"));
 for (const [tool, declare] of Object.entries(TOOLS)) {
-  const review = (count) => ["review", repositoryOf(declare, count), "--base", "HEAD", "--charts", packed, "--offline"];
-  const commands = [200, 2000].map((count) => [CHARTROOM, review(count)]);
-  const [usual, large] = timeInTurns(commands, 3);
-  row(tool, usual, helmMs / usual, large, ...commands.map((command) => peakMemory(...command)));
+  const review = (count) => {
+    const args = ["review", repositoryOf(declare, count), "--base", "HEAD", "--charts", packed, "--offline"];
+    // A review that missed the releases or the change would be quick too.
+    const { stdout, stderr } = spawnSync(CHARTROOM, args, { encoding: "utf8", maxBuffer: 1 << 28 });
+    assert.ok(stdout.endsWith(`This changes 1 of ${count} releases.\n`), stdout.slice(-2000) + stderr);
+    return [CHARTROOM, args];
+  };
+  const commands = COUNTS.map(review);
+  const times = timeInTurns(commands, 3);
+  const memory = commands.map((command) => peakMemory(...command));
+  row(tool, helmMs / times[0], ...times, times[1] / times[0], ...memory, memory[1] / memory[0]);
 }

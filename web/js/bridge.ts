@@ -18,6 +18,7 @@ import {
   reloadForLinks,
   wholeReview,
 } from "./links.js";
+import { noteWork, openReleases, startReleases } from "./releases/page.js";
 import { fetchListed } from "./repository.js";
 import { readRecord, writeRecords } from "./saved/database.js";
 import { downloadDraft } from "./saved/entries.js";
@@ -56,6 +57,8 @@ Object.assign(globalThis, {
     inspect,
     moveFocus,
     nameOf,
+    noteWork,
+    openReleases,
     ownAddress,
     readDraftFile,
     readDrop,
@@ -68,6 +71,7 @@ Object.assign(globalThis, {
     saveVersion,
     saveWork,
     searchFiles,
+    startReleases,
     stopDownloads,
     toggleEvaluation,
     wholeReview,

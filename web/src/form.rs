@@ -87,6 +87,8 @@ pub struct Past {
     pub live_after: usize,
     /// What the API server said of the plan that this was shared from.
     pub dry_run: Vec<DryRunAnswer>,
+    /// The rules of the tool that deploys it, for a repository's release.
+    pub deployer: Arc<String>,
 }
 
 /// A revision, as far as the user has it.

@@ -101,6 +101,18 @@ pub fn review(name: &str) -> Result<(String, Document)> {
     Ok((String::from_utf8_lossy(&data).into_owned(), document))
 }
 
+/// Whether `name` is a file that is meant as the review of a repository.
+pub fn names_releases(name: &str) -> bool {
+    Path::new(name).is_file() && head(name, 2048).is_ok_and(|head| chartroom_share::is_releases_file(&head))
+}
+
+/// The text of such a file, and what it holds.
+pub fn releases(name: &str) -> Result<(String, chartroom_share::ReleasesFile)> {
+    let data = head(name, MAX_FILE_BYTES + 1).with_context(|| format!("open {name}"))?;
+    let file = chartroom_share::ReleasesFile::read(&data).map_err(|error| anyhow!("{name} {error}"))?;
+    Ok((String::from_utf8_lossy(&data).into_owned(), file))
+}
+
 fn read(path: &Path) -> Result<Vec<u8>> {
     fs::read(path).with_context(|| format!("open {}", path.display()))
 }

@@ -5,6 +5,7 @@ mod flags;
 mod host;
 mod local;
 mod report;
+mod repository;
 mod serve;
 
 use std::process::ExitCode;

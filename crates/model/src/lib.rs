@@ -2,6 +2,7 @@
 //!
 //! Commands print the latter as JSON, and programs depend on their names: add, never rename.
 
+mod deployer;
 mod discussion;
 mod dry_run;
 mod files;
@@ -23,6 +24,7 @@ mod timeline;
 mod value;
 pub mod words;
 
+pub use deployer::{CrdPolicy, DeployerNote, DeployerSpec, PostRendered, Pruning};
 pub use discussion::{Anchor, Comment, Discussion, Tick};
 pub use dry_run::DryRunAnswer;
 pub use files::{Content, Edit, Files, NamedFile, file_name};

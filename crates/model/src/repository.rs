@@ -7,7 +7,7 @@ use crate::words::count;
 use crate::{At, Finding, FindingKind, Review, Severity};
 
 /// What declares a release.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, IntoStaticStr)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, IntoStaticStr)]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
 pub enum DeployTool {
@@ -170,14 +170,17 @@ impl RepositoryReview {
             (number(&ReleaseReview::loses_data), "may lose data"),
             (number(&|it| it.is_notable() && it.error.is_some() && !will_fail(it)), "could not be reviewed"),
         ];
+        let is_partial = findings.iter().any(|finding| finding.severity != Severity::Info);
         let mut sentences = vec![match (changed, releases.len()) {
+            (_, 0) if is_partial => "No release could be read.".into(),
+            (0, _) if is_partial => "It is not known whether this changes a release.".into(),
             (_, 0) => "No release was found.".into(),
             (0, all) => format!("No change to {}.", count(all, "release")),
             (changed, all) => format!("This changes {changed} of {}.", count(all, "release")),
         }];
         sentences
             .extend(tallies.iter().filter(|(number, _)| *number > 0).map(|(number, what)| format!("{number} {what}.")));
-        if findings.iter().any(|finding| finding.severity == Severity::Error) {
+        if is_partial {
             sentences.push("Some declarations cannot be read.".into());
         }
         Self { changed: changed > 0, verdict: sentences.join(" "), findings, releases }

@@ -1,5 +1,6 @@
 //! A review on its way to or from someone else. `chartroom_share` has the format in which it travels.
 
+use std::fmt;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -67,6 +68,12 @@ pub struct Suspect {
     pub place: String,
     /// What makes it look secret.
     pub why: String,
+}
+
+impl fmt::Display for Suspect {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str([&self.place, "in", &self.source, &self.why].join(" ").trim())
+    }
 }
 
 /// What a link or a file holds.

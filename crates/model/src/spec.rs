@@ -166,6 +166,9 @@ pub struct InstalledSpec {
     pub live_after: usize,
     /// What the API server said of a plan. With any answer, `live` and `release` are all that the cluster had.
     pub dry_run: Vec<DryRunAnswer>,
+    /// For a repository's release, a [`crate::DeployerSpec`] as JSON, since the page only passes it on. With one, no
+    /// `chart` means an install.
+    pub deployer: Arc<String>,
 }
 
 /// A simulated command that writes a revision.

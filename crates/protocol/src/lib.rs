@@ -10,6 +10,7 @@ mod explain;
 mod fixes;
 mod kept;
 mod location;
+mod releases;
 mod render;
 mod repository;
 mod upgrade;
@@ -30,6 +31,7 @@ pub use explain::{Hover, LayerFate, Question, Row, Story, ValueEdit, ValueLayer}
 pub use fixes::{AccountGroup, EditPreview, EditedFile, FixRequest, FixTask, OfferedFix};
 pub use kept::Kept;
 pub use location::{Location, PastText, Source};
+pub use releases::{ReleasesRequest, ReleasesTask};
 pub use render::{Object, Rendered};
 pub use repository::{Listed, RemoteChart};
 use serde::{Deserialize, Serialize};
@@ -101,6 +103,9 @@ pub enum FullRequest {
     Receive(Content, Vec<Download>),
     /// Puts the secrets of the first review back into the second, which is a copy of it.
     Restore(Box<Shared>, Box<Shared>),
+    /// Lists, opens or packs the releases of a repository. The page has no need to write one.
+    #[serde(skip_serializing)]
+    Releases(Box<ReleasesRequest>),
     /// The versions of a chart in an `index.yaml`, or with no name its charts.
     Index(Content, String),
     /// The version of a chart in an `index.yaml` that `--version` would choose, if any.

@@ -2,33 +2,11 @@
 
 use std::rc::Rc;
 
+pub use chartroom_model::{CrdPolicy, Pruning};
 use serde_json::Value;
 
 /// Gives each object as it is applied, or `None` where it is not.
 pub type PostRenderer = Rc<dyn Fn(Vec<Value>) -> Result<Vec<Option<Value>>, String>>;
-
-/// What an upgrade does with the chart's `crds/`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum CrdPolicy {
-    /// Nothing. Only an install creates them.
-    #[default]
-    Helm,
-    /// It creates those that are new.
-    Create,
-    /// It also updates the others.
-    Apply,
-    /// Nothing, and neither does an install.
-    Skip,
-}
-
-/// When Argo CD deletes an object that leaves the chart.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Pruning {
-    /// On the next sync.
-    Automatic,
-    /// Only if whoever syncs asks for it.
-    ByHand,
-}
 
 /// The tool that carries out an upgrade. The default is Helm itself.
 #[derive(Clone, Default)]

@@ -16,6 +16,7 @@ use chartroom_review::{self as review, Record, Settings, Timeline, input};
 use chartroom_value::yaml::Stream;
 use serde_json::Value;
 
+use crate::deployer::Rules;
 use crate::failure::{Failure, on_installed_side};
 use crate::job::user_values;
 use crate::plan::{Against, apply_flags};
@@ -41,6 +42,7 @@ pub(crate) struct Installed {
     pub release: ReleaseName,
     /// The new chart when this was read. It stands in for an installed one that was not given.
     pub next: Rc<Chart>,
+    pub rules: Rules,
     charts: Vec<Rc<Chart>>,
     start: Start,
     manifest: Option<String>,
@@ -84,6 +86,7 @@ impl Installed {
                     None if manifest.is_some() => Start::Manifest(values),
                     // A plan that found no release Secret is an install.
                     None if !spec.dry_run.is_empty() && values.values.is_empty() => Start::Nothing,
+                    None if !spec.deployer.is_empty() && values.values.is_empty() => Start::Nothing,
                     chart => Start::Chart(chart.unwrap_or_else(|| next.clone()), values),
                 };
                 let annotated = input::owner(&live).map(|(name, namespace)| release_name(name, namespace));
@@ -98,6 +101,7 @@ impl Installed {
         Ok(Self {
             release: options.release.or(&owner.unwrap_or_default()).or(&options.fallback),
             next: next.clone(),
+            rules: Rules::read(&spec)?,
             charts,
             start,
             manifest: manifest.map(|(text, _)| text),

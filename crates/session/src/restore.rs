@@ -63,6 +63,9 @@ impl Restorer {
             self.is_whole &= own.is_some() || copy.is_none();
             *copy = copy.take().map(|theirs| own.clone().unwrap_or(theirs));
         }
+        if !own.deployer.is_empty() && !copy.deployer.is_empty() {
+            copy.deployer.clone_from(&own.deployer);
+        }
         self.is_whole &= !own.live.is_empty() || copy.live.is_empty();
         if !own.live.is_empty() && !copy.live.is_empty() {
             copy.live.clone_from(&own.live);

@@ -97,7 +97,8 @@ impl Reviewer {
         let against = resolved.installed.against(&resolved.settings)?;
         let options = ReviewOptions { show_secrets, ..ReviewOptions::default() };
         Ok(Plan::compare(|strategy| {
-            job.plan(against.clone(), UpgradeFlags { strategy, ..spec.flags }, options).map_err(|failure| {
+            let flags = UpgradeFlags { strategy, ..spec.flags };
+            job.plan_by(resolved.installed.rules.deployer(), against.clone(), flags, options).map_err(|failure| {
                 let Problem { message, findings, .. } = failure.explain(show_secrets);
                 chartroom_review::Failure { message, findings, error: None, review: None }
             })
@@ -134,12 +135,13 @@ impl Reviewer {
     ) -> Result<Plan, Problem> {
         let (job, Resolved { installed, settings, .. }) = self.prepare(chart, spec, options.show_secrets)?;
         let verdicts = answers.iter().filter(|it| it.is_tried).map(|it| (it.object.clone(), it.refusal.is_none()));
-        let plan =
-            job.plan(Against { verdicts: verdicts.collect(), ..installed.against(settings)? }, spec.flags, options);
-        let mut plan = plan.map_err(|failure| failure.explain(options.show_secrets))?;
+        let against = Against { verdicts: verdicts.collect(), ..installed.against(settings)? };
+        let plan = job.plan_by(installed.rules.deployer(), against, spec.flags, options);
+        let mut plan = plan.map_err(|failure| installed.rules.doubted(failure.explain(options.show_secrets)))?;
         let assumptions = installed.assumptions().map(|why| Assumption { why: why.into(), objects: Vec::new() });
         plan.review.assumptions.splice(..0, assumptions);
         plan.review.take_dry_run(answers, |finding| plan.mask.finding(finding));
+        installed.rules.annotate(&mut plan.review);
         Ok(plan)
     }
 

@@ -70,7 +70,8 @@ pub fn objects_file(name: &str, objects: &[Value]) -> Option<NamedFile> {
     (!text.is_empty()).then(|| NamedFile::text(name, text))
 }
 
-fn make_portable(values: &mut ValuesSpec) -> Result<(), Problem> {
+/// Rewrites `values` so that they name no address and no file of this machine.
+pub fn make_portable(values: &mut ValuesSpec) -> Result<(), Problem> {
     let mut taken = HashSet::new();
     for file in &mut values.files {
         if file.name.contains("://") {

@@ -56,7 +56,7 @@ fn is_plain_address(address: &str) -> bool {
     !host.is_empty() && !host.contains('@') && is_visible && address.len() <= 2048
 }
 
-#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(crate) struct Chart {
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::stored::is_default;
 
 /// It has no place for [`model::Discussion::aliases`], which must stay with the sender.
-#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Discussion {
     id: String,

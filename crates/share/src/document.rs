@@ -20,7 +20,7 @@ const MAX_CHART_BYTES: usize = 256 << 20;
 const MAX_CHART_FILES: usize = 100_000;
 
 /// A review as it travels.
-#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Document {
     pub(crate) chartroom_review: u64,

@@ -32,11 +32,7 @@ pub fn is_review(data: &[u8]) -> bool {
 impl Document {
     /// Reads a file, a link, or a link's fragment.
     pub fn read(data: &[u8]) -> Result<Self, Error> {
-        check_size(data.len())?;
-        if data.starts_with(b"\xff\xfe") || data.starts_with(b"\xfe\xff") {
-            return Err(Error::Damaged("it was saved as UTF-16; save it as UTF-8".into()));
-        }
-        let data = data.strip_prefix("\u{feff}".as_bytes()).unwrap_or(data).trim_ascii_end();
+        let data = without_mark(data)?;
         if data.trim_ascii_start().starts_with(b"{") {
             return from_json(data);
         }
@@ -65,14 +61,29 @@ impl Document {
     }
 }
 
-fn check_size(bytes: usize) -> Result<(), Error> {
+/// A file without its byte order mark, unless it is too large or is not UTF-8.
+pub(crate) fn without_mark(data: &[u8]) -> Result<&[u8], Error> {
+    check_size(data.len())?;
+    if data.starts_with(b"\xff\xfe") || data.starts_with(b"\xfe\xff") {
+        return Err(Error::Damaged("it was saved as UTF-16; save it as UTF-8".into()));
+    }
+    Ok(data.strip_prefix("\u{feff}".as_bytes()).unwrap_or(data).trim_ascii_end())
+}
+
+pub(crate) fn damaged(error: serde_json::Error) -> Error {
+    // The message may quote a text of any length.
+    let cause: String = error.to_string().chars().take(200).collect();
+    Error::Damaged(if error.is_eof() { format!("it ends too soon, at line {}", error.line()) } else { cause })
+}
+
+pub(crate) fn check_size(bytes: usize) -> Result<(), Error> {
     if bytes > MAX_FILE_BYTES {
         return Err(Error::TooLarge(format!("it has more than {} MiB", MAX_FILE_BYTES >> 20)));
     }
     Ok(())
 }
 
-fn check_items(json: &[u8]) -> Result<(), Error> {
+pub(crate) fn check_items(json: &[u8]) -> Result<(), Error> {
     let (mut items, mut in_string, mut bytes) = (0, false, json.iter());
     while let Some(byte) = bytes.next() {
         match byte {
@@ -118,11 +129,6 @@ fn from_json(json: &[u8]) -> Result<Document, Error> {
     struct Header {
         chartroom_review: Option<u64>,
     }
-    let damaged = |error: serde_json::Error| {
-        // The message may quote a text of any length.
-        let cause: String = error.to_string().chars().take(200).collect();
-        Error::Damaged(if error.is_eof() { format!("it ends too soon, at line {}", error.line()) } else { cause })
-    };
     let header: Header = serde_json::from_slice(json).map_err(damaged)?;
     let version = header.chartroom_review.ok_or(Error::NotAReview)?;
     check_version(version)?;

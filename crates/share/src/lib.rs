@@ -7,6 +7,7 @@ mod chart;
 mod discussion;
 mod document;
 mod envelope;
+mod releases;
 mod secrets;
 mod stand_in;
 mod stored;
@@ -15,6 +16,7 @@ mod version_1;
 pub use chart::{Published, digest};
 pub use document::Document;
 pub use envelope::{MAX_FILE_BYTES, MAX_LINK_BYTES, MAX_UNPACKED_LINK_BYTES, is_review};
+pub use releases::{ListedRelease, Note, ReleaseList, ReleasesFile, is_releases_file};
 pub use secrets::{Clues, Redactor};
 pub use stand_in::stand_ins;
 
@@ -30,6 +32,9 @@ pub enum Error {
     /// Its version is above [`VERSION`].
     #[error("is from a newer chartroom (format {0}; this one reads format {VERSION}), so open it in a newer one")]
     Newer(u64),
+    /// The same for the review of a repository, whose format has versions of its own.
+    #[error("is from a newer chartroom (format {0} of a repository's review), so open it in a newer one")]
+    NewerReleases(u64),
     /// A link does not unpack.
     #[error(
         "is damaged, and was probably cut short or changed on its way; ask for it again, or for the review as a file"

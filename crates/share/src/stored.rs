@@ -15,7 +15,7 @@ pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
-#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Values {
     #[serde(skip_serializing_if = "is_default")]
@@ -24,14 +24,14 @@ pub(crate) struct Values {
     pub settings: Vec<Setting>,
 }
 
-#[derive(Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct ValuesFile {
     pub name: String,
     pub text: Arc<String>,
 }
 
 /// A flag and its argument, such as `{"set-string": "tag=1.10"}`.
-#[derive(Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Setting {
     #[serde(rename = "set")]
     Typed(String),
@@ -46,7 +46,7 @@ pub(crate) enum Setting {
 }
 
 /// The limits are not stored. They protect the reader's tab, so only the reader can raise them.
-#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(crate) struct Options {
     #[serde(skip_serializing_if = "is_default")]
@@ -76,7 +76,7 @@ pub(crate) struct Flags {
     pub no_hooks: bool,
 }
 
-#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(crate) struct Installed {
     pub chart: Option<usize>,
@@ -88,10 +88,12 @@ pub(crate) struct Installed {
     pub live_after: usize,
     #[serde(skip_serializing_if = "is_default")]
     pub dry_run: Vec<DryRunAnswer>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub deployer: Option<model::DeployerSpec>,
     pub charts: Vec<Chart>,
 }
 
-#[derive(Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) enum Step {
     Upgrade { chart: usize, values: Values, flags: Flags },
@@ -199,7 +201,9 @@ impl Installed {
         };
         let text = |file: &Option<NamedFile>| file.as_ref().map_or(Ok(Arc::default()), text_of);
         let live = spec.live.iter().map(|file| text_of(file).map(Arc::unwrap_or_clone));
+        let deployer = (!spec.deployer.is_empty()).then(|| serde_json::from_str(&spec.deployer)).transpose();
         Ok(Self {
+            deployer: deployer.map_err(|error| Error::Damaged(error.to_string()))?,
             chart: spec.chart,
             values: Values::new(&spec.values)?,
             release: text(&spec.release)?,
@@ -231,11 +235,12 @@ impl Installed {
             live: file("live objects", self.live).into_iter().collect(),
             live_after: self.live_after,
             dry_run: self.dry_run.into_iter().map(DryRunAnswer::spec).collect(),
+            deployer: self.deployer.map(|spec| serde_json::json!(spec).to_string()).unwrap_or_default().into(),
         }
     }
 }
 
-#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct DryRunAnswer {
     #[serde(skip_serializing_if = "is_default")]

@@ -16,6 +16,7 @@ use sha2::{Digest, Sha256};
 use crate::explained::Explained;
 use crate::fixes::Subject;
 use crate::inspecting::LastInspector;
+use crate::releases::Dropped;
 use crate::worker::{Build, Worker};
 use crate::{call, command, history};
 
@@ -31,6 +32,7 @@ pub struct FullWorker {
     worker: Worker,
     explained: Option<Explained>,
     inspector: LastInspector,
+    dropped: Dropped,
     installed: Arc<InstalledSpec>,
     reviewer: Reviewer,
     /// Makes the fingerprints that ticks hold on to.
@@ -48,6 +50,7 @@ impl FullWorker {
             worker: Worker::of(FULL, env.clone()),
             explained: None,
             inspector: LastInspector::default(),
+            dropped: Dropped::default(),
             installed: Arc::default(),
             reviewer: Reviewer::new(env),
             fixed_reviewer: Reviewer::fixed(),
@@ -87,6 +90,7 @@ impl FullWorker {
             FullRequest::Send(sending) => FullReply::Parcel(send(&sending, None)?),
             FullRequest::Receive(data, downloads) => FullReply::Received(receive(data.bytes(), &downloads)?.into()),
             FullRequest::Restore(own, copy) => FullReply::Shared(restore(&own, *copy).into()),
+            FullRequest::Releases(request) => self.dropped.answer(*request, &self.worker.env)?,
             FullRequest::Index(index, chart) => {
                 FullReply::Listed(listed(index.bytes(), &chart, helm).map_err(Problem::new)?)
             }

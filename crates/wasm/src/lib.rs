@@ -10,6 +10,7 @@ mod full;
 mod history;
 mod inspecting;
 mod objects;
+mod releases;
 mod worker;
 
 use chartroom_model::Problem;

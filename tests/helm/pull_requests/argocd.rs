@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{Project, STORE, actions, findings, object, place, release, text};
+use super::{Project, STORE, actions, documents, findings, object, place, release, text};
 
 fn application(name: &str, source: &str, more: &str) -> String {
     format!(
@@ -154,4 +154,81 @@ fn applications_that_a_chart_renders_are_releases_too() {
     assert_eq!(release(&answer, "db")["review"]["userValues"], json!({"size": "2Gi"}));
     project.replace("apps/templates/all.yaml", ".Values.size", "fail \"no\"");
     assert!(release(&project.review("--base HEAD", 1), "db")["error"].is_string());
+}
+
+/// A base of one Application, which `staging` takes as it is and `production` patches.
+fn overlays() -> Project {
+    let source =
+        "repoURL: https://charts.example.com\nchart: web\ntargetRevision: 1.0.0\nhelm: {valuesObject: {size: small}}";
+    let txtar = format!(
+        "-- repo/base/kustomization.yaml --
+resources: [web.yaml]
+-- repo/base/web.yaml --
+{}-- repo/staging/kustomization.yaml --
+resources: [../base]
+nameSuffix: -staging
+-- repo/production/kustomization.yaml --
+resources: [../base]
+patches: [{{path: patch.yaml}}]
+-- repo/production/patch.yaml --
+apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata: {{name: web}}
+spec:
+  source:
+    helm:
+      valuesObject:
+        size: large
+-- repo/bootstrap/kustomization.yaml --
+resources: ['https://example.com/argo-cd/install.yaml', first.yaml]
+patches: [{{patch: '{{apiVersion: v1, kind: ConfigMap, metadata: {{name: argocd-cm}}}}'}}]
+-- repo/bootstrap/first.yaml --
+{}",
+        application("web", source, ""),
+        application("first", source, ""),
+    );
+    Project::new(&txtar, &["web 1.0.0"])
+}
+
+#[test]
+fn applications_are_as_kustomize_builds_them() {
+    let project = overlays();
+    project.replace("production/patch.yaml", "large", "huge");
+    let answer = project.review("--base HEAD", 0);
+    assert_eq!(actions(&answer), ["none shop/first", "upgrade shop/web", "none shop/web-staging"]);
+    for folder in ["production", "staging"] {
+        let built = &documents(&project.shell(&format!("kustomize build {folder}")))[0];
+        let found = release(&answer, text(&built["metadata"]["name"]));
+        assert_eq!(found["review"]["userValues"], built["spec"]["source"]["helm"]["valuesObject"]);
+        assert_eq!(found["target"], format!("in-cluster from {folder}"));
+    }
+
+    // An overlay that stops building hides its Applications, and uninstalls none.
+    project.shell("rm production/patch.yaml");
+    let answer = project.review("--base HEAD", 1);
+    assert_eq!(release(&answer, "web")["action"], "none");
+    assert!(text(&answer["verdict"]).starts_with("It is not known whether"), "{}", answer["verdict"]);
+}
+
+#[test]
+fn an_application_may_patch_the_applications_that_it_builds() {
+    let project = overlays();
+    let patch = r#"{target: {kind: Application}, patch: '[{"op": "add", "path": "/spec/source/helm/valuesObject/size", "value": "tiny"}]'}"#;
+    let root =
+        application("root", &format!("{HERE}\npath: base\nkustomize: {{namePrefix: edge-, patches: [{patch}]}}"), "");
+    project.0.write("repo/root.yaml", root.as_bytes());
+    let answer = project.review("--base HEAD", 0);
+    assert_eq!(release(&answer, "edge-web")["action"], "install");
+    assert_eq!(release(&answer, "edge-web")["review"]["userValues"], json!({"size": "tiny"}));
+}
+
+#[test]
+fn a_warning_about_a_declaration_leaves_no_room_for_no_change() {
+    let project = overlays();
+    let patch = "{patch: '{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: remote}}'}";
+    project.replace("bootstrap/kustomization.yaml", "patches: [", &format!("patches: [{patch}, "));
+    project.commit();
+    let answer = project.review("--base HEAD", 0);
+    assert_eq!(answer["findings"][0]["severity"], "warning");
+    assert_eq!(answer["verdict"], "It is not known whether this changes a release. Some declarations cannot be read.");
 }

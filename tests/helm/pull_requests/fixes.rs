@@ -1,6 +1,6 @@
 //! `review --fix`
 
-use super::{Project, actions, findings, helm_release, items, object, release};
+use super::{Project, actions, findings, flux_object, helm_release, items, object, release};
 
 /// Version 2 reads the port from another key.
 pub const CHARTS: &str = "
@@ -89,4 +89,81 @@ fn shared_values_move_only_once_every_release_needs_it() {
     assert_eq!(actions(&answer), ["upgrade default/a", "upgrade default/b"]);
     assert!(findings(release(&answer, "b"), "dropped-value").is_empty());
     assert_eq!(project.read("values.yaml"), "service:\n  port: 8080\n");
+}
+
+#[test]
+fn a_slip_is_fixed_with_no_new_version_but_only_in_a_release_that_changes() {
+    let txtar = format!(
+        "-- repo/all.yaml --\n{}{}",
+        helm_release("edited", "api 2.0.0", "values:\n  service:\n    port: 8081 # Mine."),
+        helm_release("untouched", "api 2.0.0", "values:\n  sevrice:\n    port: 8082")
+    );
+    let project = project(&txtar);
+    project.replace("all.yaml", "port: 8081", "prot: 9090");
+    let outcome = project.run("--base HEAD --fix --fail-on warning");
+    assert_eq!(outcome.status, Some(0), "{}{}", outcome.stdout, outcome.stderr);
+    assert_eq!(project.read("all.yaml"), txtar.split_once('\n').unwrap().1.replace("8081", "9090"));
+    project.run("--fix");
+    assert!(!project.read("all.yaml").contains("sevrice"));
+}
+
+#[test]
+fn values_move_in_patches_and_keep_their_variables() {
+    let header = "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: file, namespace: shop}";
+    let spec =
+        "path: apps\nsourceRef: {kind: GitRepository, name: flux-system}\npostBuild: {substitute: {PORT: '8084'}}";
+    let releases = [
+        ("file", "values: {}"),
+        ("inline", "values: {}"),
+        ("pointer", "values: {service: {}}"),
+        ("variable", "values:\n  port: ${PORT} # From the cluster."),
+        ("braces", "values: {port: 8085}"),
+        ("unfit", "values: {}"),
+    ];
+    let txtar = format!(
+        "-- repo/cluster/apps.yaml --
+{}-- repo/apps/all.yaml --
+{}-- repo/apps/kustomization.yaml --
+resources: [all.yaml]
+patches:
+  - path: patch.yaml
+  - patch: |
+      apiVersion: helm.toolkit.fluxcd.io/v2
+      kind: HelmRelease
+      metadata: {{name: inline, namespace: shop}}
+      spec:
+        values:
+          port: 8082
+  - target: {{name: pointer}}
+    patch: |
+      - op: add
+        path: /spec/values/port
+        value: 8083
+  - target: {{name: unfit}}
+    patch: |
+      - {{op: add, path: /spec/values/port, value: 8086}}
+-- repo/apps/patch.yaml --
+{header}
+spec:
+  values:
+    port: 8081
+",
+        flux_object("Kustomization", "apps", "flux-system", spec),
+        releases.map(|(name, values)| helm_release(name, "api 1.0.0", values)).concat(),
+    );
+    for line_end in ["", "\\r"] {
+        let project = project(&txtar);
+        project.shell(&format!("sed -i 's/1.0.0/2.0.0/; s/$/{line_end}/' apps/*.yaml"));
+        let account = project.run("--base HEAD --fix").stderr;
+        let answer = project.review("--base HEAD", 0);
+        for ((name, _), port) in releases.into_iter().zip(8081..8086) {
+            let service = object(release(&answer, name), &format!("Service/{name}"));
+            assert_eq!(service["after"]["spec"]["ports"][0]["port"], port, "{name}: {account}");
+        }
+        // kustomize cannot add a key to a map that is not there.
+        assert!(account.contains("shop/unfit in cluster: its values are left as they are"), "{account}");
+        assert!(project.read("apps/all.yaml").contains("    port: ${PORT} # From the cluster."));
+        assert!(project.read("apps/all.yaml").contains("values: {service: {port: 8085}}"));
+        assert!(project.read("apps/kustomization.yaml").contains("path: /spec/values/service/port"));
+    }
 }

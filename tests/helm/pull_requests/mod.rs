@@ -2,6 +2,7 @@
 
 mod argocd;
 mod ci;
+mod files;
 mod fixes;
 mod flux;
 mod helmfile;

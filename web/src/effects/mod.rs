@@ -10,6 +10,7 @@ mod latest;
 pub mod open;
 pub mod preferences;
 pub mod receive;
+pub mod releases;
 pub mod render;
 pub mod repository;
 pub mod save;

@@ -8,7 +8,7 @@ use web_sys::js_sys::Promise;
 
 use super::task::{background, opening, task};
 use super::uploads::{Named, Upload, download, file_name, is_text, sort, values_file};
-use super::{drafts, receive};
+use super::{drafts, receive, releases};
 use crate::agent;
 use crate::bridge::{self, from_js, settled};
 use crate::form::ValuesFile;
@@ -73,6 +73,9 @@ fn is_draft((_, content): &Upload) -> bool {
 async fn open(store: &Store, side: Side, uploads: Vec<Upload>) -> Result<(), String> {
     if uploads.is_empty() {
         return Err("There were no files to open.".into());
+    }
+    if releases::open(&uploads).await? {
+        return Ok(());
     }
     let is_whole = |upload: &&Upload| !upload.0.contains('/') && (is_draft(upload) || receive::is_review(upload));
     if let Some(upload @ (name, data)) = uploads.iter().find(is_whole) {

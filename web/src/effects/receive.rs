@@ -4,7 +4,7 @@
 
 use std::rc::Rc;
 
-use chartroom_model::{Content, Download, Received};
+use chartroom_model::{Content, Discussion, Download, Received};
 use chartroom_protocol::FullRequest;
 use yew::prelude::*;
 
@@ -142,19 +142,23 @@ pub fn use_stored_comments(store: &Store) {
             return;
         }
         wasm_bindgen_futures::spawn_local(async move {
-            let key = format!("comments {}", ours.id);
-            let record = settled(bridge::read_record(&key)).await.ok().filter(|record| !record.is_undefined());
-            // What a newer chartroom has stored is left as it is.
-            let Ok(stored) = record.map(|record| drafts::read(record, &[])).transpose() else { return };
-            let stored = stored.unwrap_or_default().discussion;
-            let mut discussion = ours.clone();
-            Rc::make_mut(&mut discussion).merge(&stored);
+            let discussion = store_comments(ours.clone()).await;
             if discussion != ours {
-                store.send(Action::Heard(discussion.clone()));
+                store.send(Action::Heard(discussion));
             }
-            // Where storage is denied, saving the draft says so.
-            let (draft, _) = Draft::new(&Workspace { discussion, ..Workspace::default() });
-            _ = settled(bridge::write_record(&key, to_js(&draft))).await;
         });
     });
+}
+
+/// Merges comments with those that this browser has of the same review, and stores the result.
+pub(super) async fn store_comments(mut discussion: Rc<Discussion>) -> Rc<Discussion> {
+    let key = format!("comments {}", discussion.id);
+    let record = settled(bridge::read_record(&key)).await.ok().filter(|record| !record.is_undefined());
+    // What a newer chartroom has stored is left as it is.
+    let Ok(stored) = record.map(|record| drafts::read(record, &[])).transpose() else { return discussion };
+    Rc::make_mut(&mut discussion).merge(&stored.unwrap_or_default().discussion);
+    // Where storage is denied, saving the draft says so.
+    let (draft, _) = Draft::new(&Workspace { discussion: discussion.clone(), ..Workspace::default() });
+    _ = settled(bridge::write_record(&key, to_js(&draft))).await;
+    discussion
 }

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::task::background;
-use super::{drafts, follow, receive, uploads};
+use super::{drafts, follow, receive, releases, uploads};
 use crate::bridge::{self, from_js};
 use crate::state::{Action, Example, Notice, Side, WorkAction, Workspace};
 use crate::store::Store;
@@ -60,6 +60,9 @@ impl Link {
 /// Opens this address's saved work, or else its link, or else the first example.
 pub fn start(store: &Store) {
     background(store, OPENING, None, async |store| {
+        if releases::start(store).await {
+            return Ok(());
+        }
         if let Some(review) = receive::linked().await {
             receive::start(store, review).await;
             return Ok(());

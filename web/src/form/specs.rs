@@ -117,6 +117,7 @@ impl Past {
             live: pasted(PastText::Live, &self.live).into_iter().collect(),
             live_after: self.live_after,
             dry_run: self.dry_run.clone(),
+            deployer: self.deployer.clone(),
         })
     }
 
@@ -144,6 +145,7 @@ impl Past {
             live: text(spec.live.into_iter().next()),
             live_after: spec.live_after,
             dry_run: spec.dry_run,
+            deployer: spec.deployer,
         }
     }
 }

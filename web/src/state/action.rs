@@ -27,6 +27,8 @@ pub enum Action {
     Reopen(String, Workspace, String),
     /// Puts the same work into another state.
     Replace(Workspace, String),
+    /// Takes in the saved files of a release that was not edited here, which is no step.
+    Refresh(Workspace),
     /// Makes these as they are on disk.
     Revert(Vec<Source>),
     Undo,

@@ -65,6 +65,10 @@ impl State {
                 self.follow_past(&before.upgrade);
                 self.record(before, message);
             }
+            Action::Refresh(work) => {
+                self.work = work;
+                self.trail.note_change();
+            }
             Action::Revert(sources) => {
                 let before = self.work.clone();
                 self.work.revert(&sources);

@@ -102,6 +102,12 @@ impl Trail {
         self.versions.iter().chain(left).chain([&shown]).filter(|piece| piece.changed > saved).cloned().collect()
     }
 
+    /// The id and the work that last had this review's comments, among that which was put aside.
+    pub fn left_with(&self, review: &str) -> Option<(String, Workspace)> {
+        let piece = self.left.iter().rfind(|piece| piece.work.discussion.id == review)?;
+        Some((piece.id.clone(), piece.work.clone()))
+    }
+
     pub(super) fn note_edit(&mut self) {
         self.is_own = true;
         self.clock += 1;
@@ -122,7 +128,7 @@ impl Trail {
     /// Turns from `before` to `work`, which has an id if it is saved work.
     pub(super) fn open(&mut self, before: Workspace, id: Option<String>, work: &Workspace, message: String) {
         let from = self.leave(before);
-        self.is_own = id.is_none() && work.example.is_none() && work.followed.is_none();
+        self.is_own = id.is_none() && work.example.is_none() && work.followed.is_none() && !work.upgrade.is_declared();
         self.id = id.unwrap_or_else(|| self.clock.to_string());
         self.is_own |= self.take_left().is_some_and(|piece| piece.is_own);
         self.push_step(Step { message, change: Change::Opened(from) });

@@ -94,7 +94,7 @@ fn take_back_upgrade(now: &mut Upgrade, after: &Upgrade, before: &Upgrade) {
     if after.past == before.past {
         return;
     }
-    let Past { charts, installed, steps, live, live_after, dry_run } = Rc::make_mut(&mut now.past);
+    let Past { charts, installed, steps, live, live_after, dry_run, deployer } = Rc::make_mut(&mut now.past);
     let Installed { chart, values, set, release, manifest } = installed;
     let [after, before] = [&after.past, &before.past];
     // Revisions refer to charts by position, so these go together.
@@ -108,6 +108,7 @@ fn take_back_upgrade(now: &mut Upgrade, after: &Upgrade, before: &Upgrade) {
     put_back(release, &after.installed.release, &before.installed.release);
     put_back(manifest, &after.installed.manifest, &before.installed.manifest);
     put_back(live, &after.live, &before.live);
+    put_back(deployer, &after.deployer, &before.deployer);
     put_back(dry_run, &after.dry_run, &before.dry_run);
     put_back(live_after, &after.live_after, &before.live_after);
 }

@@ -53,13 +53,21 @@ impl Upgrade {
         let Installed { chart, values, set, release, manifest } = &self.past.installed;
         let mut texts =
             values.iter().map(|file| &**file.text).chain([set, &**release, &**manifest].map(String::as_str));
-        chart.is_some() || !self.past.dry_run.is_empty() || texts.any(|text| !text.trim().is_empty())
+        chart.is_some()
+            || self.is_declared()
+            || !self.past.dry_run.is_empty()
+            || texts.any(|text| !text.trim().is_empty())
+    }
+
+    /// Whether it is of a repository's release, under the rules of that release's tool.
+    pub fn is_declared(&self) -> bool {
+        !self.past.deployer.is_empty()
     }
 
     /// Whether revisions can follow the installed one, which takes its chart's defaults.
     pub fn can_have_history(&self) -> bool {
         let Installed { chart, release, manifest, .. } = &self.past.installed;
-        chart.is_some() || !release.trim().is_empty() || manifest.trim().is_empty()
+        !self.is_declared() && (chart.is_some() || !release.trim().is_empty() || manifest.trim().is_empty())
     }
 
     /// The installed values files, of which there is always one to type in.
@@ -118,6 +126,7 @@ impl Upgrade {
         match action {
             UpgradeAction::InstallCurrent => {
                 past.dry_run.clear();
+                past.deployer = Arc::default();
                 past.installed = Installed { chart: Some(0), values, set, ..Installed::default() };
                 (past.charts, past.steps, past.live_after) = (vec![files.clone()], Vec::new(), 0);
                 self.is_example = false;

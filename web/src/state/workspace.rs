@@ -116,7 +116,8 @@ impl Workspace {
         if self.example.is_some() || chart_name(&work.files) != chart_name(&self.files) {
             work.discussion = Rc::default();
         }
-        if self.upgrade.is_example {
+        let is_other_release = self.upgrade.is_declared() && chart_name(&work.files) != chart_name(&self.files);
+        if self.upgrade.is_example || is_other_release && !self.files.is_empty() {
             work.upgrade = Upgrade::default();
         }
         work.settle_values();

@@ -51,7 +51,7 @@ use self::status::StatusBar;
 use self::upgrade::{InstalledSide, LiveSide, UpgradeOutput};
 use self::user_values::UserValues;
 use crate::bridge;
-use crate::effects::{drafts, explain, open, receive, render, start};
+use crate::effects::{drafts, explain, open, receive, releases, render, start};
 use crate::engine::Engine;
 use crate::state::{Pane, Side, State, ViewAction};
 use crate::store::{Store, use_store};
@@ -70,6 +70,7 @@ pub fn App() -> Html {
     explain::use_live_findings(&store);
     drafts::use_autosave(&store);
     receive::use_stored_comments(&store);
+    releases::use_release_list(&store);
     let starting = store.clone();
     let has_started = use_mut_ref(|| false);
     let started = has_started.clone();
@@ -86,6 +87,7 @@ pub fn App() -> Html {
                 <NoticeBar />
                 <Conditions />
                 <share::AskToDownload />
+                <div id="releases" />
                 if !store.work.files.is_empty() {
                     <Panes key={store.generation} />
                 } else if store.generation == 0 && (!store.view.tasks.is_empty() || !*has_started.borrow()) {

@@ -7,19 +7,21 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use chartroom_agent::ApplyOptions;
 use chartroom_chart::SizeLimits;
-use chartroom_model::{RenderOptions, SetKind};
+use chartroom_model::SetKind;
 use clap::Args;
 
-use crate::flags::{ApplyFlags, ChartFlags, ClusterFlags, GlobalFlags, ValueFlags};
-use crate::serve::{self, Agent, Fetcher, Followed, Guard, Input, Site};
+use crate::flags::{ApplyFlags, CapabilityFlags, ChartFlags, ClusterFlags, GlobalFlags, ValueFlags};
+use crate::repository::{Checkout, RepositoryFlags};
+use crate::serve::{self, Agent, Fetcher, Followed, Guard, Input, Listed, Site};
 use crate::{local, report};
 
 /// A browser keeps drafts by port, so each run tries the same one first.
 const USUAL_PORT: u16 = 7436;
 
 #[derive(Args)]
+#[command(mut_arg("charts", |it| it.requires("base")), mut_arg("offline", |it| it.requires("base")))]
 pub struct Serve {
-    /// The release's name, if any, and then the chart to open; or a shared review's file or link
+    /// The release's name, if any, and then the chart to open; or a shared review's file or link; or with --base a repository's folder
     #[arg(value_name = "[NAME] CHART")]
     arguments: Vec<String>,
     /// The port on 127.0.0.1, or 0 for any that is free [default: 7436, if it is free]
@@ -34,12 +36,10 @@ pub struct Serve {
     /// A built playground to serve instead of the one in this program
     #[arg(long, value_name = "FOLDER", env = "CHARTROOM_SITE")]
     site: Option<PathBuf>,
-    /// The Kubernetes version in .Capabilities [default: that of the Helm version]
-    #[arg(long, value_name = "VERSION")]
-    kube_version: Option<String>,
-    /// API versions to add to .Capabilities
-    #[arg(short, long, value_name = "GROUP/VERSION")]
-    api_versions: Vec<String>,
+    #[command(flatten)]
+    repository: RepositoryFlags,
+    #[command(flatten)]
+    capabilities: CapabilityFlags,
     #[command(flatten)]
     chart: ChartFlags,
     #[command(flatten)]
@@ -53,10 +53,12 @@ pub struct Serve {
 impl Serve {
     pub fn run(mut self, global: &GlobalFlags) -> Result<()> {
         self.chart.source.access.will_deploy = self.allow_apply;
-        let review = self.review()?;
+        let listed = self.listed(global)?;
+        let is_listed = !matches!(listed, Listed::Nothing);
+        let review = if is_listed { None } else { self.review()? };
         let site = self.site.as_deref().map_or_else(Site::embedded, Site::in_folder)?;
         let followed = match &self.arguments[..] {
-            _ if review.is_some() => None,
+            _ if review.is_some() || is_listed => None,
             [] if self.values.files().next().is_none() && self.values.settings().is_empty() => None,
             [] => bail!("name the chart that these values are for"),
             [chart] => Some(self.followed("", chart, global)?),
@@ -77,7 +79,28 @@ impl Serve {
         if !self.no_open && io::stdout().is_terminal() && open::that_detached(guard.address_for_launch()).is_err() {
             report::warnings(&["no browser could be started; open the address yourself".into()]);
         }
-        serve::run(listener, serve::router(guard, site, followed, review, agent, fetcher))
+        serve::run(listener, serve::router(guard, site, followed, review, listed, agent, fetcher))
+    }
+
+    /// The repository whose releases are listed instead of a chart, or the file of its review.
+    fn listed(&self, global: &GlobalFlags) -> Result<Listed> {
+        let name = self.arguments.last().map_or(".", String::as_str);
+        let is_file = local::names_releases(name);
+        if !is_file && self.repository.base.is_none() {
+            return Ok(Listed::Nothing);
+        }
+        let has_values = self.values.files().next().is_some() || !self.values.settings().is_empty();
+        ensure!(
+            self.arguments.len() <= 1 && !has_values,
+            "a repository has its own releases and values, so name it alone"
+        );
+        if is_file {
+            return Ok(Listed::File(local::releases(name)?.0));
+        }
+        let render = self.capabilities.options(global)?;
+        let plain_http = self.chart.source.access.plain_http;
+        let checkout = Checkout::new(name.as_ref(), &self.repository, render, SizeLimits::default(), plain_http)?;
+        Ok(Listed::following(checkout))
     }
 
     /// The text of the shared review that is named instead of a chart.
@@ -105,11 +128,7 @@ impl Serve {
         let values = self.values.files().map(|name| {
             Ok(if Path::new(name).is_file() { Input::on_disk(name) } else { Input::fixed(name, local::input(name)?) })
         });
-        let mut options = RenderOptions {
-            kube_version: self.kube_version.clone().filter(|text| !text.is_empty()),
-            api_versions: self.api_versions.clone(),
-            ..global.options()
-        };
+        let mut options = self.capabilities.options(global)?;
         options.release.name = (!release_name.is_empty()).then(|| release_name.into());
         let settings = self.values.settings();
         let fits_field = settings.iter().all(|it| it.kind != SetKind::File && !it.text.contains('\n'));

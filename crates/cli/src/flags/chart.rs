@@ -95,7 +95,7 @@ pub struct AccessFlags {
     insecure_skip_tls_verify: bool,
     /// Talk to registries without TLS
     #[arg(long)]
-    plain_http: bool,
+    pub plain_http: bool,
     /// Helm's list of repositories
     #[arg(long, value_name = "FILE")]
     repository_config: Option<PathBuf>,

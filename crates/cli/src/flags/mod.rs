@@ -1,5 +1,6 @@
 //! Flags that several commands share.
 
+mod capabilities;
 mod chart;
 mod cluster;
 mod deploy;
@@ -15,6 +16,7 @@ mod values;
 use std::env;
 use std::path::PathBuf;
 
+pub use capabilities::CapabilityFlags;
 pub use chart::{AccessFlags, ChartFlags, SourceFlags};
 use chartroom_agent::Connection;
 use chartroom_model::{Helm, ReleaseName, RenderOptions};

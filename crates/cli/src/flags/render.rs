@@ -14,8 +14,8 @@ use chartroom_value::{HelmVersion, Map};
 use clap::Args;
 
 use super::limits::LimitFlags;
-use super::values::{ValueFlags, read_files};
-use super::{ChartFlags, GlobalFlags};
+use super::values::ValueFlags;
+use super::{CapabilityFlags, ChartFlags, GlobalFlags};
 use crate::{host, report};
 
 #[derive(Args)]
@@ -23,15 +23,8 @@ pub struct RenderFlags {
     /// The release's name, if any, and then the chart: a folder, an archive, repo/name, a URL or oci://
     #[arg(value_name = "[NAME] CHART")]
     arguments: Vec<String>,
-    /// The Kubernetes version in .Capabilities [default: that of the Helm version]
-    #[arg(long, value_name = "VERSION")]
-    kube_version: Option<String>,
-    /// API versions to add to .Capabilities
-    #[arg(short, long, value_name = "GROUP/VERSION", value_delimiter = ',')]
-    api_versions: Vec<String>,
-    /// CRDs to validate custom resources against, besides the chart's own
-    #[arg(long, value_name = "FILE")]
-    crds: Vec<String>,
+    #[command(flatten)]
+    capabilities: CapabilityFlags,
     /// Set .Release.IsUpgrade instead of .Release.IsInstall
     #[arg(long)]
     is_upgrade: bool,
@@ -100,8 +93,8 @@ impl RenderFlags {
     /// Refuses the flags that are only for rendering without a cluster.
     pub fn check_for_cluster(&self, may_generate: bool) -> Result<()> {
         let offline = [
-            ("kube-version", self.kube_version.is_some()),
-            ("api-versions", !self.api_versions.is_empty()),
+            ("kube-version", self.capabilities.kube_version.is_some()),
+            ("api-versions", !self.capabilities.api_versions.is_empty()),
             ("is-upgrade", self.is_upgrade),
             ("generate-name", self.generate_name && !may_generate),
             ("name-template", self.name_template.is_some() && !may_generate),
@@ -139,13 +132,10 @@ impl RenderFlags {
     /// The options, without the release's name.
     pub fn options(&self, global: &GlobalFlags) -> Result<RenderOptions> {
         Ok(RenderOptions {
-            kube_version: self.kube_version.clone().filter(|text| !text.is_empty()),
-            api_versions: self.api_versions.iter().filter(|name| !name.is_empty()).cloned().collect(),
-            crds: read_files(&self.crds)?,
             is_upgrade: self.is_upgrade,
             skip_schema_validation: self.skip_schema_validation,
             limits: self.limits.spec(),
-            ..global.options()
+            ..self.capabilities.options(global)?
         })
     }
 

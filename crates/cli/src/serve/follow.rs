@@ -26,9 +26,9 @@ use super::handler::{Failure, blocking};
 use crate::local;
 
 /// An editor may empty a file and then fill it, so one that is younger than this is left to settle.
-const SETTLING: Duration = Duration::from_millis(60);
+pub(super) const SETTLING: Duration = Duration::from_millis(60);
 /// The coarsest clock of a file system. Within one tick, a file can change and keep its size and time.
-const TICK: Duration = Duration::from_secs(2);
+pub(super) const TICK: Duration = Duration::from_secs(2);
 
 /// Something that the command names.
 pub struct Input {

@@ -8,6 +8,7 @@ mod follow;
 mod guard;
 mod handler;
 mod remote;
+mod repository;
 mod shared;
 mod site;
 
@@ -23,6 +24,7 @@ pub use cluster::Agent;
 pub use follow::{Followed, Input};
 pub use guard::Guard;
 pub use remote::Fetcher;
+pub use repository::Listed;
 pub use site::Site;
 
 use self::handler::STACK_BYTES;
@@ -32,6 +34,7 @@ pub fn router(
     site: Site,
     followed: Option<Followed>,
     review: Option<String>,
+    listed: Listed,
     agent: Agent,
     fetcher: Fetcher,
 ) -> Router {
@@ -40,6 +43,7 @@ pub fn router(
         .merge(guard::routes(guard.clone()))
         .merge(follow::routes(followed))
         .merge(shared::routes(review))
+        .merge(repository::routes(listed))
         .merge(cluster::routes(agent))
         .merge(remote::routes(fetcher))
         .fallback(StatusCode::NOT_FOUND)

@@ -143,6 +143,11 @@ impl Ledger {
         }
     }
 
+    /// Whether a secret is also an ordinary word of the charts.
+    pub fn is_ordinary(&self, text: &str) -> bool {
+        self.by_text.get(text.trim()).is_some_and(|index| self.entries[*index].is_ordinary)
+    }
+
     /// Whether the entry is left out.
     fn meet(&mut self, index: usize) -> bool {
         self.entries[index].is_met = true;

@@ -3,6 +3,7 @@
 //! One walk over all inputs gathers the secrets, by the signs of `chartroom_secrets`, into a `ledger`. Each later walk replaces them, and
 //! their copies wherever those are.
 
+mod deployer;
 mod derived;
 mod ledger;
 mod nodes;
@@ -39,6 +40,8 @@ pub struct Redactor {
     derived: Derived,
     /// Names of Kubernetes objects, which help to tell a common word from a secret.
     names: BTreeSet<String>,
+    /// The texts that a repository's release takes from Secrets.
+    from_secrets: HashSet<String>,
     nesting: usize,
 }
 
@@ -64,7 +67,8 @@ impl Redactor {
         let release = options.release.or(&options.fallback);
         let names = [release.name, release.namespace, Some("default".into())].into_iter().flatten().collect();
         let ledger = Ledger::new(shared.left_out, kept);
-        let mut redactor = Self { clues, ledger, derived: Derived::default(), names, nesting: 0 };
+        let from_secrets = HashSet::new();
+        let mut redactor = Self { clues, ledger, derived: Derived::default(), names, from_secrets, nesting: 0 };
         redactor.apply(shared);
         let files = shared.spec.installed.charts.iter().chain([&shared.files]).flat_map(|files| files.iter());
         let files = files.map(|(path, content)| (&**path, content.bytes()));
@@ -87,6 +91,7 @@ impl Redactor {
         self.ledger.forget_meetings();
         let mut shared = shared.clone();
         let installed = Arc::make_mut(&mut shared.spec.installed);
+        self.deployer(&mut installed.deployer);
         self.values("", &mut shared.spec.render.values);
         self.values("installed ", &mut installed.values);
         for step in &mut installed.steps {

@@ -114,6 +114,7 @@ impl Redactor {
         match scope {
             _ if scope != Scope::Objects && is_reference(text) => None,
             _ if matches!(way.within, Within::EncodedData | Within::PlainData) => Some(Why::Data),
+            _ if self.from_secrets.contains(text) && !self.ledger.is_ordinary(text) => Some(Why::Data),
             _ if let Some(why) = place.sign(text) => Some(why),
             Scope::Objects => None,
             _ if is_number && is_plain_word("", text) => None,

@@ -2,6 +2,7 @@
 
 mod format;
 mod merging;
+mod releases;
 mod secrets;
 
 use std::sync::Arc;

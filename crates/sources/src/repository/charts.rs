@@ -26,7 +26,7 @@ pub(super) struct Package {
     pub is_wrapper: bool,
 }
 
-#[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 enum Key {
     Remote(RemoteChart),
     /// The address of a tree, and a folder.
@@ -44,16 +44,19 @@ impl Key {
     }
 }
 
-pub(super) struct Charts<'a> {
-    shared: &'a Shared,
+pub(super) struct Charts {
+    shared: Arc<Shared>,
     sizes: SizeLimits,
     archives: Memo<RemoteChart, Result<Content>>,
     packages: Memo<Key, Result<Arc<Package>>>,
 }
 
-impl<'a> Charts<'a> {
-    pub fn new(shared: &'a Shared, sizes: SizeLimits) -> Self {
-        Self { shared, sizes, archives: Memo::default(), packages: Memo::default() }
+impl Charts {
+    /// What an `earlier` review downloaded is not fetched again.
+    pub fn new(shared: Arc<Shared>, sizes: SizeLimits, earlier: Option<&Self>) -> Self {
+        let archives = earlier.map(|it| it.archives.keeping(|_, archive| archive.is_ok())).unwrap_or_default();
+        let packages = earlier.map(|it| it.packages.keeping(|key, it| matches!(key, Key::Remote(_)) && it.is_ok()));
+        Self { shared, sizes, archives, packages: packages.unwrap_or_default() }
     }
 
     /// Fetches the charts of `releases`, side by side.

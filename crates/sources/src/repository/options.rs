@@ -4,6 +4,7 @@ use chartroom_chart::SizeLimits;
 use chartroom_model::{RenderEnv, RenderOptions};
 
 /// What to review, and how.
+#[derive(Clone)]
 pub struct Options {
     /// Only what is declared in this folder or file is reviewed. Empty for the whole repository.
     pub path: String,

@@ -4,6 +4,10 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
+use chartroom_chart::choose_version;
+use chartroom_template::semver::Version;
+use chartroom_value::HelmVersion;
+
 use super::parallel::Memo;
 use super::tree::Tree;
 
@@ -20,6 +24,11 @@ pub trait Outside: Send + Sync {
 
     /// The addresses of this repository's remotes.
     fn remotes(&self) -> &[String];
+
+    /// False in a browser, which runs neither git nor kustomize. A remote is then just the name of a folder.
+    fn has_programs(&self) -> bool {
+        true
+    }
 }
 
 /// The files of one kustomize build, by their paths.
@@ -34,6 +43,20 @@ pub enum Revision {
     Pinned(Arc<Tree>),
     /// A tag or a commit that is not at hand.
     Unknown,
+}
+
+impl Revision {
+    /// Whether `name` has the form of a commit's id.
+    pub fn looks_like_commit(name: &str) -> bool {
+        name.len() >= 7 && name.bytes().all(|byte| byte.is_ascii_hexdigit())
+    }
+
+    /// Whether `name` has the form of a commit, a tag or a version, and so is not taken for a branch.
+    pub fn looks_pinned(name: &str) -> bool {
+        let is_version =
+            name.trim_start_matches('v').starts_with(|first: char| first.is_ascii_digit() || "<>=^~*".contains(first));
+        Self::looks_like_commit(name) || is_version || name.starts_with("refs/tags/")
+    }
 }
 
 /// A chart in a chart repository or a registry.
@@ -53,6 +76,25 @@ impl RemoteChart {
     pub(crate) fn new(repository: &str, name: &str, version: &str) -> Self {
         let repository = repository.trim_end_matches('/').into();
         Self { repository, name: name.into(), version: version.into(), digest: String::new() }
+    }
+
+    /// Which of these archives this is. They go by their files' names, without `.tgz`.
+    pub fn among<'a, T>(&self, archives: &'a [(String, T)], helm: HelmVersion) -> Option<&'a T> {
+        let name = chartroom_model::file_name(&self.name);
+        if let Some(whole) = name.strip_suffix(".tgz") {
+            return archives.iter().find(|(stem, _)| stem == whole).map(|(_, archive)| archive);
+        }
+        let prefix = format!("{name}-");
+        let named = archives.iter().filter_map(|(stem, archive)| Some((stem.strip_prefix(&prefix)?, archive)));
+        let mut found: Vec<_> =
+            named.filter_map(|(text, archive)| Some((Version::parse_as(helm, text).ok()?, text, archive))).collect();
+        found.sort_by(|(one, ..), (other, ..)| other.cmp(one));
+        let versions: Vec<_> = found.iter().map(|(_, text, _)| *text).collect();
+        // A folder has no tags or digests, so it can stand in for the newest chart, and not for a pinned one.
+        let wanted = Some(&*self.version).filter(|it| *it != "latest").unwrap_or_default();
+        let index =
+            choose_version(&versions, wanted, helm).ok()?.filter(|_| self.digest.is_empty() || !wanted.is_empty())?;
+        Some(found[index].2)
     }
 
     /// The chart at `oci://HOST/PATH/NAME[:TAG][@DIGEST]`.
@@ -79,22 +121,28 @@ pub(crate) struct Shared {
     pub outside: Arc<dyn Outside>,
     pub threads: usize,
     builds: Memo<(BuildFiles, String), Built>,
+    /// Those of the review before this one, while files are followed.
+    earlier_builds: Memo<(BuildFiles, String), Built>,
     revisions: Memo<String, Revision>,
 }
 
 impl Shared {
-    pub fn new(outside: Arc<dyn Outside>, threads: usize) -> Arc<Self> {
-        Arc::new(Self { outside, threads, builds: Memo::default(), revisions: Memo::default() })
+    pub fn new(outside: Arc<dyn Outside>, threads: usize, earlier: Option<&Self>) -> Arc<Self> {
+        let earlier_builds = earlier.map(|it| it.builds.keeping(|_, built| built.is_ok())).unwrap_or_default();
+        Arc::new(Self { outside, threads, builds: Memo::default(), earlier_builds, revisions: Memo::default() })
     }
 
     pub fn kustomize(&self, files: &BuildFiles, folder: &str) -> Result<Arc<Vec<u8>>, String> {
-        self.builds.get((files.clone(), folder.into()), || self.outside.kustomize(files, folder).map(Arc::new))
+        let key = || (files.clone(), folder.to_owned());
+        let build = || self.outside.kustomize(files, folder).map(Arc::new);
+        self.builds.get(key(), || self.earlier_builds.settled(&key()).unwrap_or_else(build))
     }
 
     /// The files at a git address and revision, or why they cannot be read. `here` is the side under review.
     pub fn checkout(&self, here: &Arc<Tree>, address: &str, revision: &str) -> Result<Arc<Tree>, String> {
         let wanted = git_identity(address);
-        if !self.outside.remotes().iter().any(|remote| git_identity(remote) == wanted) {
+        let is_wanted = |own: String| own == wanted || !self.outside.has_programs() && wanted.ends_with(&own);
+        if !self.outside.remotes().iter().any(|remote| is_wanted(git_identity(remote))) {
             return Err(format!("`{wanted}` is another repository"));
         }
         if matches!(revision, "" | "HEAD") {

@@ -79,7 +79,8 @@ pub(super) fn pairs<'a>(old: &'a Declared, new: &'a Declared) -> Vec<Pair<'a>> {
             && !targets[1].contains(&(old.tool, &old.target))
             && !targets[0].contains(&(new.tool, &new.target))
     };
-    let rules: [Rule; 3] = [
+    let rules: [Rule; 4] = [
+        &|old, new| old.target == new.target && !old.overlay.is_empty() && old.overlay == new.overlay,
         &|old, new| old.target == new.target && old.spot.path() == new.spot.path(),
         &|old, new| old.target == new.target,
         &has_moved,

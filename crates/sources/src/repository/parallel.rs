@@ -24,6 +24,21 @@ impl<K: Eq + Hash, V: Clone> Memo<K, V> {
         let cell = self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone();
         cell.get_or_init(work).clone()
     }
+
+    /// The answer for `key`, if there is one.
+    pub fn settled(&self, key: &K) -> Option<V> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).get(key)?.get().cloned()
+    }
+
+    /// A memo that starts with those of these answers that still hold.
+    pub fn keeping(&self, holds: impl Fn(&K, &V) -> bool) -> Self
+    where
+        K: Clone,
+    {
+        let mut answers = self.0.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        answers.retain(|key, cell| cell.get().is_some_and(|answer| holds(key, answer)));
+        Self(answers.into())
+    }
 }
 
 /// The result of `work` for each item, in order.

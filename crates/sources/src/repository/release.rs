@@ -126,6 +126,8 @@ pub(crate) struct Release {
     pub spot: Spot,
     /// The file that its tool starts from.
     pub entry: String,
+    /// The folder of the overlay that builds its Application, if one does.
+    pub overlay: String,
     /// The Kustomizations or the ApplicationSet that lead to it.
     pub owners: Vec<String>,
     pub presence: Presence,
@@ -169,6 +171,7 @@ impl Release {
             namespace: if namespace.is_empty() { "default" } else { namespace }.into(),
             spot: spot.clone(),
             entry: spot.path().into(),
+            overlay: String::new(),
             owners: Vec::new(),
             presence: Presence::Installed,
             when_removed: Presence::Ignored,
@@ -192,6 +195,11 @@ impl Release {
             caveats: Caveats::default(),
             error: None,
         }
+    }
+
+    /// Its target in a report. Several overlays may each say `in-cluster` of another cluster.
+    pub fn place(&self) -> String {
+        if self.overlay.is_empty() { self.target.clone() } else { format!("{} from {}", self.target, self.overlay) }
     }
 
     /// Fills in the rest with `read`. A failure stays with this release.

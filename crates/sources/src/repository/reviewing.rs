@@ -3,23 +3,40 @@
 use std::sync::Arc;
 
 use chartroom_model::{
-    self as model, Assumption, DeployTool, Finding, FindingKind, Problem, ReleaseAction, ReleaseReview, Review,
-    Severity, UpgradeFlags,
+    self as model, Assumption, DeployTool, Finding, FindingKind, Problem, ReleaseAction, ReleaseReview, RenderSpec,
+    Review, Severity, UpgradeFlags,
 };
 use chartroom_review::{Deployer, Installed};
 use chartroom_session::{Against, Job, ReviewOptions, helm_version};
 
 use super::charts::Charts;
+use super::inputs::Inputs;
 use super::options::Options;
 use super::outside::Shared;
 use super::pairing::Pair;
 use super::release::ChartSource;
 use super::side::{Loaded, Side};
+use super::values::Values;
+
+const CLIENT_SIDE: &str =
+    "Server-side apply would refuse the base too, so the release is taken to be applied client-side.";
+const REMOTE_SCHEMA: &str =
+    "The values are not checked against the chart's schema, which refers to a file on a server.";
 
 pub(super) struct Reviewing<'a> {
     pub shared: &'a Arc<Shared>,
-    pub charts: &'a Charts<'a>,
+    pub charts: &'a Charts,
     pub options: &'a Options,
+}
+
+/// What one thread keeps from one review to the next.
+#[derive(Default)]
+pub(super) struct Desk {
+    loaded: Loaded,
+    /// Whether reviews leave their `inputs` here.
+    is_recording: bool,
+    /// Those of the plan that the last review came from.
+    inputs: Option<Inputs>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -30,39 +47,50 @@ enum Mode {
 }
 
 impl Reviewing<'_> {
-    pub fn review(&self, loaded: &mut Loaded, pair: Pair) -> ReleaseReview {
+    /// All that it takes to work out the review of `pair` elsewhere.
+    pub fn open(&self, pair: Pair) -> Result<chartroom_model::Shared, Problem> {
+        let mut desk = Desk { is_recording: true, ..Desk::default() };
+        let result = self.review(&mut desk, pair);
+        let inputs = desk.inputs.ok_or_else(|| Problem::new(result.error.as_deref().unwrap_or_default()))?;
+        inputs.shared(&result, self.options.sizes)
+    }
+
+    pub fn review(&self, desk: &mut Desk, pair: Pair) -> ReleaseReview {
         let release = pair.release();
         let unwraps = self.charts.get(&release.chart).is_ok_and(|package| package.is_wrapper);
         let side = |release| Side::new(release, self.charts, unwraps);
         let new = side(release);
         let old = if let Pair::Both { old, .. } = pair { Some(side(old)) } else { None };
         let helm = helm_version(self.options.render.helm);
+        let describes = self.options.describes_unchanged || desk.is_recording;
         let mut notes = Vec::new();
         let (action, outcome) = match (pair, &old) {
             (Pair::Unknown { obstacle, .. }, _) => (ReleaseAction::None, Err(obstacle.clone().into())),
             (Pair::Uninstall { why, .. }, _) => {
                 let warn = |why| format!("Flux uninstalls the release and installs it afresh, because {why}");
                 notes.extend(why.map(|why| Finding::new(FindingKind::DeletedObject, Severity::Warning, warn(why))));
-                (ReleaseAction::Uninstall, self.plan(loaded, Some(&new), &new, Mode::Uninstall).map(Some))
+                (ReleaseAction::Uninstall, self.plan(desk, Some(&new), &new, Mode::Uninstall).map(Some))
             }
             (Pair::Orphan(_), _) => {
                 let message = "the release is no longer declared, and nothing uninstalls it: it keeps running";
                 let severity = if release.tool == DeployTool::Chart { Severity::Info } else { Severity::Warning };
                 notes.push(Finding::new(FindingKind::KeptObject, severity, message));
-                (ReleaseAction::Orphan, self.unchanged(loaded, &new, true))
+                (ReleaseAction::Orphan, self.unchanged(desk, &new, true))
             }
-            (_, Some(old)) if old.is_like(&new, helm) => {
-                (ReleaseAction::None, self.unchanged(loaded, &new, self.options.describes_unchanged))
-            }
+            (_, Some(old)) if old.is_like(&new, helm) => (ReleaseAction::None, self.unchanged(desk, &new, describes)),
             (_, old) => {
                 notes.extend(
                     release.caveats.findings.iter().cloned().chain(old.as_ref().and_then(|old| held_back(old, &new))),
                 );
                 let action = if old.is_some() { ReleaseAction::Upgrade } else { ReleaseAction::Install };
-                (action, self.upgrade(loaded, old.as_ref(), &new, &mut notes).map(Some))
+                (action, self.upgrade(desk, old.as_ref(), &new, &mut notes).map(Some))
             }
         };
-        let mut result = conclude(pair, action, outcome, notes, new.package.is_ok());
+        let doubt = doubt(pair, new.package.is_ok(), outcome.is_err());
+        if let Some(inputs) = &mut desk.inputs {
+            inputs.annotate(&notes, &release.caveats, doubt);
+        }
+        let mut result = conclude(pair, action, outcome, notes, doubt);
         let is_gone = !matches!(pair, Pair::Install(_) | Pair::Both { .. });
         result.at.iter_mut().filter(|_| is_gone).for_each(|at| at.side = model::Side::Installed);
         let declared = result.at.clone();
@@ -81,16 +109,16 @@ impl Reviewing<'_> {
     }
 
     /// The tool does nothing, so all that can be wrong is that the release does not render.
-    fn unchanged(&self, loaded: &mut Loaded, side: &Side, describes: bool) -> Result<Option<Review>, Problem> {
+    fn unchanged(&self, desk: &mut Desk, side: &Side, describes: bool) -> Result<Option<Review>, Problem> {
         let Options { render, env, show_secrets, .. } = self.options;
         if !describes && side.release.post_renderers.is_empty() {
-            let (chart, spec) = side.load(loaded, render, *show_secrets)?;
+            let (chart, spec) = side.load(&mut desk.loaded, render, *show_secrets)?;
             if Job::quick(chart, &spec, env.clone()).is_ok_and(|job| job.render().manifest.is_ok()) {
                 return Ok(None);
             }
         }
         let mut review =
-            self.plan(loaded, Some(side), side, Mode::Usual).or_else(|_| self.plan(loaded, None, side, Mode::Usual))?;
+            self.plan(desk, Some(side), side, Mode::Usual).or_else(|_| self.plan(desk, None, side, Mode::Usual))?;
         review.findings.clear();
         Ok(Some(review))
     }
@@ -98,51 +126,48 @@ impl Reviewing<'_> {
     /// A change that mends a broken release has no installed side to compare with.
     fn upgrade(
         &self,
-        loaded: &mut Loaded,
+        desk: &mut Desk,
         old: Option<&Side>,
         new: &Side,
         notes: &mut Vec<Finding>,
     ) -> Result<Review, Problem> {
-        match self.plan(loaded, old, new, Mode::Usual) {
+        match self.plan(desk, old, new, Mode::Usual) {
             Err(problem) if old.is_some() && problem.review.is_none() => {
-                let review = self.plan(loaded, None, new, Mode::Usual)?;
+                let review = self.plan(desk, None, new, Mode::Usual)?;
                 let message = format!("the base cannot be compared with, so this is shown as an install: {problem}");
                 notes.push(Finding::new(FindingKind::RenderError, Severity::Warning, message));
                 Ok(review)
             }
-            Ok(review) if old.is_some_and(|old| is_invalid(&review) && self.was_applied_client_side(loaded, old)) => {
-                let mut review = self.plan(loaded, old, new, Mode::ClientSide)?;
-                let why =
-                    "Server-side apply would refuse the base too, so the release is taken to be applied client-side.";
-                review.assumptions.insert(0, Assumption { why: why.into(), objects: Vec::new() });
-                Ok(review)
+            Ok(review) if old.is_some_and(|old| is_invalid(&review) && self.was_applied_client_side(desk, old)) => {
+                self.plan(desk, old, new, Mode::ClientSide)
             }
             outcome => outcome,
         }
     }
 
     /// Helm 4 goes on patching a release that Helm 3 installed, and only a patch lets unknown fields pass.
-    fn was_applied_client_side(&self, loaded: &mut Loaded, old: &Side) -> bool {
-        let mut is_refused = |mode| self.plan(loaded, None, old, mode).is_ok_and(|review| is_invalid(&review));
-        is_refused(Mode::Usual) && !is_refused(Mode::ClientSide)
+    fn was_applied_client_side(&self, desk: &mut Desk, old: &Side) -> bool {
+        let inputs = desk.inputs.take();
+        let mut is_refused = |mode| self.plan(desk, None, old, mode).is_ok_and(|review| is_invalid(&review));
+        let was_client_side = is_refused(Mode::Usual) && !is_refused(Mode::ClientSide);
+        desk.inputs = inputs;
+        was_client_side
     }
 
-    fn plan(&self, loaded: &mut Loaded, old: Option<&Side>, new: &Side, mode: Mode) -> Result<Review, Problem> {
+    fn plan(&self, desk: &mut Desk, old: Option<&Side>, new: &Side, mode: Mode) -> Result<Review, Problem> {
         let Options { render, env, show_secrets, describes_unchanged, .. } = self.options;
-        let mut job = |side: &Side| {
-            let (chart, spec) = side.load(loaded, render, *show_secrets)?;
-            Job::new(chart, &spec, env.clone()).map_err(|failure| failure.explain(*show_secrets))
-        };
-        let mut next = job(new)?;
-        let previous = old.map(job).transpose()?;
-        next.options.skip_schema_validation |= previous.as_ref().is_some_and(|job| job.options.skip_schema_validation);
-        let installed = previous.as_ref().map_or(Installed::Nothing, |job| Installed::Chart {
-            chart: &job.chart,
-            values: job.user.clone(),
-            manifest: None,
-        });
         let release = new.release;
-        let deployer = Deployer {
+        let (chart, mut spec) = new.load(&mut desk.loaded, render, *show_secrets)?;
+        let before = old.map(|old| old.load(&mut desk.loaded, render, *show_secrets)).transpose()?;
+        spec.options.skip_schema_validation |= before.as_ref().is_some_and(|it| it.1.options.skip_schema_validation);
+        let assumptions = [
+            (mode == Mode::ClientSide).then_some(CLIENT_SIDE),
+            (spec.options.skip_schema_validation && !release.skips_schema).then_some(REMOTE_SCHEMA),
+        ];
+        let assumptions = assumptions.into_iter().flatten().map(String::from);
+        let server_side = if mode == Mode::ClientSide { Some(false) } else { release.flags.server_side };
+        let flags = UpgradeFlags { server_side, ..release.flags };
+        let mut deployer = Deployer {
             declares_values: true,
             crds: release.crds,
             pruning: release.pruning,
@@ -151,6 +176,21 @@ impl Reviewing<'_> {
             post_renderer: new.post_renderer(self.shared),
             secrets: old.into_iter().chain([new]).flat_map(|side| &side.release.caveats.secrets).cloned().collect(),
         };
+        if desk.is_recording {
+            let shown = |side: &Side| side.values.as_ref().map(Values::spec_to_show).unwrap_or_default();
+            let installed = before.as_ref().zip(old).map(|((chart, _), old)| (chart.clone(), shown(old)));
+            let render = RenderSpec { values: shown(new), options: spec.options.clone() };
+            let assumptions = assumptions.clone().collect();
+            desk.inputs = Some(Inputs::record((chart.clone(), render), installed, flags, &mut deployer, assumptions));
+        }
+        let job = |(chart, spec)| Job::new(chart, &spec, env.clone()).map_err(|failure| failure.explain(*show_secrets));
+        let next = job((chart, spec))?;
+        let previous = before.map(job).transpose()?;
+        let installed = previous.as_ref().map_or(Installed::Nothing, |job| Installed::Chart {
+            chart: &job.chart,
+            values: job.user.clone(),
+            manifest: None,
+        });
         let against = Against {
             installed,
             latest: None,
@@ -164,13 +204,9 @@ impl Reviewing<'_> {
             describes_untouched: *describes_unchanged,
             ..ReviewOptions::default()
         };
-        let server_side = if mode == Mode::ClientSide { Some(false) } else { release.flags.server_side };
-        let plan = next.plan_by(deployer, against, UpgradeFlags { server_side, ..release.flags }, options);
+        let plan = next.plan_by(deployer, against, flags, options);
         let mut review = plan.map_err(|failure| failure.explain(*show_secrets))?.review;
-        if next.options.skip_schema_validation && !release.skips_schema {
-            let why = "The values are not checked against the chart's schema, which refers to a file on a server.";
-            review.assumptions.insert(0, Assumption { why: why.into(), objects: Vec::new() });
-        }
+        review.assumptions.splice(..0, assumptions.map(|why| Assumption { why, objects: Vec::new() }));
         Ok(review)
     }
 }
@@ -198,10 +234,10 @@ fn conclude(
     action: ReleaseAction,
     outcome: Result<Option<Review>, Problem>,
     notes: Vec<Finding>,
-    has_chart: bool,
+    doubt: Option<&str>,
 ) -> ReleaseReview {
     let release = pair.release();
-    let mut result = ReleaseReview::new(&release.name, &release.namespace, release.tool, &release.target, action);
+    let mut result = ReleaseReview::new(&release.name, &release.namespace, release.tool, &release.place(), action);
     result.at.extend(release.spot.at());
     match outcome {
         Ok(review) => result.review = review,
@@ -223,16 +259,10 @@ fn conclude(
         }
         None => result.findings.extend(notes),
     }
-    if let Some(doubt) = doubt(pair, has_chart, result.error.is_some()) {
-        let is_doubtful = |it: &&mut Finding| {
-            use FindingKind::{InvalidManifest, ProjectFile, RenderError, Schema};
-            it.severity == Severity::Error && matches!(it.kind, RenderError | Schema | InvalidManifest | ProjectFile)
-        };
-        for finding in result.findings_mut().filter(is_doubtful) {
-            // A release that the change leaves alone is no reason to look, or to fail a job.
-            finding.severity = if action == ReleaseAction::None { Severity::Info } else { Severity::Warning };
-            finding.message += doubt;
-        }
+    if let Some(doubt) = doubt {
+        // A release that the change leaves alone is no reason to look, or to fail a job.
+        let severity = if action == ReleaseAction::None { Severity::Info } else { Severity::Warning };
+        result.findings_mut().for_each(|finding| finding.doubt(severity, doubt));
     }
     result
 }

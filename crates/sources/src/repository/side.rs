@@ -4,7 +4,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use chartroom_chart::{Chart, UserValues};
-use chartroom_model::{Files, Problem, ReleaseName, RenderOptions, RenderSpec};
+use chartroom_model::{Files, Problem, ReleaseName, RenderOptions, RenderSpec, ValuesSpec};
 use chartroom_review::PostRenderer;
 use chartroom_session::{helm_version, load_spec_files, user_values};
 use chartroom_value::{HelmVersion, Map, Value};
@@ -86,7 +86,7 @@ impl<'a> Side<'a> {
     }
 
     fn merged(&self, helm: HelmVersion) -> Option<Map> {
-        Some(user_values(UserValues::default(), &self.values.as_ref().ok()?.spec, helm, &[]).ok()?.values)
+        merged(&self.values.as_ref().ok()?.spec, helm)
     }
 
     /// The chart, and what to render it with.
@@ -143,6 +143,11 @@ impl<'a> Side<'a> {
             Ok(objects)
         }))
     }
+}
+
+/// The user's values, unless they cannot be read.
+pub(super) fn merged(spec: &ValuesSpec, helm: HelmVersion) -> Option<Map> {
+    Some(user_values(UserValues::default(), spec, helm, &[]).ok()?.values)
 }
 
 /// Helm downloads what such a schema refers to, and chartroom does not.

@@ -51,6 +51,13 @@ impl Tree {
         Self::new(paths, &[], Box::new(move |path| Ok(files.get(path).ok_or(io::ErrorKind::NotFound)?.clone())))
     }
 
+    /// The same files, of which some have other contents.
+    pub(crate) fn edited(self: &Arc<Self>, edited: BTreeMap<String, Vec<u8>>) -> Arc<Self> {
+        let whole = self.clone();
+        let read = move |path: &str| edited.get(path).map_or_else(|| (whole.read)(path), |bytes| Ok(bytes.clone()));
+        Arc::new(Self { paths: self.paths.clone(), read: Box::new(read), files: Memo::default() })
+    }
+
     /// Some of these files under other paths. Each of `copies` is a new path and a present one.
     pub(crate) fn rearranged(self: &Arc<Self>, copies: Vec<(String, &str)>) -> Arc<Self> {
         let paths = copies.into_iter().filter_map(|(new, old)| Some((new, self.paths.get(old)?.clone()))).collect();

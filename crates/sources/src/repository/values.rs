@@ -4,9 +4,11 @@ use std::fmt::Write;
 use std::ops::Range;
 use std::sync::Arc;
 
-use chartroom_model::{At, Content, Files, Finding, NamedFile, SourceKind, TextEdit, ValuesSpec};
+use chartroom_model::{At, Content, Files, Finding, NamedFile, SourceKind, ValuesSpec};
+use chartroom_value::HelmVersion;
 use serde_json::json;
 
+use super::editing::{BlockEdit, block_edit, is_blank, scattered_edits};
 use super::node::{File, Kind, Node, Spot, Typing};
 use super::release::{ChartSource, Layer, Release};
 use super::tree::child;
@@ -21,8 +23,8 @@ enum Origin {
         first_line: u32,
         indent: usize,
     },
-    /// It was written here, with a spot for each line.
-    Generated(Vec<Spot>),
+    /// It was written here from these values, with a spot for each line.
+    Generated(Node, Vec<Spot>),
     InChart,
 }
 
@@ -62,7 +64,7 @@ impl<'a> Values<'a> {
                 column = at.column.map(|column| column + *indent as u32);
                 Some(file.spot(first_line + at.line.saturating_sub(1)))
             }
-            (SourceKind::Values, Some((_, Origin::Generated(spots)))) => {
+            (SourceKind::Values, Some((_, Origin::Generated(_, spots)))) => {
                 spots.get(at.line.saturating_sub(1) as usize).cloned()
             }
             (SourceKind::Values, _) => {
@@ -98,7 +100,7 @@ impl<'a> Values<'a> {
                 excerpt.line += first_line - 1;
                 true
             }
-            Some((_, Origin::Generated(_))) => false,
+            Some((_, Origin::Generated(..))) => false,
             _ => true,
         });
         if let Some(fix) = &mut finding.fix {
@@ -108,42 +110,38 @@ impl<'a> Values<'a> {
                 own.sort_by_key(|edit| edit.start);
                 let mut text = file.content.bytes().to_vec();
                 own.iter().rev().for_each(|edit| _ = text.splice(edit.start..edit.end, edit.text.bytes()));
-                edits.push(self.edit(&file.name, &String::from_utf8_lossy(&text)));
+                edits.push(self.edit(&file.name, &String::from_utf8_lossy(&text)).map(|(edit, _)| edit));
             }
             // Half a fix is worse than none.
             fix.edits = edits.into_iter().collect::<Option<_>>().unwrap_or_default();
         }
     }
 
-    /// The lines of the repository's file that the values file `name` was typed in.
-    pub fn lines(&self, name: &str) -> Option<Range<u32>> {
-        let (file, Origin::Block { first_line, .. }) = self.layer(name)? else { return None };
-        Some(*first_line..first_line + file.content.bytes().split_inclusive(|&byte| byte == b'\n').count() as u32)
+    /// The edit to the repository that gives the values file `name` this text, if it was typed in one piece.
+    fn edit(&self, name: &str, text: &str) -> Option<BlockEdit> {
+        let (_, Origin::Block { file, range, indent, .. }) = self.layer(name)? else { return None };
+        block_edit(file, range.clone(), *indent, text)
     }
 
-    /// The edit to the repository that gives the values file `name` this text, if it was typed in one piece.
-    pub fn edit(&self, name: &str, text: &str) -> Option<TextEdit> {
-        let (_, Origin::Block { file, range, indent, .. }) = self.layer(name)? else { return None };
-        let old = str::from_utf8(&file.bytes[range.clone()]).ok()?;
-        let is_empty = text.lines().all(is_blank) && *indent > 0;
-        let text = if is_empty { "{}\n" } else { text };
-        let margin = " ".repeat(*indent);
-        let mut new = old[..*indent].to_owned();
-        for (index, line) in text.split_inclusive('\n').enumerate() {
-            new += if index == 0 || line.trim().is_empty() { "" } else { &margin };
-            new += line;
+    /// The same, or else edits to each patch or template that the file's values were gathered from.
+    pub fn edits(&self, name: &str, text: &str, helm: HelmVersion) -> Option<Vec<BlockEdit>> {
+        match self.layer(name)? {
+            (_, Origin::Generated(values, _)) => scattered_edits(values, text, helm),
+            _ => Some(vec![self.edit(name, text)?]),
         }
-        let width = |(character, _): (char, char)| character.len_utf8();
-        let start: usize = old.chars().zip(new.chars()).take_while(|(a, b)| a == b).map(width).sum();
-        let ends = old[start..].chars().rev().zip(new[start..].chars().rev());
-        let kept: usize = ends.take_while(|(a, b)| a == b).map(width).sum();
-        Some(TextEdit {
-            file: file.path.clone(),
-            sha256: chartroom_share::digest(&file.bytes),
-            start: range.start + start,
-            end: range.end - kept,
-            text: new[start..new.len() - kept].into(),
-        })
+    }
+
+    /// The spec with names that tell a whole file of the repository from values that were taken out of one.
+    pub fn spec_to_show(&self) -> ValuesSpec {
+        let mut spec = self.spec.clone();
+        for (file, origin) in spec.files.iter_mut().zip(&self.origins) {
+            file.name += match origin {
+                Origin::Block { first_line: 2.., .. } => " (values)",
+                Origin::Generated(..) => " (as built)",
+                _ => "",
+            };
+        }
+        spec
     }
 }
 
@@ -175,7 +173,7 @@ fn text_of(layer: &Layer, chart: Option<&Files>, spot: &Spot) -> Result<Option<(
         Layer::Tree(node) => {
             let (text, origin) = typed_block(node).unwrap_or_else(|| {
                 let (text, spots) = generated(node);
-                (text, Origin::Generated(spots))
+                (text, Origin::Generated(node.clone(), spots))
             });
             Some((node.spot.path().into(), text.into_bytes().into(), origin))
         }
@@ -184,10 +182,6 @@ fn text_of(layer: &Layer, chart: Option<&Files>, spot: &Spot) -> Result<Option<(
             content => content.flatten().map(|content| (path.clone(), content.clone(), Origin::InChart)),
         },
     })
-}
-
-fn is_blank(line: &str) -> bool {
-    matches!(line.trim().chars().next(), None | Some('#'))
 }
 
 /// The lines that a map was typed as, if they mean the same by themselves. They keep its comments, and can be edited.
@@ -228,17 +222,23 @@ fn generated(node: &Node) -> (String, Vec<Spot>) {
         let escaped = |it: char| if is_odd(it) { format!("\\u{:04x}", u32::from(it)) } else { it.into() };
         json!(text).to_string().chars().map(escaped).collect()
     }
+    fn word(text: &str) -> String {
+        let is_word = text.starts_with(|first: char| first.is_ascii_alphabetic())
+            && text.chars().all(|it| it.is_ascii_alphanumeric() || "._-/".contains(it))
+            && !["y", "n", "yes", "no", "on", "off", "true", "false", "null"].contains(&&*text.to_lowercase());
+        if is_word { text.into() } else { quoted(text) }
+    }
     fn write(node: &Node, indent: usize, output: &mut (String, Vec<Spot>)) {
         let items = node.items().iter().map(|item| ("-".to_owned(), item));
-        for (label, inner) in items.chain(node.entries().map(|(key, it)| (quoted(key) + ":", it))) {
+        for (label, inner) in items.chain(node.entries().map(|(key, it)| (word(key) + ":", it))) {
             let value = match &inner.kind {
                 Kind::Null => "null".into(),
-                Kind::Text { text, .. } => quoted(text),
+                Kind::Text { text, .. } => word(text),
                 Kind::Plain { written, .. } => written.clone(),
                 Kind::List(items) => if items.is_empty() { "[]" } else { "" }.into(),
                 Kind::Map(entries) => if entries.is_empty() { "{}" } else { "" }.into(),
             };
-            _ = writeln!(output.0, "{:indent$}{label} {value}", "");
+            _ = writeln!(output.0, "{:indent$}{}", "", format!("{label} {value}").trim_end());
             output.1.push(inner.spot.clone());
             write(inner, indent + 2, output);
         }

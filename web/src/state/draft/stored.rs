@@ -92,6 +92,7 @@ struct Past {
     live: Arc<String>,
     live_after: usize,
     dry_run: Vec<DryRunAnswer>,
+    deployer: Arc<String>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -178,7 +179,7 @@ macro_rules! alike {
 alike!(Inputs, Inputs: set, settings; lists values);
 alike!(ValuesFile, ValuesFile: name, text);
 alike!(Settings, Settings: release_name, namespace, kube_version, api_versions, helm_version, skip_schema_validation, crds, limits);
-alike!(Past, Past: charts, installed, live, live_after, dry_run; lists steps);
+alike!(Past, Past: charts, installed, live, live_after, dry_run, deployer; lists steps);
 alike!(Installed, Installed: chart, set, release, manifest; lists values);
 
 impl From<Box<form::TypedLimits>> for Limits {

@@ -65,6 +65,10 @@ pub struct FlagsProps {
 #[component]
 pub fn Flags(FlagsProps { children }: &FlagsProps) -> Html {
     let store = use_store();
+    // The flags of a repository's release are those of its tool, which may not run `helm upgrade` at all.
+    if store.work.upgrade.is_declared() && store.release.is_none() {
+        return Html::default();
+    }
     let flags = store.work.upgrade.flags;
     // Helm 3 has one merge, but a choice made under Helm 4 must stay within reach.
     let has_merges = store.work.inputs.settings.helm_version != "3" || flags.merge != MergeChoice::Auto;

@@ -1,5 +1,6 @@
 //! The Helm sources of Argo CD's Applications.
 
+mod overlays;
 mod sets;
 
 use std::sync::{Arc, LazyLock};
@@ -8,6 +9,7 @@ use chartroom_model::{DeployTool, SetKind};
 use chartroom_review::{CrdPolicy, Pruning};
 use regex_lite::{Captures, Regex};
 
+use self::overlays::Overlays;
 use super::node::{Node, Spot, Typing};
 use super::outside::RemoteChart;
 use super::release::{ChartSource, Declared, Layer, Obstacle, Presence, Release, UNKNOWN};
@@ -19,7 +21,20 @@ const GROUP: &str = "argoproj.io";
 const FINALIZER: &str = "resources-finalizer.argocd.argoproj.io";
 
 pub(super) fn releases(scan: &Scan) -> Declared {
-    of_documents(scan, scan.documents())
+    let overlays = Overlays::find(scan);
+    let mut declared = of_documents(scan, scan.documents().filter(|node| !overlays.replaces(node)));
+    for overlay in &overlays.built {
+        let mut own = of_documents(scan, overlay.objects.iter());
+        for release in &mut own.releases {
+            release.entry.clone_from(&overlay.entry);
+            release.overlay.clone_from(&overlay.folder);
+            overlay.doubt.iter().for_each(|why| release.caveats.assume(why.clone()));
+        }
+        own.obstacles.iter_mut().for_each(|obstacle| obstacle.entry.clone_from(&overlay.entry));
+        declared.add(own);
+    }
+    declared.obstacles.extend(overlays.obstacles);
+    declared
 }
 
 pub(super) fn of_documents<'a>(scan: &Scan, documents: impl Iterator<Item = &'a Node>) -> Declared {

@@ -31,6 +31,8 @@ pub(super) struct Cluster {
 struct Pending {
     owner: Object,
     output: Vec<Built>,
+    /// Why that may not be what kustomize gives.
+    doubt: Option<String>,
 }
 
 impl Cluster {
@@ -56,8 +58,9 @@ impl Cluster {
             if pending.is_empty() {
                 break;
             }
-            for Pending { owner, output } in cluster.take_ready(&mut pending) {
-                for object in cluster.finish(&owner, output) {
+            for Pending { owner, output, doubt } in cluster.take_ready(&mut pending) {
+                for mut object in cluster.finish(&owner, output) {
+                    doubt.iter().for_each(|why| object.caveats.assume(why.clone()));
                     // One that builds itself runs again only if that changed it.
                     if object.node.is_a(KUSTOMIZE_GROUP, "Kustomization") {
                         let spec = object.spec().json();
@@ -80,16 +83,16 @@ impl Cluster {
         });
         let mut pending = Vec::new();
         for (owner, (inputs, output)) in owners.into_iter().zip(results) {
+            let (warning, doubt) = kustomize::unbuilt(scan.shared, &inputs, &owner.node.spot).unzip();
+            self.obstacles.extend(warning.map(|finding| Obstacle::at(&owner.entry, finding)));
             if owner.spec().get("sourceRef.kind").text() == "GitRepository" {
-                self.folders.insert(inputs.folder);
+                self.folders.insert(inputs.folder.clone());
             }
             self.files.extend(inputs.originals.values().map(|file| file.path.clone()));
             let mut caveats = owner.caveats.clone();
-            for spot in &inputs.remote {
-                caveats.assume(format!("The remote resource at `{}:{}` is left out.", spot.path(), spot.line));
-            }
+            caveats.add(&inputs.caveats());
             match output {
-                Ok(output) => pending.push(Pending { owner, output }),
+                Ok(output) => pending.push(Pending { owner, output, doubt }),
                 Err(finding) => self
                     .obstacles
                     .push(Obstacle { owner: owner.key().join("/"), ..Obstacle::new(*finding, &owner.entry, &caveats) }),

@@ -8,9 +8,24 @@ use serde_json::{Value as Json, json};
 use crate::place::Result;
 use crate::repository::node::{File, Kind, Node, Spot, Typing};
 use crate::repository::outside::BuildFiles;
+use crate::repository::release::Caveats;
 use crate::repository::tree::{Tree, ancestors, child, is_within, is_yaml, joined};
 
-const FILE_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
+/// The fields of a kustomization that leave the specs and the names of its resources as they are.
+const PLAIN_FIELDS: [&str; 11] = [
+    "apiversion",
+    "bases",
+    "buildmetadata",
+    "commonannotations",
+    "commonlabels",
+    "kind",
+    "labels",
+    "metadata",
+    "namespace",
+    "resources",
+    "sortoptions",
+];
+pub(crate) const FILE_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 /// The longest chain of overlays. Each link uses the call stack.
 const MAX_DEPTH: usize = 64;
 
@@ -35,7 +50,14 @@ pub(crate) struct Inputs {
     pub(super) patches: Vec<Patch>,
     /// Each entry of a `configMapGenerator`, with its folder.
     pub(super) generators: Vec<(Node, String)>,
-    visited: BTreeSet<String>,
+    /// The files of objects, each with the namespace that the build gives them, if any.
+    pub resources: Vec<(Arc<File>, String)>,
+    /// Whether the build does more than gather those.
+    pub is_overlay: bool,
+    /// The folders whose kustomizations it reads.
+    pub visited: BTreeSet<String>,
+    /// That of the outermost kustomization that is being read and has one.
+    namespace: String,
     has_resources: bool,
 }
 
@@ -54,6 +76,15 @@ impl Inputs {
         (inputs, outcome)
     }
 
+    /// What the build has to do without.
+    pub fn caveats(&self) -> Caveats {
+        let mut caveats = Caveats::default();
+        for spot in &self.remote {
+            caveats.assume(format!("The remote resource at `{}:{}` is left out.", spot.path(), spot.line));
+        }
+        caveats
+    }
+
     pub(super) fn is_empty(&self) -> bool {
         !self.has_resources
     }
@@ -68,6 +99,13 @@ impl Inputs {
     /// kustomize gets the kustomization as it was read here, so that it cannot read it otherwise.
     fn add(&mut self, tree: &Tree, folder: &str, name: &str, mut root: Node, depth: usize) -> Result<()> {
         self.visited.insert(folder.into());
+        let changes =
+            |(key, it): (&String, &Node)| !PLAIN_FIELDS.contains(&&*folded(key)) && !it.one_or_many().is_empty();
+        self.is_overlay |= root.entries().any(changes);
+        let outer = self.namespace.clone();
+        if outer.is_empty() {
+            self.namespace = root.key("namespace").text().into();
+        }
         for key in root.entries().map(|(key, _)| key.clone()).collect::<Vec<_>>() {
             if matches!(&*folded(&key), "resources" | "bases" | "components")
                 && let Kind::List(items) = &mut root.entry(&key).kind
@@ -76,6 +114,7 @@ impl Inputs {
                 items.iter().try_for_each(|item| self.resource(tree, folder, item, depth))?;
             }
         }
+        self.namespace = outer;
         self.references(tree, folder, &root, depth)?;
         for key in ["patchesStrategicMerge", "patches", "patchesJson6902"] {
             for item in root.key(key).items() {
@@ -103,12 +142,15 @@ impl Inputs {
         let path = joined(folder, item.text(), &item.spot)?;
         if !tree.is_folder(&path) {
             self.has_resources = true;
-            return self.file(tree, &path, &item.spot).map(drop);
+            let file = self.file(tree, &path, &item.spot)?;
+            self.resources.push((file, self.namespace.clone()));
+            return Ok(());
         }
         if depth > MAX_DEPTH {
             return Err(item.spot.error(format!("overlays are nested more than {MAX_DEPTH} deep")));
         }
         if self.visited.contains(&path) {
+            self.is_overlay = true;
             return Ok(());
         }
         let missing = || item.spot.error(format!("`{path}` has no kustomization.yaml"));

@@ -3,10 +3,11 @@
 mod inputs;
 mod places;
 
-use chartroom_value::yaml::Stream;
+use chartroom_model::{Finding, Severity};
+use chartroom_value::yaml::{Stream, to_yaml};
 use serde_json::{Value as Json, json};
 
-pub(crate) use self::inputs::Inputs;
+pub(crate) use self::inputs::{FILE_NAMES, Inputs};
 use self::places::Typed;
 pub(crate) use self::places::{fill_spots, take_spots};
 use super::node::{Node, Spot, Typing};
@@ -28,6 +29,9 @@ pub(crate) fn build(shared: &Shared, inputs: &Inputs, kinds: &[&str], spot: &Spo
     if inputs.is_empty() {
         return Ok(Vec::new());
     }
+    if !shared.outside.has_programs() {
+        return as_typed(inputs, kinds);
+    }
     let failed = |cause| spot.error(format!("cannot build `{}`: {cause}", inputs.folder));
     let output = shared.kustomize(&inputs.files, &inputs.folder).map_err(failed)?;
     let mut typed = Typed::new(inputs);
@@ -42,6 +46,30 @@ pub(crate) fn build(shared: &Shared, inputs: &Inputs, kinds: &[&str], spot: &Spo
         }
     }
     Ok(objects)
+}
+
+/// The objects of a build's files, in their namespaces. That is what it gives, unless it is an overlay.
+fn as_typed(inputs: &Inputs, kinds: &[&str]) -> Result<Vec<Built>> {
+    let mut objects = Vec::new();
+    for (file, namespace) in &inputs.resources {
+        for mut node in file.documents()?.into_iter().filter(|node| kinds.contains(&node.key("kind").text())) {
+            if !namespace.is_empty() {
+                *node.entry("metadata").entry("namespace") = Node::of_text(namespace, &node.spot);
+            }
+            let printed = String::from_utf8_lossy(&to_yaml(&node.value()).unwrap_or_default()).into_owned();
+            objects.push(Built { node, printed });
+        }
+    }
+    Ok(objects)
+}
+
+/// If [`build`] has to pass over the changes of an overlay: a warning at `spot`, and an assumption for its releases.
+pub(crate) fn unbuilt(shared: &Shared, inputs: &Inputs, spot: &Spot) -> Option<(Finding, String)> {
+    let folder = if inputs.folder.is_empty() { "." } else { &inputs.folder };
+    (inputs.is_overlay && !shared.outside.has_programs()).then(|| {
+        let why = format!("A browser cannot build the overlay `{folder}`, so its patches and generators are left out.");
+        (spot.finding(Severity::Warning, &why), why)
+    })
 }
 
 /// Each of `objects` after one of Flux's `postRenderers`, or `None` where a patch deletes it.

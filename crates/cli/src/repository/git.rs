@@ -47,12 +47,22 @@ impl Repository {
         Ok(listing.lines().filter_map(|line| line.split_whitespace().nth(1)).map(String::from).collect())
     }
 
+    /// The name of the branch that is checked out, or nothing.
+    pub fn branch(&self) -> String {
+        self.text(&["symbolic-ref", "--quiet", "HEAD"]).unwrap_or_default()
+    }
+
+    /// The paths that git does not ignore. Some may have been deleted.
+    pub fn paths(&self) -> Result<Vec<String>> {
+        let listing = self.text(&["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--deduplicate"])?;
+        Ok(listing.split_terminator('\0').map(String::from).collect())
+    }
+
     /// The files on disk that git does not ignore.
     pub fn working_tree(&self) -> Result<Arc<Tree>> {
-        let listing = self.text(&["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--deduplicate"])?;
         let mut files = Vec::new();
         let mut links = Vec::new();
-        for path in listing.split_terminator('\0') {
+        for path in &self.paths()? {
             match self.root.join(path).symlink_metadata() {
                 Ok(found) if found.is_file() => files.push(path.to_owned()),
                 Ok(found) if found.is_symlink() => {
@@ -68,16 +78,19 @@ impl Repository {
         Ok(Tree::new(files, &links, Box::new(move |path| fs::read(root.join(path)))))
     }
 
-    fn commit(&self, name: &str) -> Option<String> {
-        let found = self.text(&["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{name}^{{commit}}")]);
-        found.ok().map(|id| id.trim().to_owned())
+    /// The id of a revision's commit.
+    pub fn commit(&self, name: &str) -> Result<String> {
+        match self.text(&["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{name}^{{commit}}")]) {
+            Ok(id) => Ok(id.trim().into()),
+            Err(_) => {
+                bail!("this clone has no revision {name:?}; in CI, fetch it first, as with `git fetch origin BRANCH`")
+            }
+        }
     }
 
     /// The files of a revision.
     pub fn tree(&self, name: &str) -> Result<Arc<Tree>> {
-        let Some(commit) = self.commit(name) else {
-            bail!("this clone has no revision {name:?}; in CI, fetch it first, as with `git fetch origin BRANCH`");
-        };
+        let commit = self.commit(name)?;
         let mut blobs = Blobs::start(self)?;
         let mut ids = HashMap::new();
         let mut links = Vec::new();
@@ -102,12 +115,9 @@ impl Repository {
     /// A name that is no tag, and does not look like a commit or a version, is taken for a branch.
     pub fn revision(&self, name: &str) -> Revision {
         let tag = format!("refs/tags/{}", name.trim_start_matches("refs/tags/"));
-        let is_commit = name.len() >= 7 && name.bytes().all(|byte| byte.is_ascii_hexdigit());
-        let is_version =
-            name.trim_start_matches('v').starts_with(|first: char| first.is_ascii_digit() || "<>=^~*".contains(first));
-        match self.tree(if is_commit { name } else { &tag }) {
+        match self.tree(if Revision::looks_like_commit(name) { name } else { &tag }) {
             Ok(tree) => Revision::Pinned(tree),
-            Err(_) if is_commit || is_version || name.starts_with("refs/tags/") => Revision::Unknown,
+            Err(_) if Revision::looks_pinned(name) => Revision::Unknown,
             Err(_) => Revision::Branch,
         }
     }

@@ -1,15 +1,13 @@
 //! What this machine lends a review: charts, kustomize and git.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 use std::sync::Arc;
 use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
-use chartroom_chart::choose_version;
 use chartroom_remote::{Client, Reference};
 use chartroom_sources::repository::{BuildFiles, Memo, Outside, RemoteChart, Revision};
-use chartroom_template::semver::Version;
 
 use super::git::Repository;
 
@@ -37,27 +35,8 @@ impl Machine {
         Ok(Self { remotes: repository.remotes()?, repository, archives, client, is_offline, indexes: Memo::default() })
     }
 
-    fn in_folders(&self, chart: &RemoteChart) -> Option<&Path> {
-        let name = chartroom_model::file_name(&chart.name);
-        if let Some(whole) = name.strip_suffix(".tgz") {
-            return self.archives.iter().find(|(stem, _)| stem == whole).map(|(_, path)| &**path);
-        }
-        let helm = self.client.helm;
-        let prefix = format!("{name}-");
-        let named = self.archives.iter().filter_map(|(stem, path)| Some((stem.strip_prefix(&prefix)?, path)));
-        let mut found: Vec<_> =
-            named.filter_map(|(text, path)| Some((Version::parse_as(helm, text).ok()?, text, path))).collect();
-        found.sort_by(|(one, ..), (other, ..)| other.cmp(one));
-        let versions: Vec<_> = found.iter().map(|(_, text, _)| *text).collect();
-        // A folder has no tags or digests, so it can stand in for the newest chart, and not for a pinned one.
-        let wanted = Some(&*chart.version).filter(|it| *it != "latest").unwrap_or_default();
-        let index =
-            choose_version(&versions, wanted, helm).ok()?.filter(|_| chart.digest.is_empty() || !wanted.is_empty())?;
-        Some(found[index].2)
-    }
-
     fn archive(&self, chart: &RemoteChart) -> Result<Vec<u8>> {
-        if let Some(path) = self.in_folders(chart) {
+        if let Some(path) = chart.among(&self.archives, self.client.helm) {
             return fs::read(path).with_context(|| format!("open {}", path.display()));
         }
         ensure!(!self.is_offline, "it is not in a --charts folder, and --offline allows no download");
@@ -131,6 +110,10 @@ fn without_quotations(complaint: &str) -> String {
         Some((before, rest)) => format!("{before}: {}", rest.split_once("`: ").unwrap_or_default().1),
         None => text,
     };
+    // kustomize takes a patch that starts with a bracket for JSON, and so does Flux.
+    if text.contains("unable to parse SM or JSON patch from [patch: \"[") {
+        return "a patch that starts with `[` must be JSON, with its keys in quotes; in YAML, start each step with `- `".into();
+    }
     let end = [" from [", " [patch", "{", "map["].iter().filter_map(|start| text.find(start)).min();
     text[..end.unwrap_or(text.len())].trim_start_matches("Error: ").trim_start_matches("error: ").trim_end().into()
 }

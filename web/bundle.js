@@ -45,10 +45,20 @@ async function bundleWorker(name) {
 }
 
 const builds = { lean: await bundleWorker("lean"), full: await bundleWorker("full") };
-const releasesCss = await build({ ...common, entryPoints: ["web/js/releases/releases.css"], write: false });
-const RELEASES_CSS = JSON.stringify(releasesCss.outputFiles?.[0]?.text);
+/**
+ * @param {string} source
+ * @returns {Promise<string>} the styles as a string literal, for a script that is fetched later to bring along
+ */
+async function inlined(source) {
+  return JSON.stringify((await build({ ...common, entryPoints: [source], write: false })).outputFiles?.[0]?.text);
+}
+
+const RELEASES_CSS = await inlined("web/js/releases/releases.css");
 const define = {
-  RELEASES_SCRIPT: JSON.stringify(await bundle("web/js/releases/releases.ts", "releases", { define: { RELEASES_CSS } })),
+  MARKDOWN_CSS: await inlined("web/styles/markdown.css"),
+  RELEASES_SCRIPT: JSON.stringify(
+    await bundle("web/js/releases/releases.ts", "releases", { define: { RELEASES_CSS } }),
+  ),
   BUILDS: JSON.stringify(builds),
   EXAMPLES: JSON.stringify(await readExamples()),
   INSPECTOR_STYLES: JSON.stringify(await bundle("web/styles/inspector.css", "inspector")),

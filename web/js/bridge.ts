@@ -27,6 +27,14 @@ import { chooseWork, followingWork, readDraftFile, resumeWork, saveVersion, save
 declare const EXAMPLES: unknown;
 
 const examples = (): unknown => EXAMPLES;
+/** The text shows as it is written until its elements are drawn, and stays so if their script cannot be had. */
+function showMarkdown(root: HTMLElement, engine: Engine, text: string, isComment: boolean): void {
+  root.textContent = isComment ? text : "";
+  import("./markdown.js").then(
+    (it) => it.drawMarkdown(root, engine, text, isComment),
+    () => (root.textContent = text),
+  );
+}
 const writeRecord = (key: string, record: unknown): Promise<void> => writeRecords([[key, record]]);
 
 reloadForLinks();
@@ -71,6 +79,7 @@ Object.assign(globalThis, {
     saveVersion,
     saveWork,
     searchFiles,
+    showMarkdown,
     startReleases,
     stopDownloads,
     toggleEvaluation,

@@ -30,3 +30,16 @@ pub struct ValueKey {
     /// Its value, in a few characters.
     pub brief: String,
 }
+
+/// What a chart's schemas say of a value.
+#[derive(Debug, Serialize)]
+pub struct SchemaDoc {
+    /// The types that it may have.
+    pub types: Vec<String>,
+    /// The values that it may have, as YAML, if they are listed.
+    pub options: Vec<String>,
+    /// In Markdown.
+    pub description: Option<String>,
+    /// The keys that it may have.
+    pub keys: Vec<String>,
+}

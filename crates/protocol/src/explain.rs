@@ -40,7 +40,7 @@ pub struct Row {
     pub user: Option<String>,
     /// Likewise what templates see.
     pub computed: Option<String>,
-    /// The whole of those two where they are cut, for a search. Empty for a map, whose keys have rows of their own.
+    /// What else a search covers: the whole of those two where they are cut, and what the chart says of the key.
     pub uncut: String,
     /// The layer that won. There is none if the key was deleted.
     pub origin: Option<LayerKind>,
@@ -83,8 +83,8 @@ pub struct Story {
     pub path: String,
     /// The keys that lead to it.
     pub keys: Vec<String>,
-    /// The comment on the key in the chart.
-    pub comment: Option<String>,
+    /// The comment on the key in the chart, and its description in a schema.
+    pub comment: Option<Arc<String>>,
     /// The whole value, to edit. A map with keys has none, since they have rows of their own.
     pub yaml: Option<String>,
     /// The same as plain text, where a string belongs.
@@ -102,8 +102,10 @@ pub struct Story {
 pub struct Hover {
     /// Such as `chart default, values.yaml:3`.
     pub origin: Option<String>,
-    /// The comment on the key in the chart.
+    /// The comment on the key in the chart, and its description in a schema.
     pub comment: Option<String>,
+    /// The type of what it holds, as a schema would name it.
+    pub kind: Option<&'static str>,
 }
 
 /// A change to one value in the text of a values file.

@@ -17,7 +17,7 @@ mod upgrade;
 
 use std::sync::Arc;
 
-pub use assist::{FunctionDoc, ValueDoc, ValueKey};
+pub use assist::{FunctionDoc, SchemaDoc, ValueDoc, ValueKey};
 use chartroom_model::{
     Comparison, Content, Discussion, Download, Edit, Files, Finding, InstalledSpec, LineExplanation, Parcel, Received,
     RenderSpec, Review, Sending, Setting, Shared,
@@ -97,6 +97,22 @@ pub enum FullRequest {
     Fixes(Box<FixRequest>),
     /// Changes the comments and ticks that reports include.
     Quote(Discussion),
+    /// What the schemas of the last explained render say of a value. Only the editor asks.
+    #[serde(skip_serializing)]
+    Schema {
+        /// The file that asks.
+        from: Source,
+        /// The keys that lead to the value.
+        path: Vec<String>,
+    },
+    /// Markdown as harmless elements, in JSON. Only web/js/markdown.ts asks.
+    #[serde(skip_serializing, rename_all = "camelCase")]
+    Markdown {
+        /// A README, or the comment on a value.
+        text: String,
+        /// Whether it is the latter, whose lines stay as they are.
+        is_comment: bool,
+    },
     /// Makes a link and a file. The worker stays as it is.
     Send(Box<Sending>),
     /// Reads a link or a file, with the charts that it names. The message of an error follows its name.
@@ -178,6 +194,8 @@ pub enum FullReply {
     Inspected(Box<chartroom_model::Inspected>),
     /// To [`FullRequest::Search`].
     Matches(chartroom_model::Matches),
+    /// To [`FullRequest::Schema`].
+    Schema(SchemaDoc),
     /// To [`FullRequest::Send`].
     Parcel(Parcel),
     /// To [`FullRequest::Receive`].

@@ -87,7 +87,7 @@ pub(crate) fn read(json: &[u8]) -> serde_json::Result<Document> {
     let Review { discussion, left_out, reviewing, inputs, chart, upgrade } = serde_json::from_slice(json)?;
     let Upgrade { installed, live, live_after, charts, .. } = upgrade;
     let installed = stored::Installed {
-            deployer: None,
+        deployer: None,
         chart: installed.chart,
         values: values(installed.values, &installed.set),
         release: installed.release,

@@ -56,6 +56,19 @@ pub fn scope(mut chart: &Resolved, from: &Source) -> Option<Vec<String>> {
     (!file[chart.folder().len()..].starts_with("charts/")).then_some(keys)
 }
 
+/// The type of a value, as a schema would name it.
+pub fn type_name(value: &serde_json::Value) -> &'static str {
+    use serde_json::Value::{Array, Bool, Null, Number, Object, String};
+    match value {
+        Null => "null",
+        Bool(_) => "boolean",
+        Number(_) => "number",
+        String(_) => "string",
+        Array(_) => "array",
+        Object(_) => "object",
+    }
+}
+
 pub fn shortened(text: &[u8], width: usize) -> String {
     text.chars().take(width).chain(text.chars().nth(width).map(|_| '…')).collect()
 }

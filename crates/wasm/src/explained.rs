@@ -11,7 +11,8 @@ use chartroom_protocol::{FullReply, Hover, LayerFate, Object, Question, Row, Sou
 use chartroom_value::{Value, yaml};
 use rustc_hash::FxHashMap;
 
-use crate::assist::{scope, shortened};
+use crate::assist::{scope, shortened, type_name};
+use crate::schemas::Schemas;
 
 /// How much of a value a row shows.
 const ROW_WIDTH: usize = 120;
@@ -22,6 +23,7 @@ pub struct Explained {
     chart: Rc<Chart>,
     render: Render,
     objects: Vec<Object>,
+    schemas: Rc<Schemas>,
     values: OnceCell<Vec<ValueRow>>,
 }
 
@@ -29,10 +31,22 @@ pub fn brief(value: &impl ToString) -> String {
     shortened(value.to_string().as_bytes(), ROW_WIDTH)
 }
 
+/// Schemas are often made from the comments, and then one of the two is enough.
+fn with_description(comment: Option<String>, description: Option<&str>) -> Option<String> {
+    let letters = |text: &str| text.replace(|it: char| !it.is_alphanumeric(), "");
+    match (comment, description) {
+        (Some(comment), Some(description)) if letters(&comment).contains(&letters(description)) => Some(comment),
+        (Some(comment), Some(description)) if !letters(description).contains(&letters(&comment)) => {
+            Some(format!("{comment}\n\n{description}"))
+        }
+        (comment, description) => description.map(String::from).or(comment),
+    }
+}
+
 fn row(value: &ValueRow) -> Row {
     let texts = value.user.iter().chain(&value.computed).filter(|it| !it.is_object()).map(ToString::to_string);
     Row {
-        uncut: texts.filter(|text| text.len() > ROW_WIDTH).collect(),
+        uncut: texts.filter(|text| text.len() > ROW_WIDTH).chain(value.comment.clone()).collect(),
         path: value.path.clone(),
         key: value.keys.last().cloned().unwrap_or_default(),
         depth: value.keys.len().saturating_sub(1),
@@ -68,8 +82,8 @@ fn without_lines(value: &Value) -> &'static str {
 
 impl Explained {
     /// `objects` are those of the render's printed manifest.
-    pub fn new(chart: Rc<Chart>, render: Render, objects: Vec<Object>) -> Self {
-        Self { chart, render, objects, values: OnceCell::new() }
+    pub fn new(chart: Rc<Chart>, render: Render, objects: Vec<Object>, schemas: Rc<Schemas>) -> Self {
+        Self { chart, render, objects, schemas, values: OnceCell::new() }
     }
 
     /// The page shows users their own secrets.
@@ -87,7 +101,13 @@ impl Explained {
     }
 
     fn values(&self) -> &[ValueRow] {
-        self.values.get_or_init(|| self.explainer().values())
+        self.values.get_or_init(|| {
+            let mut values = self.explainer().values();
+            for value in &mut values {
+                value.comment = with_description(value.comment.take(), self.schemas.description(&value.keys));
+            }
+            values
+        })
     }
 
     /// Each document with the line where its text starts, from the last to the first. CRDs come before them all.
@@ -139,7 +159,7 @@ impl Explained {
             text,
             path: value.path.clone(),
             keys: value.keys.clone(),
-            comment: value.comment.clone(),
+            comment: value.comment.clone().map(Into::into),
             // The last line break belongs to a text of several lines.
             yaml: yaml.map(|text| match text.find_iter("\n").count() {
                 1 => text.trim_ascii_end().to_str_lossy().into(),
@@ -157,6 +177,7 @@ impl Explained {
         let won = value.origin.as_ref().map(|layer| format!("{}, {}", layer.kind.label(), layer.at));
         let fate = if value.null_default().is_some() { "left unset" } else { "deleted" };
         let deleted = value.deleted_by.as_ref().map(|layer| format!("{fate} by the null at {}", layer.at));
-        Some(Hover { origin: won.or(deleted), comment: value.comment.clone() })
+        let kind = value.computed.as_ref().map(type_name);
+        Some(Hover { origin: won.or(deleted), comment: value.comment.clone(), kind })
     }
 }

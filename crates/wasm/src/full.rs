@@ -1,5 +1,6 @@
 //! The full worker, which also explains, reviews and shares.
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 use chartroom_chart::{IndexEntry, ValuePath, choose_version, index_charts, index_entries};
@@ -17,8 +18,9 @@ use crate::explained::Explained;
 use crate::fixes::Subject;
 use crate::inspecting::LastInspector;
 use crate::releases::Dropped;
+use crate::schemas::Schemas;
 use crate::worker::{Build, Worker};
-use crate::{call, command, history};
+use crate::{call, command, history, markdown};
 
 /// The preview shows users their own secrets, since they are in the editor beside it.
 const FULL: Build = Build {
@@ -32,6 +34,8 @@ pub struct FullWorker {
     worker: Worker,
     explained: Option<Explained>,
     inspector: LastInspector,
+    /// Those of the last render that got that far, since values are broken while they are being typed.
+    schemas: Rc<Schemas>,
     dropped: Dropped,
     installed: Arc<InstalledSpec>,
     reviewer: Reviewer,
@@ -50,6 +54,7 @@ impl FullWorker {
             worker: Worker::of(FULL, env.clone()),
             explained: None,
             inspector: LastInspector::default(),
+            schemas: Rc::default(),
             dropped: Dropped::default(),
             installed: Arc::default(),
             reviewer: Reviewer::new(env),
@@ -87,6 +92,10 @@ impl FullWorker {
                 self.discussion = discussion;
                 done
             }
+            FullRequest::Schema { from, path } => FullReply::Schema(self.schemas.describe(&from, &path)),
+            FullRequest::Markdown { text, is_comment } => {
+                FullReply::Text(markdown::elements(&text, is_comment).to_string())
+            }
             FullRequest::Send(sending) => FullReply::Parcel(send(&sending, None)?),
             FullRequest::Receive(data, downloads) => FullReply::Received(receive(data.bytes(), &downloads)?.into()),
             FullRequest::Restore(own, copy) => FullReply::Shared(restore(&own, *copy).into()),
@@ -111,7 +120,10 @@ impl FullWorker {
         let job = chart.and_then(|chart| Job::new(chart, spec, self.worker.env.clone())).map_err(FULL.load_failed)?;
         let (findings, render) = job.findings(true);
         let (_, objects) = self.worker.print(&render);
-        self.explained = Some(Explained::new(job.chart, render, objects));
+        if let Some(resolved) = &render.resolved {
+            self.schemas = Schemas::new(&job.chart, resolved).into();
+        }
+        self.explained = Some(Explained::new(job.chart, render, objects, self.schemas.clone()));
         Ok(findings)
     }
 

@@ -9,8 +9,10 @@ mod fixes;
 mod full;
 mod history;
 mod inspecting;
+mod markdown;
 mod objects;
 mod releases;
+mod schemas;
 mod worker;
 
 use chartroom_model::Problem;

@@ -10,6 +10,7 @@ import { hoverTooltip, type Tooltip } from "@codemirror/view";
 import type { Engine } from "../engine.js";
 import type { HoverSource } from "../inspector/pointing.js";
 import { KEYWORDS, type Syntax } from "./language.js";
+import { askSchema, completeValue, typeOf } from "./schema.js";
 
 interface FunctionDoc {
   name: string;
@@ -25,6 +26,7 @@ interface ValueDoc {
 interface Hover {
   origin?: string;
   comment?: string;
+  kind?: string;
 }
 
 /** What the word that ends at a position names. */
@@ -32,6 +34,7 @@ type Subject = { word: string } & ({ kind: "value"; parents: string[] } | { kind
 
 const OBJECTS = ["Values", "Release", "Chart", "Capabilities", "Files", "Template", "Subcharts"];
 const LOOK_BACK = 2000;
+const SCHEMA_PATIENCE_MS = 150;
 
 function subjectInAction(doc: Text, end: number, dialect: "go" | "jinja"): Subject | undefined {
   const action = /\{[{%]((?:(?![%}]\}|\{[{%]).)*)$/s.exec(doc.sliceString(Math.max(0, end - LOOK_BACK), end))?.[1];
@@ -90,7 +93,12 @@ export function assist(
   async function options(subject: Subject): Promise<Completion[]> {
     if (subject.kind === "object") return OBJECTS.map((label) => ({ label }));
     if (subject.kind === "value") {
+      // The schema's keys come with the full worker, which completion does not wait long for.
+      const late = new Promise<undefined>((resolve) => setTimeout(resolve, SCHEMA_PATIENCE_MS));
+      const schema = Promise.race([askSchema(engine, source, subject.parents), late]);
       const keys = (await value(subject.parents))?.keys ?? [];
+      const others = (await schema)?.keys.filter((key) => keys.every(({ name }) => name !== key)) ?? [];
+      keys.push(...others.map((name) => ({ name, brief: "" })));
       // A template can follow a dot only with an identifier.
       const usable = keys.filter(({ name }) => !actions || /^\w+$/.test(name));
       return usable.map(({ name, brief }) => ({ label: name, detail: brief }));
@@ -109,13 +117,20 @@ export function assist(
     return { from: pos - subject.word.length, options: await options(subject), validFor: /^\w*$/ };
   }
 
+  const completeOption = (context: CompletionContext): Promise<CompletionResult | null> =>
+    completeValue(context, (end) => {
+      const key = actions ? undefined : subjectInValues(context.state.doc, end);
+      return key?.kind === "value" ? askSchema(engine, source, [...key.parents, key.word]) : undefined;
+    });
+
   async function describe(subject: Subject): Promise<HTMLElement | undefined> {
     if (subject.kind === "value") {
       const path = [...subject.parents, subject.word];
       const story = engine.explainer().ask<Hover>({ full: { ask: { hover: { from: source, path } } } });
       const element = card(`.Values.${path.join(".")}`, (await value(path))?.preview ?? "not set", "pre");
-      const { origin, comment } = (await story).Ok ?? {};
-      for (const textContent of [origin, comment].filter(Boolean)) {
+      const { origin, comment, kind } = (await story).Ok ?? {};
+      const schema = await askSchema(engine, source, path);
+      for (const textContent of [typeOf(schema, kind), origin, comment ?? schema?.description].filter(Boolean)) {
         element.append(Object.assign(document.createElement("p"), { className: "hint", textContent }));
       }
       return element;
@@ -133,5 +148,5 @@ export function assist(
   };
   const hover = hoverTooltip(extend(documented), { hideOnChange: true });
 
-  return [autocompletion({ override: [complete], icons: false }), hover];
+  return [autocompletion({ override: [complete, completeOption], icons: false }), hover];
 }

@@ -8,6 +8,7 @@ use super::code::Syntax;
 use super::controls::{Empty, IconButton, count};
 use super::icon::Icon;
 use super::inspector::use_inspector;
+use super::markdown::use_reading;
 use super::name_form::FileActions;
 use super::source_editor::SourceEditor;
 use crate::bridge;
@@ -27,6 +28,8 @@ pub fn ChartFile() -> Html {
     let store = use_store();
     use_inspector(&store);
     let path = &store.work.shown_file;
+    let text = store.work.files.get(path).and_then(|it| if let Content::Text(text) = it { Some(text) } else { None });
+    let (switch, page) = use_reading(path, text);
     let Some(content) = store.work.files.get(path) else {
         return html!(<Empty title="No file is open">{"Choose one in the tree."}</Empty>);
     };
@@ -48,9 +51,10 @@ pub fn ChartFile() -> Html {
                 if syntax.actions.is_some() && matches!(content, Content::Text(_)) {
                     <IconButton icon={Icon::EVALUATE} label="Evaluate an expression" onclick={|_| bridge::toggle_evaluation()} />
                 }
+                {switch}
                 <FileActions file={source} name={path.clone()} />
             </div>
-            {body}
+            {page.unwrap_or(body)}
         </>
     }
 }

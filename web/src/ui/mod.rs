@@ -17,6 +17,7 @@ mod inspector;
 mod intro;
 mod line_origin;
 mod manifests;
+mod markdown;
 mod modal;
 mod name_form;
 mod notices;

@@ -19,6 +19,7 @@ use self::tree::Tree;
 use super::code::Syntax;
 use super::controls::{Empty, toggle};
 use super::findings::{explained, severity_icon};
+use super::markdown::Markdown;
 use super::split::Split;
 use super::text_field::TextField;
 use super::text_pane::text_pane;
@@ -101,7 +102,7 @@ pub fn Values(ValuesProps { rendered }: &ValuesProps) -> Html {
                         }
                         {story::layers(&story.layers)}
                         if let Some(comment) = &story.comment {
-                            <p class="comment">{comment}</p>
+                            <Markdown text={comment.clone()} is_comment=true />
                         }
                         <div key={story.path.clone()} class="on-value"><OnValue path={story.path.clone()} /></div>
                     </section>
@@ -113,7 +114,7 @@ pub fn Values(ValuesProps { rendered }: &ValuesProps) -> Html {
     // The shortest path has the least in it besides what was searched for.
     let best_match = rows.as_ref().filter(|_| !outline.query.is_empty()).and_then(|rows| {
         let leaves = lines.iter().filter(|line| line.open.is_none());
-        leaves.map(|line| &rows[line.index].path).min_by_key(|path| path.len()).cloned()
+        leaves.map(|line| &rows[line.index].path).min_by_key(|path| (!outline.is_named(path), path.len())).cloned()
     });
     let leave_search = store.starts(move |store, event: KeyboardEvent| {
         if matches!(event.key().as_str(), "ArrowDown" | "Enter") && best_match.is_some() {

@@ -50,7 +50,14 @@ pub fn holders(rows: &[Row], index: usize) -> impl Iterator<Item = &Row> {
 }
 
 impl Outline {
-    /// Which rows pass the filters, or hold one that does. Each word may be in the path or in a value.
+    /// Whether `path` itself has each word of the search.
+    pub fn is_named(&self, path: &str) -> bool {
+        let path = path.replace('\\', "").to_lowercase();
+        self.query.to_lowercase().split_whitespace().all(|word| path.contains(word))
+    }
+
+    /// Which rows pass the filters, or hold one that does. Each word may be in the path, a value or a comment, and a map
+    /// that has them all stands for its keys.
     fn kept(&self, rows: &[Row]) -> Vec<bool> {
         let query = self.query.to_lowercase();
         let has = |row: &Row, word: &str| {
@@ -59,10 +66,17 @@ impl Outline {
             let mut texts = [&row.path, &path, &row.uncut].into_iter().chain(&row.user).chain(&row.computed);
             texts.any(|text| text.to_lowercase().contains(word))
         };
-        let (mut kept, mut wanted_depth) = (vec![false; rows.len()], 0);
+        let mut found_depth = usize::MAX;
+        let is_found = |row: &Row| {
+            if row.depth <= found_depth {
+                found_depth = if query.split_whitespace().all(|word| has(row, word)) { row.depth } else { usize::MAX };
+            }
+            row.depth >= found_depth
+        };
+        let mut kept: Vec<_> = rows.iter().map(is_found).collect();
+        let mut wanted_depth = 0;
         for (row, kept) in rows.iter().zip(&mut kept).rev() {
-            *kept = row.depth < wanted_depth
-                || (row.changed || !self.only_changed) && query.split_whitespace().all(|word| has(row, word));
+            *kept = row.depth < wanted_depth || *kept && (row.changed || !self.only_changed);
             if *kept {
                 wanted_depth = row.depth;
             }

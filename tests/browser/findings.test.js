@@ -57,12 +57,11 @@ pageTest(
 );
 
 pageTest("many findings with one cause are folded", async (app) => {
-  const reads = "{{ .Values.a }}{{ .Values.b }}{{ .Values.c }}{{ .Values.d }}";
-  await app.open(configMapChart(`  {{- if .Values.lit }}\n  a: ${reads}\n  {{- end }}`));
-  await app.write(app.values(), "{ lit: false, a: x, b: x }");
+  await app.open(configMapChart("  size: small"));
+  await app.write(app.values(), "{ a: x, b: x }");
   await app.shows(app.findings(), /^a has no effect.*b has no effect/s);
-  await app.write(app.values(), "{ lit: false, a: x, b: x, c: x, d: x }");
-  await app.shows(app.findings(), /^4 values\s*it is switched off by lit/);
+  await app.write(app.values(), "{ a: x, b: x, c: x, d: x }");
+  await app.shows(app.findings(), /^4 values\s*nothing reads this key/);
   await app.button("4 values").click();
   await app.shows(app.findings(), /a has no effect.*b has no effect/s);
 });

@@ -4,6 +4,7 @@ import { askAgent, hasAgent } from "./agent.js";
 import { countDoubleClicksOnce } from "./clicks.js";
 import { Editor } from "./editor/editor.js";
 import { Engine } from "./engine.js";
+import { drawComparison, editEnvironments } from "./environments/index.js";
 import { copyText, fetchFile, fetchNamed, readDrop, readLink, readPicked, saveFile, stopDownloads } from "./files.js";
 import { chooseEdit, findFixes, forgetFixes } from "./fixes/index.js";
 import { bindSearchKey, inspect, searchFiles, toggleEvaluation } from "./inspector/link.js";
@@ -52,6 +53,8 @@ Object.assign(globalThis, {
     chooseWork,
     copyText,
     downloadDraft,
+    drawComparison,
+    editEnvironments,
     examples,
     fetchFile,
     fetchListed,

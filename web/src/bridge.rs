@@ -104,6 +104,10 @@ extern "C" {
     pub fn fresh_id() -> String;
     #[wasm_bindgen(js_name = fetchListed)]
     pub fn fetch_listed(repository: &str, location: &str) -> Promise;
+    #[wasm_bindgen(js_name = editEnvironments)]
+    pub fn edit_environments(files: JsValue, environments: JsValue) -> Promise;
+    #[wasm_bindgen(js_name = drawComparison)]
+    pub fn draw_comparison(parent: &HtmlElement, table: &str, problem: &str, on_jump: &JsValue);
     #[wasm_bindgen(js_name = saveFile)]
     pub fn save_file(name: &str, bytes: Vec<u8>);
     #[wasm_bindgen(js_name = copyText)]

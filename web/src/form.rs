@@ -4,7 +4,7 @@ mod specs;
 
 use std::sync::Arc;
 
-use chartroom_model::{DryRunAnswer, Files, Strategy};
+use chartroom_model::{DryRunAnswer, Environments, Files, Strategy};
 
 /// Everything but the chart.
 #[derive(Clone, Default, PartialEq, Eq)]
@@ -15,6 +15,8 @@ pub struct Inputs {
     pub set: String,
     /// The release and the cluster.
     pub settings: Settings,
+    /// Which of `values` apply.
+    pub environments: Environments,
 }
 
 /// One of the user's values files.

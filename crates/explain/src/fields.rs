@@ -48,7 +48,7 @@ impl<'a> FieldFinder<'a> {
     }
 
     /// The stories of the field's lines. For a field that is absent, that of the line of what should hold it.
-    fn lines(&mut self, document: &Document, path: &[Step]) -> Vec<LineExplanation> {
+    pub fn lines(&mut self, document: &Document, path: &[Step]) -> Vec<LineExplanation> {
         let (Some(histories), Some(trace)) = (&mut self.histories, &self.explainer.render.trace) else {
             return Vec::new();
         };

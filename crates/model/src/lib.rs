@@ -5,6 +5,7 @@
 mod deployer;
 mod discussion;
 mod dry_run;
+mod environment;
 mod files;
 mod finding;
 mod how;
@@ -27,6 +28,7 @@ pub mod words;
 pub use deployer::{CrdPolicy, DeployerNote, DeployerSpec, PostRendered, Pruning};
 pub use discussion::{Anchor, Comment, Discussion, Tick};
 pub use dry_run::DryRunAnswer;
+pub use environment::{Environment, EnvironmentCell, EnvironmentRow, EnvironmentTable, Environments};
 pub use files::{Content, Edit, Files, NamedFile, file_name};
 pub use finding::{Excerpt, Finding, FindingKind, Fix, Privacy, Quote, Severity, TextEdit};
 pub use how::{FieldAnswer, FieldOnLine, FieldQuestion, FoundValues, ObjectName, OtherChange};

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Content, Discussion, Files, UpgradeSpec};
+use crate::{Content, Discussion, Environments, Files, NamedFile, UpgradeSpec};
 
 /// All that a review is. With nothing installed and no comments, it is just a chart and values.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -21,6 +21,10 @@ pub struct Shared {
     pub discussion: Discussion,
     /// How many secrets have a stand-in.
     pub left_out: u32,
+    /// Named sets of the new values files.
+    pub environments: Environments,
+    /// The new values files that do not apply, each with its position among all.
+    pub switched_off: Vec<(usize, NamedFile)>,
 }
 
 /// An address, and the chart archive that it gave.

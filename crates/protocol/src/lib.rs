@@ -113,6 +113,8 @@ pub enum FullRequest {
         /// Whether it is the latter, whose lines stay as they are.
         is_comment: bool,
     },
+    /// Compares environments, whose files are among the spec's. The answer is JSON, as [`FullReply::Text`].
+    Compare(Box<RenderSpec>, Vec<chartroom_model::Environment>),
     /// Makes a link and a file. The worker stays as it is.
     Send(Box<Sending>),
     /// Reads a link or a file, with the charts that it names. The message of an error follows its name.

@@ -12,6 +12,7 @@ mod crds;
 mod departures;
 mod deployer;
 mod diff;
+mod environments;
 mod findings;
 mod flags;
 mod fold;
@@ -35,6 +36,7 @@ mod values;
 
 pub use deployer::{CrdPolicy, Deployer, PostRenderer, Pruning};
 pub use diff::diff_of_files;
+pub use environments::{RenderedEnvironment, compare_environments};
 pub use inspection::Inspection;
 pub use plan::{Plan, plan};
 pub use record::Record;

@@ -31,7 +31,8 @@ impl RandomField {
         self.covers(&change.path, [change.live.as_ref().or(change.old.as_ref()), change.new.as_ref()])
     }
 
-    fn covers(&self, path: &Path, values: [Option<&Value>; 2]) -> bool {
+    /// Whether the `values` at `path` could be draws of this field.
+    pub fn covers(&self, path: &Path, values: [Option<&Value>; 2]) -> bool {
         let [Some(first), Some(second)] = &self.samples else { return path.starts_with(&self.path) };
         let readable = |value: &Value| match value {
             Value::String(text) => decoded(text).unwrap_or_else(|| text.clone()),

@@ -21,6 +21,8 @@ pub(crate) fn contents(shared: &Shared) -> Vec<String> {
     let parts = [
         ("Chart", vec![chart(&shared.files)]),
         ("Values", values(&shared.spec.render.values)),
+        ("Switched off", shared.switched_off.iter().map(|(_, file)| file.name.clone()).collect()),
+        ("Environments", shared.environments.named.iter().map(|(name, _)| name.clone()).collect()),
         ("Settings", settings.chain(some(apis, "API version")).chain(some(options.crds.len(), "CRD file")).collect()),
         (
             "Installed chart",

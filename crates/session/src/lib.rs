@@ -6,6 +6,7 @@
 //! | Render it, or list its findings | [`Job::render`], [`Job::findings`] |
 //! | Review an upgrade offline | [`Reviewer::review`] |
 //! | Review one against a cluster | [`Job::plan`], which the former calls too |
+//! | Compare environments | [`compare_environments`] |
 //! | Move values to a new chart version | [`migrate()`], [`Reviewer::migrate`] |
 //! | Offer fixes, or make them | [`Job::findings_with_fixes`], [`Reviewer::review_with_fixes`], [`fix`], [`Reviewer::fix`] |
 //! | Show each fix before it is made | [`offers`], [`Reviewer::offers`] |
@@ -19,6 +20,7 @@
 mod charts;
 mod contents;
 mod deployer;
+mod environments;
 mod failure;
 mod fingerprints;
 mod fixes;
@@ -38,6 +40,7 @@ pub use chartroom_migrate::how::split_assignment;
 pub use chartroom_migrate::{MigratedValue, Migration, Outcome, Progress};
 pub use charts::{editable, helm_version, load_chart, load_files, load_spec_files};
 pub use deployer::post_rendered;
+pub use environments::compare_environments;
 pub use failure::Failure;
 pub use fixes::{Fixed, Offer, fix, offers};
 pub use how::{field_on_line, how};

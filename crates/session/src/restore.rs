@@ -23,7 +23,9 @@ pub fn restore(own: &Shared, mut copy: Shared) -> Shared {
     }
     let mut restorer = Restorer { left_out: copy.left_out, is_whole: true };
     restorer.chart(&own.files, &mut copy.files);
-    restorer.values(&own.spec.render.values, &mut copy.spec.render.values);
+    let mut values = copy.all_values();
+    restorer.values(&own.all_values(), &mut values);
+    copy.set_all_values(values);
     restorer.installed(&own.spec.installed, Arc::make_mut(&mut copy.spec.installed));
     Shared { left_out: if restorer.is_whole { own.left_out } else { copy.left_out }, ..copy }
 }

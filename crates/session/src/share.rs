@@ -112,7 +112,7 @@ pub fn send(Sending { shared, downloads, kept }: &Sending, shown: Option<&Review
     let mut bench = Bench::new();
     let real = bench.try_out(shared);
     let public = published.iter().map(|chart| chart.files.clone()).collect();
-    let clues = Clues { traced: real.traced.clone(), published: public };
+    let clues = Clues { traced: &real.traced | &bench.trace_other_files(shared), published: public };
     let mut redactor = Redactor::new(shared, clues, kept);
     let mut sent = redactor.apply(shared);
     let mut stood_in = None;

@@ -75,6 +75,20 @@ impl Bench {
         }
     }
 
+    /// The keys of the values that flow into Secret data in other environments, or with files that are switched off.
+    /// It follows [`Bench::try_out`].
+    pub fn trace_other_files(&self, shared: &Shared) -> HashSet<Vec<String>> {
+        let all = shared.all_values();
+        let names = || all.files.iter().map(|file| file.name.clone());
+        let off = &shared.environments.off;
+        let with_one_more = off.iter().map(|more| names().filter(|it| it == more || !off.contains(it)).collect());
+        let named = shared.environments.named.iter().map(|(_, files)| files.clone());
+        let sets: BTreeSet<Vec<_>> =
+            named.chain(with_one_more).chain((off.len() > 1).then(|| names().collect())).collect();
+        let specs = sets.iter().map(|files| RenderSpec { values: all.with_files(files), ..shared.spec.render.clone() });
+        specs.filter_map(|spec| Some(self.trace(self.chart.as_ref()?, &spec).0)).flatten().collect()
+    }
+
     /// With no plan, each side is rendered by itself to see which values flow into a Secret.
     fn render(&self, chart: Rc<Chart>, shared: &Shared) -> Trial {
         let installed = &shared.spec.installed;

@@ -8,12 +8,14 @@ use serde::{Deserialize, Serialize};
 
 use crate::chart::{Chart, Published};
 use crate::discussion::Discussion;
+use crate::environments::Environments;
 use crate::stored::{Flags, Installed, Options, Step, Values, ValuesFile, is_default};
 use crate::{Error, VERSION};
 
 const MAX_ADDRESSES: usize = 8;
 const MAX_REVISIONS: usize = 64;
 const MAX_VALUES_FILES: usize = 256;
+const MAX_ENVIRONMENTS: usize = 256;
 const MAX_COMMENTS: usize = 5000;
 /// In all charts together. One chart can stand for another, so a small document could otherwise hold very many.
 const MAX_CHART_BYTES: usize = 256 << 20;
@@ -31,6 +33,8 @@ pub struct Document {
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) reviewing: bool,
     pub(crate) values: Values,
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) environments: Environments,
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) options: Options,
     #[serde(skip_serializing_if = "is_default")]
@@ -63,6 +67,7 @@ impl Document {
             left_out: shared.left_out,
             reviewing: shared.reviewing,
             values: Values::new(&render.values)?,
+            environments: Environments::new(shared)?,
             options: Options::new(&render.options),
             flags: Flags::new(*flags),
             chart: Chart::new(&shared.files, None, published),
@@ -102,7 +107,16 @@ impl Document {
             flags: self.flags.spec(),
             installed: self.installed.spec(charts).into(),
         };
-        Ok(Shared { files, spec, reviewing: self.reviewing, discussion, left_out: self.left_out })
+        let (environments, switched_off) = self.environments.open();
+        Ok(Shared {
+            files,
+            spec,
+            reviewing: self.reviewing,
+            discussion,
+            left_out: self.left_out,
+            environments,
+            switched_off,
+        })
     }
 
     pub(crate) fn check(&self) -> Result<(), Error> {
@@ -113,6 +127,12 @@ impl Document {
         at_most(MAX_COMMENTS, self.discussion.ticks.len(), "ticks")?;
         at_most(MAX_COMMENTS, installed.dry_run.len(), "answers of a dry run")?;
         self.charts().try_for_each(Chart::check)?;
+        let Environments { named, switched_off, .. } = &self.environments;
+        at_most(MAX_ENVIRONMENTS, named.len(), "environments")?;
+        if named.iter().map(|it| &it.name).collect::<BTreeSet<_>>().len() < named.len() {
+            return Err(Error::Damaged("two environments have the same name".into()));
+        }
+        check_values(&Vec::from_iter(switched_off.iter().map(|it| &it.file).chain(&self.values.files).cloned()))?;
         let upgrades = steps.iter().filter_map(|step| match step {
             Step::Upgrade { chart, values, .. } => Some((Some(*chart), values)),
             Step::RollBack(_) => None,

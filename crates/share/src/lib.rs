@@ -7,6 +7,7 @@ mod chart;
 mod discussion;
 mod document;
 mod envelope;
+mod environments;
 mod releases;
 mod secrets;
 mod stand_in;

@@ -108,6 +108,7 @@ pub(crate) fn read(json: &[u8]) -> serde_json::Result<Document> {
         flags: flags(upgrade.flags),
         chart,
         installed,
+        ..Document::default()
     })
 }
 

@@ -96,6 +96,12 @@ impl FullWorker {
             FullRequest::Markdown { text, is_comment } => {
                 FullReply::Text(markdown::elements(&text, is_comment).to_string())
             }
+            FullRequest::Compare(spec, environments) => {
+                let chart = self.worker.chart(helm_version(spec.options.helm)).map_err(FULL.load_failed)?;
+                let table =
+                    chartroom_session::compare_environments(&chart, &spec, &environments, &self.worker.env, true);
+                FullReply::Text(serde_json::to_string(&table?).map_err(Problem::new)?)
+            }
             FullRequest::Send(sending) => FullReply::Parcel(send(&sending, None)?),
             FullRequest::Receive(data, downloads) => FullReply::Received(receive(data.bytes(), &downloads)?.into()),
             FullRequest::Restore(own, copy) => FullReply::Shared(restore(&own, *copy).into()),

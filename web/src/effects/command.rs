@@ -41,7 +41,7 @@ async fn values_file(place: &str, own: &[ValuesFile], remarks: &mut Vec<String>)
     })
 }
 
-fn as_installed(work: &mut Workspace, chart: Option<Arc<Files>>, Inputs { values, set, settings }: Inputs) {
+fn as_installed(work: &mut Workspace, chart: Option<Arc<Files>>, Inputs { values, set, settings, .. }: Inputs) {
     let clear = work.upgrade.is_example.then_some(UpgradeAction::Clear);
     let chart = chart.map(|chart| UpgradeAction::UseChart(Some(chart)));
     for action in clear.into_iter().chain(chart).chain([UpgradeAction::UseValues(values), UpgradeAction::UseSet(set)]) {

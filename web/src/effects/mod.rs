@@ -6,7 +6,7 @@ pub mod drafts;
 pub mod explain;
 pub mod fixes;
 pub mod follow;
-mod latest;
+pub mod latest;
 pub mod open;
 pub mod preferences;
 pub mod receive;

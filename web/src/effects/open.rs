@@ -161,7 +161,7 @@ fn open_installed(store: &Store, (chart, texts): (Option<Named>, Vec<ValuesFile>
         |file: &ValuesFile| !file.text.is_empty() && work.example.as_ref().is_none_or(|it| !it.values.contains(file));
     let has_own_values = work.inputs.values.iter().any(is_own);
     if texts.is_empty() && !work.upgrade.has_past() && has_own_values {
-        values.clone_from(&work.inputs.values);
+        values = work.inputs.values_on();
         message += " It has a copy of your values files.";
     }
     let mut shown = values.first().map(|file| PastText::Values(file.name.clone()));

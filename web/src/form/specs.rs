@@ -35,7 +35,12 @@ impl Inputs {
             skip_schema_validation: typed.skip_schema_validation,
             ..RenderOptions::default()
         };
-        RenderSpec { values: values_spec(&self.values, &self.set), options }
+        RenderSpec { values: values_spec(&self.values_on(), &self.set), options }
+    }
+
+    /// The values with the files that are switched off too.
+    pub fn all_values(&self) -> ValuesSpec {
+        values_spec(&self.values, &self.set)
     }
 
     /// The upgrade to these inputs.
@@ -56,7 +61,7 @@ impl Inputs {
             limits: Box::default(),
         };
         let (values, set) = values_fields(values);
-        Self { values, set, settings }
+        Self { values, set, settings, ..Self::default() }
     }
 }
 

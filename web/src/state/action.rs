@@ -6,6 +6,7 @@ use chartroom_model::Discussion;
 use chartroom_protocol::Source;
 
 use super::cluster::ClusterAction;
+use super::environments::EnvironmentAction;
 use super::outcome::OutcomeAction;
 use super::upgrade::UpgradeAction;
 use super::view::ViewAction;
@@ -86,6 +87,12 @@ impl From<WorkAction> for Action {
 impl From<UpgradeAction> for Action {
     fn from(action: UpgradeAction) -> Self {
         Self::Work(WorkAction::Upgrade(action))
+    }
+}
+
+impl From<EnvironmentAction> for Action {
+    fn from(action: EnvironmentAction) -> Self {
+        Self::Work(WorkAction::Environments(action))
     }
 }
 

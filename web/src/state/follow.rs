@@ -37,7 +37,8 @@ impl Workspace {
         let chart = Edit::between(&served.files, &self.files).0.into_iter().map(|(path, _)| Source::Chart(path));
         let mut in_order = self.inputs.values.iter().filter(|file| named.iter().any(|it| it.name == file.name));
         let kept = |file: &ValuesFile| self.values_position(&file.name).is_some();
-        let changed = named.iter().filter(|file| !kept(file) || in_order.next() != Some(file));
+        let is_off = |file: &ValuesFile| !self.inputs.is_on(&file.name);
+        let changed = named.iter().filter(|file| !kept(file) || in_order.next() != Some(file) || is_off(file));
         let values = changed.chain(self.only_here()).map(|file| Source::Values(file.name.clone()));
         chart.chain(values).chain((self.inputs.set != served.inputs.set).then_some(Source::Set)).collect()
     }
@@ -46,7 +47,8 @@ impl Workspace {
     pub fn only_here(&self) -> Vec<&ValuesFile> {
         let Some(served) = &self.followed else { return Vec::new() };
         let is_named = |file: &ValuesFile| served.inputs.values.iter().any(|it| it.name == file.name);
-        self.inputs.values.iter().filter(|file| !file.text.is_empty() && !is_named(file)).collect()
+        let counts = |file: &ValuesFile| !file.text.is_empty() && self.inputs.is_on(&file.name);
+        self.inputs.values.iter().filter(|file| counts(file) && !is_named(file)).collect()
     }
 
     /// The followed file that `file`, which is only here, comes after and so wins over.
@@ -63,6 +65,7 @@ impl Workspace {
             // A values file that was moved goes back to its place too.
             self.put(source, None);
             self.put(source, on_disk(&served, source));
+            self.inputs.environments.off.retain(|name| !matches!(source, Source::Values(own) if own == name));
         }
         self.settle_values();
         self.settle_clashes();
@@ -126,6 +129,7 @@ impl Workspace {
         for (old, new) in base.inputs.values.iter_mut().zip(&served.inputs.values) {
             if let Some(index) = self.values_position(&old.name).filter(|_| self.values_position(&new.name).is_none()) {
                 self.inputs.values[index].name.clone_from(&new.name);
+                self.inputs.rename_in_environments(&old.name, &new.name);
             }
             old.name.clone_from(&new.name);
         }

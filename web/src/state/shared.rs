@@ -29,7 +29,12 @@ impl Workspace {
             installed: self.upgrade.past.spec(),
         };
         let discussion = Discussion::clone(&self.discussion);
-        Shared { files: self.files.clone(), spec, reviewing: self.reviewing, discussion, left_out: self.left_out }
+        let Self { reviewing, left_out, .. } = *self;
+        let environments = self.inputs.environments.clone();
+        let files = self.files.clone();
+        let mut shared = Shared { files, spec, reviewing, discussion, left_out, environments, ..Shared::default() };
+        shared.set_all_values(self.inputs.all_values());
+        shared
     }
 
     /// What is shared from Preview: the chart, the values and the comments on values.
@@ -52,17 +57,22 @@ impl Workspace {
     }
 
     pub fn received(shared: Shared, addresses: Vec<String>) -> Self {
-        let Shared { files, spec, reviewing, discussion, left_out } = shared;
+        let values = shared.all_values();
+        let Shared { files, mut spec, reviewing, discussion, left_out, environments, .. } = shared;
+        spec.render.values = values;
         let past = Past::from_spec(Arc::unwrap_or_clone(spec.installed)).into();
         let upgrade = Upgrade { past, flags: UpgradeFlags::from_spec(spec.flags), ..Upgrade::default() };
-        let inputs = Inputs::from_spec(spec.render);
+        let inputs = Inputs { environments, ..Inputs::from_spec(spec.render) };
         let work = Self { inputs, upgrade, reviewing, left_out, addresses, ..Self::default() }.with_chart(files);
         Self { discussion: discussion.into(), ..work }
     }
 
     pub fn has_inputs_of(&self, other: &Self) -> bool {
         // The same flags can be typed in several ways, so it is the specs that are compared.
-        self.files == other.files && self.shared().spec == other.shared().spec
+        self.files == other.files
+            && self.shared().spec == other.shared().spec
+            && self.inputs.values == other.inputs.values
+            && self.inputs.environments.named == other.inputs.environments.named
     }
 
     pub fn note_address(&mut self, address: String) {

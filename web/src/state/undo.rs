@@ -27,7 +27,7 @@ pub fn take_back(work: &mut Workspace, after: &Workspace, before: &Workspace) {
     // Every field is named, so that a new one cannot be forgotten.
     let Workspace {
         files,
-        inputs: Inputs { values, set, settings },
+        inputs: Inputs { values, set, settings, environments },
         shown_file,
         shown_values,
         example,
@@ -51,6 +51,7 @@ pub fn take_back(work: &mut Workspace, after: &Workspace, before: &Workspace) {
     take_back_values(values, &after.inputs.values, &before.inputs.values);
     put_back(set, &after.inputs.set, &before.inputs.set);
     put_back(settings, &after.inputs.settings, &before.inputs.settings);
+    put_back(environments, &after.inputs.environments, &before.inputs.environments);
     put_back(shown_file, &after.shown_file, &before.shown_file);
     put_back(shown_values, &after.shown_values, &before.shown_values);
     put_back(example, &after.example, &before.example);

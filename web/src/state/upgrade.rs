@@ -121,7 +121,7 @@ impl Upgrade {
             self.flags = flags;
             return;
         }
-        let (values, set) = (inputs.values.clone(), inputs.set.clone());
+        let (values, set) = (inputs.values_on(), inputs.set.clone());
         let past = Rc::make_mut(&mut self.past);
         match action {
             UpgradeAction::InstallCurrent => {

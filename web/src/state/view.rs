@@ -39,6 +39,7 @@ pub enum Tab {
     Manifests,
     Values,
     Notes,
+    Compare,
 }
 
 /// The one pane that a narrow screen shows.

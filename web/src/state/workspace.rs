@@ -7,6 +7,7 @@ use chartroom_model::{Content, Discussion, Files};
 use chartroom_protocol::Source;
 
 use super::discussion::{self, TalkAction};
+use super::environments::EnvironmentAction;
 use super::upgrade::{Upgrade, UpgradeAction};
 use crate::form::{Inputs, Served, Settings, UpgradeFlags, ValuesFile};
 
@@ -50,6 +51,7 @@ pub enum WorkAction {
     CreateFile(String),
     AddValues(ValuesFile),
     SwapValues(usize, usize),
+    Environments(EnvironmentAction),
     Configure(Settings),
     Review(bool),
     Upgrade(UpgradeAction),
@@ -83,6 +85,7 @@ impl WorkAction {
             Self::Talk(TalkAction::StartAfresh, _) => Some("Started a new review, with no comments or ticks.".into()),
             Self::Talk(TalkAction::Reword(_, text), _) if text.is_empty() => Some("Deleted a comment.".into()),
             Self::Talk(TalkAction::Reword(..), _) => Some("Changed a comment.".into()),
+            Self::Environments(EnvironmentAction::Define(_)) => Some("Changed the environments.".into()),
             Self::Discard(_) => Some("Discarded what you had typed.".into()),
             _ => None,
         }
@@ -180,6 +183,7 @@ impl Workspace {
             WorkAction::Rename(Source::Chart(path), new_path) => self.rename(&path, &new_path),
             WorkAction::Rename(Source::Values(name), new_name) => {
                 self.change_values(&name, |file| file.name.clone_from(&new_name));
+                self.inputs.rename_in_environments(&name, &new_name);
                 self.shown_values = new_name;
             }
             WorkAction::Delete(Source::Chart(path)) => {
@@ -198,6 +202,7 @@ impl Workspace {
             }
             WorkAction::AddValues(file) => self.add_values(file),
             WorkAction::SwapValues(one, other) => self.inputs.values.swap(one, other),
+            WorkAction::Environments(action) => self.apply_to_environments(action),
             WorkAction::Configure(settings) => self.inputs.settings = settings,
             WorkAction::Talk(action, id) => discussion::apply(Rc::make_mut(&mut self.discussion), action, id),
             WorkAction::Review(reviewing) => self.reviewing = reviewing,
@@ -287,6 +292,7 @@ impl Workspace {
             Some(last) if self.values_position(&self.shown_values).is_none() => self.shown_values = last.name.clone(),
             Some(_) => {}
         }
+        self.inputs.settle_environments();
     }
 
     pub fn blank_values() -> ValuesFile {

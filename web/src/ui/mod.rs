@@ -6,6 +6,7 @@ mod code;
 mod comments;
 mod controls;
 mod dialogs;
+mod environments;
 mod file_tree;
 mod findings;
 mod fixes;

@@ -7,6 +7,7 @@ use yew::prelude::*;
 
 use super::code::Syntax;
 use super::controls::{Empty, TabButton, tab_list};
+use super::environments::Compare;
 use super::findings::Findings;
 use super::manifests::Manifests;
 use super::text_pane::text_pane;
@@ -19,6 +20,7 @@ const TABS: [(Tab, &str); 3] = [(Tab::Manifests, "Manifests"), (Tab::Values, "Va
 fn content(tab: Tab, rendered: &Rc<Rendered>) -> Html {
     match tab {
         Tab::Manifests => html!(<Manifests rendered={rendered.clone()} />),
+        Tab::Compare => Html::default(),
         Tab::Values => html!(<Values rendered={rendered.clone()} />),
         Tab::Notes if rendered.notes.trim().is_empty() => html! {
             <Empty title="No notes">
@@ -32,8 +34,10 @@ fn content(tab: Tab, rendered: &Rc<Rendered>) -> Html {
 #[component]
 pub fn Output() -> Html {
     let store = use_store();
-    let (outcome, shown) = (&store.outcome, store.view.tab);
-    let tabs = TABS.map(|(tab, label)| {
+    let outcome = &store.outcome;
+    let compares = store.work.inputs.environments.named.len() > 1;
+    let shown = if store.view.tab == Tab::Compare && !compares { Tab::Manifests } else { store.view.tab };
+    let tabs = TABS.into_iter().chain(compares.then_some((Tab::Compare, "Compare"))).map(|(tab, label)| {
         html!(<TabButton selected={tab == shown} onclick={store.sends(ViewAction::ShowTab(tab))}>{label}</TabButton>)
     });
     let stale = outcome.problem.is_some() && outcome.rendered.is_some();
@@ -49,12 +53,16 @@ pub fn Output() -> Html {
             <div class="bar">
                 {tab_list("Output", tabs)}
                 <span class="spacer" />
-                if stale {
+                if stale && shown != Tab::Compare {
                     <span class="badge">{"Last good render"}</span>
                 }
             </div>
+            if compares {
+                <div role="tabpanel" aria-label="Compare" class="column" hidden={shown != Tab::Compare}><Compare /></div>
+            }
             if let Some(rendered) = &outcome.rendered {
                 {for panels(rendered)}
+            } else if shown == Tab::Compare {
             } else if outcome.problem.is_some() {
                 <Empty title="Nothing has rendered yet">
                     {"The output appears once the error below is put right."}

@@ -8,6 +8,7 @@ use yew::prelude::*;
 
 use super::code::Syntax;
 use super::controls::{IconButton, TabButton, tab_list, use_kept_in_view};
+use super::environments::EnvironmentBar;
 use super::icon::Icon;
 use super::name_form::FileActions;
 use super::source_editor::{SourceEditor, is_at_fault};
@@ -26,7 +27,8 @@ pub fn UserValues() -> Html {
     let source = Source::Values(shown.name.clone());
     let tabs = files.iter().map(|file| {
         let source = Source::Values(file.name.clone());
-        let class = is_at_fault(&store, &source).then_some("at-fault");
+        let off = (!store.work.inputs.is_on(&file.name)).then_some("switched-off");
+        let class = classes!(off, is_at_fault(&store, &source).then_some("at-fault"));
         html! {
             <TabButton selected={file.name == shown.name} onclick={store.sends(WorkAction::Show(source))}>
                 <span {class}>{&file.name}</span>
@@ -58,6 +60,7 @@ pub fn UserValues() -> Html {
                 <IconButton icon={Icon::DOWNLOAD} label={format!("Download {}", shown.name)} onclick={download} />
                 <FileActions file={source.clone()} name={shown.name.clone()} />
             </div>
+            <EnvironmentBar />
             <SourceEditor
                 {source} label={format!("Your values: {}", shown.name)} text={shown.text.clone()} syntax={Syntax::YAML}
                 assisted=true placeholder="# Override the chart's values here. Ctrl+Space lists the keys."

@@ -2,6 +2,7 @@
 
 mod apply;
 mod check;
+mod compare;
 mod completion;
 mod dependency;
 mod diff;
@@ -40,6 +41,8 @@ pub enum Command {
     Check(Deferred<check::Check>),
     /// Print the fewest values that give a field of an object a value, as a render proves
     How(Deferred<how::How>),
+    /// Print the fields in which environments differ, with the lines that decide them
+    Compare(Deferred<compare::Compare>),
     /// Review an upgrade offline: what changes, what that does to the cluster, and why
     Diff(Deferred<diff::Diff>),
     /// Rewrite values files for a new version of their chart, as renders of both prove
@@ -86,6 +89,7 @@ impl Command {
         match self {
             Self::Template(Deferred(command)) => command.run(global)?,
             Self::Values(Deferred(command)) => command.run(global)?,
+            Self::Compare(Deferred(command)) => command.run(global)?,
             Self::Sync(Deferred(command)) => command.run(global)?,
             Self::Serve(Deferred(command)) => command.run(global)?,
             Self::Pull(Deferred(command)) => command.run(global)?,

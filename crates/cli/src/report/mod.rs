@@ -1,6 +1,7 @@
 //! What goes to standard output and standard error.
 
 mod downloads;
+mod environments;
 mod findings;
 mod origins;
 mod progress;
@@ -13,6 +14,7 @@ use std::io::{self, Write};
 use anyhow::{Context, Result};
 use chartroom_model::{FindingKind, Problem};
 pub use downloads::downloads;
+pub use environments::environments;
 pub use findings::{findings, printable, tally};
 pub use origins::origins;
 pub use progress::progress;

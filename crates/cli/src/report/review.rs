@@ -85,7 +85,7 @@ pub fn review(review: &Review, side_by_side: bool) -> String {
     page.text
 }
 
-fn width() -> usize {
+pub(super) fn width() -> usize {
     let of_terminal = || terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| width.0);
     env::var("COLUMNS").ok().and_then(|it| it.parse().ok()).or_else(of_terminal).map_or(DEFAULT_WIDTH, usize::from)
 }

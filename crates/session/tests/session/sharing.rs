@@ -168,3 +168,25 @@ fn the_answer_of_a_dry_run_holds_until_its_object_changes() {
     edit(&mut copy, |_| "login: other".into());
     assert!(!is_refused(&copy) && review(&copy).assumptions.iter().any(|it| it.objects == ["Secret/db"]));
 }
+
+#[test]
+fn environments_travel_without_the_secrets_of_files_that_are_switched_off() {
+    let mut shared = own();
+    let template = "{{ if .Values.live }}{apiVersion: v1, kind: Secret, metadata: {name: mail}, stringData: \
+                    {a: {{ .Values.mailer }}}}{{ end }}";
+    std::sync::Arc::make_mut(&mut shared.files)
+        .insert("templates/mail.yaml".into(), template.as_bytes().to_vec().into());
+    let mut all = shared.all_values();
+    let base = all.files[0].name.clone();
+    all.files.insert(0, NamedFile::text("prod.yaml", "live: true\nmailer: hunter8x\n".to_owned()));
+    let named = vec![("dev".into(), vec![base.clone()]), ("prod".into(), vec!["prod.yaml".into(), base])];
+    shared.environments = chartroom_model::Environments { named, current: "dev".into(), off: vec!["prod.yaml".into()] };
+    shared.set_all_values(all.clone());
+
+    let (parcel, copy) = sent(&shared);
+    assert!(!parcel.file.contains("hunter"), "{}", parcel.file);
+    assert!(parcel.contents.contains(&"Environments: dev, prod".to_owned()), "{:?}", parcel.contents);
+    assert_eq!(copy.environments, shared.environments);
+    assert_eq!(copy.spec.render.values.files.len(), 1);
+    assert_eq!(restore(&shared, copy).all_values(), all);
+}

@@ -90,9 +90,11 @@ impl Redactor {
     pub fn apply(&mut self, shared: &Shared) -> Shared {
         self.ledger.forget_meetings();
         let mut shared = shared.clone();
+        self.deployer(&mut Arc::make_mut(&mut shared.spec.installed).deployer);
+        let mut values = shared.all_values();
+        self.values("", &mut values);
+        shared.set_all_values(values);
         let installed = Arc::make_mut(&mut shared.spec.installed);
-        self.deployer(&mut installed.deployer);
-        self.values("", &mut shared.spec.render.values);
         self.values("installed ", &mut installed.values);
         for step in &mut installed.steps {
             if let HistoryStep::Upgrade { values, .. } = step {

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use chartroom_model::{Discussion, DryRunAnswer, Files, Strategy};
+use chartroom_model::{Discussion, DryRunAnswer, Environments, Files, Strategy};
 use chartroom_protocol::Source;
 use serde::{Deserialize, Serialize};
 
@@ -38,6 +38,7 @@ struct Inputs {
     values: Vec<ValuesFile>,
     set: String,
     settings: Settings,
+    environments: Environments,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -176,7 +177,7 @@ macro_rules! alike {
     };
 }
 
-alike!(Inputs, Inputs: set, settings; lists values);
+alike!(Inputs, Inputs: set, settings, environments; lists values);
 alike!(ValuesFile, ValuesFile: name, text);
 alike!(Settings, Settings: release_name, namespace, kube_version, api_versions, helm_version, skip_schema_validation, crds, limits);
 alike!(Past, Past: charts, installed, live, live_after, dry_run, deployer; lists steps);

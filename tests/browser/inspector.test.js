@@ -201,7 +201,11 @@ pageTest("a key that is nearly a declared one is marked, and can be put right", 
   await editor.locator(".misspelt").waitFor({ state: "detached" });
 });
 
-pageTest("the inspector says that it does not apply to Jinja", async (app, page) => {
+pageTest("the inspector says that it does not apply to an upgrade or to Jinja", async (app, page) => {
+  await app.button("Upgrade").click();
+  await page.getByRole("tab", { name: "Upgrade to" }).click();
+  await app.shows(page.locator(".file-remark"), /those of an install, not of the upgrade/);
+  await app.button("Preview").click();
   await app.example("Jinja");
   await app.shows(page.locator(".file-remark"), /Go templates only, and this one is Jinja/);
 });

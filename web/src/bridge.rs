@@ -46,7 +46,7 @@ extern "C" {
     #[wasm_bindgen(method)]
     pub fn destroy(this: &Editor);
 
-    pub fn inspect(engine: &Engine, prepare: JsValue, open: JsValue, state: &str);
+    pub fn inspect(engine: &Engine, prepare: JsValue, open: JsValue, state: &str, is_reviewing: bool);
     #[wasm_bindgen(js_name = toggleEvaluation)]
     pub fn toggle_evaluation();
     #[wasm_bindgen(js_name = searchFiles)]

@@ -9,6 +9,8 @@ export interface Subject {
   open: (file: string, line: number) => void;
   /** A render that is `unfit` was stopped or never began, so it is not repeated. */
   state: "busy" | "done" | "unfit";
+  /** Whether an upgrade is on show, whose render may differ from this one. */
+  isReviewing: boolean;
 }
 
 export const link = { subject: undefined as Subject | undefined, events: new EventTarget() };
@@ -18,8 +20,9 @@ export function inspect(
   prepare: Subject["prepare"],
   open: Subject["open"],
   state: Subject["state"],
+  isReviewing: boolean,
 ): void {
-  link.subject = { engine, prepare, open, state };
+  link.subject = { engine, prepare, open, state, isReviewing };
   link.events.dispatchEvent(new Event("change"));
 }
 

@@ -12,6 +12,8 @@ import { sections } from "./pointing.js";
 const MARKS_PAUSE_MS = 250;
 const VALUE_PAUSE_MS = 120;
 
+const NO_UPGRADE = "Values and dimmed lines here are those of an install, not of the upgrade.";
+
 /** Does `work` after a pause, one at a time however often it is asked for. */
 function debounced(work: () => Promise<void>, milliseconds: number): () => void {
   let timer: ReturnType<typeof setTimeout> | undefined;
@@ -119,7 +121,8 @@ export class InspectorPanel implements Panel {
     if (!answer || this.listening.signal.aborted) return;
     this.marked = subject;
     mark(this.template, answer.Ok);
-    this.note.replaceChildren(...(answer.Ok?.remark ? [remark(answer.Ok.remark)] : []));
+    const remarks = [answer.Ok?.remark, subject?.isReviewing ? { text: NO_UPGRADE } : undefined];
+    this.note.replaceChildren(...remarks.flatMap((it) => (it ? [remark(it)] : [])));
     this.refreshValue();
   }
 

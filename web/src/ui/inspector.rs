@@ -17,7 +17,7 @@ const SLOW_MS: u32 = 10_000;
 #[hook]
 pub fn use_inspector(store: &Store) {
     let store = store.clone();
-    use_effect_with((store.outcome.edit, store.outcome.busy), move |&(_, busy)| {
+    use_effect_with((store.outcome.edit, store.outcome.busy, store.work.reviewing), move |&(_, busy, reviewing)| {
         let outcome = &store.outcome;
         // A render that was stopped has no findings.
         let is_unfit =
@@ -38,7 +38,7 @@ pub fn use_inspector(store: &Store) {
             store.explainer.send_files(&store.work.files);
             store.work.inputs.spec().map_or(JsValue::UNDEFINED, |spec| to_js(&spec))
         });
-        bridge::inspect(&explainer.bridge, prepare.into_js_value(), open.into_js_value(), state);
+        bridge::inspect(&explainer.bridge, prepare.into_js_value(), open.into_js_value(), state, reviewing);
     });
 }
 

@@ -117,7 +117,7 @@ servedTest("lists releases, and opens each under its tool's rules", async ({ app
   // Helm would delete this claim, whereas Argo CD does not prune here.
   await app.button("Next release").click();
   await app.shows(bar, /shop\/queue[^]*2 of 3/);
-  await app.shows(view.object("PersistentVolumeClaim/queue"), /keep/i);
+  await app.shows(view.object("PersistentVolumeClaim/queue"), /until someone syncs/);
   assert.equal(await view.findings("data-loss").count(), 0);
 
   await app.button("Next release").click();

@@ -79,4 +79,4 @@ await writeFile(page, named.replace("</head>", `${preloads}</head>`));
 const help = await readFile("web/help.html", "utf8");
 const helpStyles = await bundle("web/styles/help.css", "help", { loader: { ".svg": "dataurl" } });
 await writeFile(join(site, "help.html"), help.replace("./help.css", `./${helpStyles}`));
-await bundleEmbed(site, builds.full, common);
+await bundleEmbed(site, builds, common);

@@ -3,6 +3,7 @@
 mod advice;
 mod cases;
 mod commands;
+mod embedded;
 mod environments;
 mod explanations;
 mod fixing;

@@ -78,7 +78,7 @@ readerTest("takes a chart and values inline, and keeps them text", async ({ open
 
 readerTest("says what is wrong with an attribute or a download", async ({ open, preview }) => {
   const faults = [
-    [element('view="diff"'), /view="diff" is not one of manifests, values, upgrade/],
+    [element('view="diff"'), /view="diff" is not one of manifests, changes, values, upgrade/],
     ["<chartroom-preview></chartroom-preview>", /There is no chart/],
     [
       '<chartroom-preview chart="/charts/small.yaml"></chartroom-preview>',
@@ -122,7 +122,9 @@ readerTest(
     page.context().on("request", (request) => paths.push(new URL(request.url()).pathname));
     const own = (index) => `<pre data-file="templates/own.yaml">own: chart-${index}-{{ .Values.replicas }}</pre>`;
     const elements = Array.from({ length: 10 }, (_, index) => element('templates="templates/own.yaml"', own(index)));
-    await open(`<div style="height: 3000px"></div>${elements.join("")}`);
+    await open(
+      `<style>chartroom-preview { height: 360px }</style><div style="height: 3000px"></div>${elements.join("")}`,
+    );
     await preview(9).element.getByText("Loading").waitFor();
     await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
     assert.deepEqual([...new Set(paths)], ["/", "/chartroom/embed.js"]);
@@ -135,8 +137,10 @@ readerTest(
     }
     await preview(0).write("replicas: 4");
     await preview(0).shows(/own: chart-0-4/);
-    assert.equal(page.workers().length, 1);
-    assert.equal(paths.filter((path) => /\.(wasm|tgz)$/.test(path)).length, 2);
+    await preview(0).write("replicsa: 4");
+    await preview(0).shows(/did you mean/);
+    await eventually(() => assert.equal(page.workers().length, 1));
+    assert.equal(paths.filter((path) => /\.(wasm|tgz)$/.test(path)).length, 3);
   },
 );
 
@@ -164,4 +168,119 @@ readerTest("a chart too large for a link goes by its address, or else as a file"
   await (await preview(0).openInPlayground()).shows("Manifests", /size: 3/);
   await Promise.all([page.waitForEvent("download"), preview(1).button("Open in playground").click()]);
   await preview(1).shows(/too large for a link, so it was saved as example/);
+});
+
+readerTest("the changes view has only what the values change against the defaults", async ({ open, preview }) => {
+  const extra = `<script type="text/plain" data-file="templates/extra.yaml">
+    {apiVersion: v1, kind: Secret, metadata: {name: drawn}, stringData: {key: {{ randAlphaNum 20 }}}}
+    {{- if .Values.extra }}
+    ---
+    {apiVersion: v1, kind: ConfigMap, metadata: {name: extra}}
+    {{- end }}
+  </script>`;
+  await open(element('view="changes" values="/charts/small.yaml"', extra));
+  const changes = preview().element.getByRole("region", { name: "Changes" });
+  const signed = () => changes.locator("div.added, div.removed").allTextContents();
+  await preview().shows(/changed Deployment\/release-name/);
+  assert.deepEqual(await signed(), ["-   replicas: 1", "+   replicas: 2"]);
+
+  await preview().write("extra: true\nunread: 1");
+  await preview().shows(/added ConfigMap\/extra.*unread has no effect/s);
+  assert.deepEqual(await changes.locator("summary").allTextContents(), ["added ConfigMap/extra"]);
+  await preview().write("extra: true\nreplicas: 4");
+  await preview().shows(/added ConfigMap\/extra.*\+ +replicas: 4/s);
+  await preview().write("replicas: null");
+  await preview().shows(/give replicas/);
+  await preview().write("replicas: 1");
+  await preview().shows(/These values change nothing/);
+  await preview().button("Manifests").click();
+  await preview().shows(/kind: Secret/);
+});
+
+readerTest("the changes view bears with a chart that needs a value", async ({ open, preview }) => {
+  const needy = '<pre data-file="templates/own.yaml">own: {{ required "give own" .Values.own }}</pre>';
+  await open(element('view="changes" set="own=1" templates="templates/own.yaml"', needy));
+  await preview().shows(/does not render with its defaults alone.*\+ own: 1/s);
+});
+
+readerTest("it takes the height that it needs, and stacks in a narrow column", async ({ open, preview }) => {
+  const short = 'templates="templates/secret.yaml"';
+  await open(element(short) + element(`${short} style="height: 700px"`) + element('style="width: 400px"'));
+  const boxes = async (example) => {
+    await example.element.scrollIntoViewIfNeeded();
+    await example.shows(/kind: Secret/);
+    const parts = [example.element, ...(await example.element.locator(".cm-scroller").all())];
+    return Promise.all(parts.map((part) => part.boundingBox()));
+  };
+  const scroller = (example) => example.element.locator(".output .cm-scroller");
+  const hidden = (example) => scroller(example).evaluate((node) => node.scrollHeight - node.clientHeight);
+  const [fitted, left, right] = await boxes(preview(0));
+  assert.ok(fitted.height < 240 && left.y === right.y, JSON.stringify(fitted));
+  assert.equal(await hidden(preview(0)), 0);
+  await preview(0).write("# A line\n".repeat(15));
+  await eventually(async () => assert.ok((await preview(0).element.boundingBox()).height > 320));
+
+  const [fixed, , filling] = await boxes(preview(1));
+  assert.ok(fixed.height === 700 && filling.height > 650, JSON.stringify(filling));
+  const [capped, upper, lower] = await boxes(preview(2));
+  assert.ok(upper.x === lower.x && upper.y < lower.y && capped.height < 600, JSON.stringify(capped));
+  assert.ok((await hidden(preview(2))) > 0);
+});
+
+readerTest("no line breaks inside a word", async ({ open, preview }) => {
+  const name = "a-release-with-a-name-that-is-longer-than-the-column";
+  const values = `values-text="some-hyphenated-key-that-nothing-reads: 1" release-name="${name}" style="width: 260px"`;
+  await open(element(`view="upgrade" old-chart="/charts/shop-1.0.0.tgz" old-set="tier=gold" ${values}`));
+  await preview().shows(/shop:2.*nothing-reads/s);
+  const broken = await preview()
+    .element.locator("#app")
+    .evaluate((app) => {
+      const walker = document.createTreeWalker(app, NodeFilter.SHOW_TEXT);
+      const found = [];
+      while (walker.nextNode()) {
+        for (const { 0: word, index } of walker.currentNode.data.matchAll(/\S+/g)) {
+          const range = new Range();
+          range.setStart(walker.currentNode, index);
+          range.setEnd(walker.currentNode, index + word.length);
+          if (new Set(Array.from(range.getClientRects(), ({ top }) => top)).size > 1) found.push(word);
+        }
+      }
+      return found;
+    });
+  assert.deepEqual(broken, []);
+});
+
+readerTest(
+  "Copy takes the reader's values or the output, even where the clipboard is closed to scripts",
+  async ({ open, page, preview }) => {
+    await open(element('values="/charts/small.yaml"'));
+    const copied = async (label) => {
+      await preview().button(label).click();
+      await preview().button(label).getByText("Copied").waitFor();
+      return page.evaluate(() => navigator.clipboard.readText());
+    };
+    assert.ok(await preview().button("Reset").isDisabled());
+    await preview().write("replicas: 7");
+    await preview().shows(/spec:\s+replicas: 7/);
+    assert.equal(await copied("Copy the values"), "replicas: 7");
+    await page.evaluate(() => void (navigator.clipboard.writeText = () => Promise.reject(new Error("denied"))));
+    assert.equal(await copied("Copy the output"), helm(["template", shop(2), "--set", "replicas=7"]));
+  },
+  { permissions: ["clipboard-read", "clipboard-write"] },
+);
+
+readerTest("an example shows and follows edits before the full renderer arrives", async ({ open, page, preview }) => {
+  const held = [];
+  await page.route(/full-.*\.wasm$/, (route) => held.push(route));
+  await open(element('set="password=other" values-text="replicsa: 3"'));
+  await preview().shows(/password: other/);
+  await preview().write("replicas: 5\nreplicsa: 3");
+  await preview().shows(/spec:\s+replicas: 5/);
+
+  await eventually(() => assert.equal(held.length, 1));
+  await held[0].abort();
+  await preview().shows(/spec:\s+replicas: 5.*Could not load/s);
+  await page.unroute(/full-.*\.wasm$/);
+  await preview().write("replicas: 6\nreplicsa: 3");
+  await preview().shows(/spec:\s+replicas: 6.*replicsa has no effect/s);
 });

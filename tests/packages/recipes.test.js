@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { cpSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { folderOf, helm, serve } from "../browser/harness.js";
+import { eventually, folderOf, helm, serve } from "../browser/harness.js";
 import { charts, host, html, readerTest, site } from "./docs-site.js";
 import { fromManual, npmProject, run, shop } from "./installed.js";
 
@@ -81,5 +81,5 @@ readerTest("the npm package in a browser", async ({ page, preview }) => {
   });
   assert.deepEqual([manifest, changed], [helm(["template", "web", shop(2)]), true]);
   await isLive(preview());
-  assert.equal(page.workers().length, 1);
+  await eventually(() => assert.equal(page.workers().length, 1));
 });

@@ -5,14 +5,16 @@ import { basename, join } from "node:path";
 
 /**
  * @param {string} site
- * @param {import("../js/engine.js").Build} full
+ * @param {Record<"lean" | "full", import("../js/engine.js").Build>} builds
  * @param {import("esbuild").BuildOptions} common
  */
-export async function bundleEmbed(site, full, common) {
+export async function bundleEmbed(site, { lean, full }, common) {
   const css = await build({ ...common, entryPoints: ["web/embed/preview.css"], write: false });
   const define = {
     FULL_SCRIPT: JSON.stringify(`./${full.script}`),
     FULL_WASM: JSON.stringify(`./${full.wasm}`),
+    LEAN_SCRIPT: JSON.stringify(`./${lean.script}`),
+    LEAN_WASM: JSON.stringify(`./${lean.wasm}`),
     PREVIEW_CSS: JSON.stringify(css.outputFiles?.[0]?.text),
   };
   // Other pages name these two, so they have no hash.

@@ -64,6 +64,10 @@ export class Code {
     if (changes[0]) this.scrollTo(changes[0].from);
   }
 
+  text(): string {
+    return this.view.state.doc.toString();
+  }
+
   goTo(line: number): void {
     const { doc } = this.view.state;
     this.view.dispatch({ selection: { anchor: doc.line(Math.min(line, doc.lines)).to }, scrollIntoView: true });

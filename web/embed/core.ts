@@ -1,5 +1,6 @@
 // The one worker of a page or a program, lent to one chart at a time.
 import { HostedEngine } from "#engine";
+import { type Build, drawEnv } from "../js/engine.js";
 import { type Chart, ChartroomError, type Finding } from "./types.js";
 
 /** As in crates/model. */
@@ -38,15 +39,46 @@ declare const FULL_SCRIPT: string, FULL_WASM: string;
 const [script, wasm] = [new URL(FULL_SCRIPT, import.meta.url).href, new URL(FULL_WASM, import.meta.url).href];
 const full = { script, wasm, size: Infinity };
 
-// Findings take the full build, so starting with the lean one would only add a download.
-const engine = new HostedEngine(() => undefined, undefined, undefined, { lean: full, full });
+// Both engines draw the same passwords, so that nothing on show changes when one takes over from the other.
+const env = drawEnv();
+const engine = new HostedEngine(() => undefined, env, undefined, { lean: full, full });
+/** Renders until the full engine has been fetched. */
+let quick: HostedEngine | undefined;
+let quickAnswer: Promise<unknown> | undefined;
+let fullAnswer: Promise<void> | undefined;
+let hasFull = false;
 let queue: Promise<unknown> = Promise.resolve();
 let loaded: Files = new Map();
 let recalled: object | undefined;
 
+/** Lets the `lean` build, which is a far smaller download, answer what it can for now. */
+export function startLean(lean: Build): void {
+  if (quick || fullAnswer) return;
+  quick = new HostedEngine(() => undefined, env, undefined, { lean, full });
+  quick.edit([...loaded]);
+}
+
+/** Whether findings can be had with no download. */
+export const isFull = (): boolean => hasFull;
+
+/** Fetches the full build, without holding up renders, and then lets it take over. */
+export function loadFull(): Promise<void> {
+  return (fullAnswer ??= engine.ask("functions").then(async ({ Err }) => {
+    if (Err) {
+      fullAnswer = undefined;
+      throw new Error(Err.message);
+    }
+    const retired = quick;
+    quick = undefined;
+    hasFull = true;
+    await quickAnswer;
+    retired?.stop("");
+  }));
+}
+
 /** A request that needs no chart, or one made within `withChart`. */
-export async function ask<T>(request: unknown): Promise<T> {
-  const answer = await engine.ask<T>(request);
+export async function ask<T>(request: object): Promise<T> {
+  const answer = await (quick && !("full" in request) ? (quickAnswer = quick.ask<T>(request)) : engine.ask<T>(request));
   if (answer.Err) throw new ChartroomError(answer.Err.message, (answer.Err as { findings?: Finding[] }).findings);
   return answer.Ok;
 }
@@ -55,7 +87,8 @@ export async function ask<T>(request: unknown): Promise<T> {
 export function withChart<T>(files: Files, installed: object | undefined, job: () => Promise<T>): Promise<T> {
   const outcome = queue.then(() => {
     const paths = [...new Set([...loaded.keys(), ...files.keys()])];
-    engine.edit(paths.filter((path) => loaded.get(path) !== files.get(path)).map((path) => [path, files.get(path)]));
+    const changed = paths.filter((path) => loaded.get(path) !== files.get(path));
+    for (const each of [engine, quick]) each?.edit(changed.map((path) => [path, files.get(path)]));
     loaded = files;
     if (installed && installed !== recalled) engine.hold({ full: { recall: (recalled = installed) } });
     return job();

@@ -10,9 +10,16 @@ export function h(selector: string, ...children: (Node | string)[]): HTMLElement
 export const button = (selector: string, label: string, onclick: () => void): HTMLElement =>
   Object.assign(h(selector, label), { onclick });
 
+/** A name, which stays on one line. */
+export const word = (text: string): HTMLElement => h("span.word", text);
+
 /** The core's sentences put names and values between backticks. */
 export const sentence = (text: string): (Node | string)[] =>
-  text.split(/`([^`]*)`/).map((part, index) => (index % 2 ? h("code", part) : part));
+  text.split(/`([^`]*)`/).flatMap((part, index) => (index % 2 ? h("code", ...words(part)) : words(part)));
+
+/** A browser would break a line at any hyphen, also in `--reuse-values` and in an object's name. */
+const words = (text: string): (Node | string)[] =>
+  text.split(/(\s+)/).map((part) => (/[-?/]/.test(part) ? word(part) : part));
 
 /** Buttons of which one is pressed. */
 export class Switch<T extends string> {

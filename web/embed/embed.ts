@@ -36,12 +36,13 @@ declare global {
   }
 }
 
-// The element has its height from the start, so the page does not jump. The page's own CSS can set another.
+// The element takes the height that it needs, unless the page's own CSS sets one.
 const PLACEHOLDER = `
-  :host { display: block; height: 360px; margin: 1em 0; }
+  :host { display: block; margin: 1em 0; }
   :host([hidden]) { display: none; }
   .waiting { all: initial; color: inherit; box-sizing: border-box; display: grid; place-content: center; height: 100%;
-    padding: 16px; border: 1px solid #8885; border-radius: 8px; font: 13px system-ui, sans-serif; }`;
+    grid-template-rows: minmax(0, 240px); align-items: center;
+    padding: 0 16px; border: 1px solid #8885; border-radius: 8px; font: 13px system-ui, sans-serif; }`;
 
 function define(): void {
   const styles = new CSSStyleSheet();

@@ -14,7 +14,7 @@ import type { PreviewAttribute } from "./embed.js";
 import { STRATEGIES } from "./options.js";
 import type { Strategy } from "./types.js";
 
-export const VIEWS = ["manifests", "values", "upgrade"] as const;
+export const VIEWS = ["manifests", "changes", "values", "upgrade"] as const;
 export type View = (typeof VIEWS)[number];
 
 export interface Example {
@@ -134,8 +134,11 @@ export async function readExample(element: Element): Promise<Example> {
       .split(/[,\s]+/)
       .filter(Boolean),
   };
-  const settings = async (name: PreviewAttribute): Promise<Setting[]> =>
-    text(name) ? ask({ full: { readSettings: text(name) } }) : [];
+  const settings = async (name: PreviewAttribute): Promise<Setting[]> => {
+    // Only a line of flags needs the full build, to split it as a shell would.
+    if (/^[-"']| --set/.test(text(name))) return ask({ full: { readSettings: text(name) } });
+    return text(name) ? [{ kind: "typed", text: text(name) }] : [];
+  };
   const oldTexts = inline(element, "old-file");
   const [files, oldFiles, given, oldValues, live] = await Promise.all([
     chartOf(text("chart"), inline(element, "file")),

@@ -1,11 +1,11 @@
 // An upgrade in brief. The playground has the whole review.
-import { h, sentence } from "./dom.js";
+import { h, sentence, word } from "./dom.js";
 import { isSelected } from "./selection.js";
 import type { Hunk, ObjectReview, Review, Topic } from "./types.js";
 
 const SIGNS = { same: " ", removed: "-", added: "+" };
 
-const drawHunk = ({ heading, lines }: Hunk): HTMLElement =>
+export const drawHunk = ({ heading, lines }: Hunk): HTMLElement =>
   h(
     "pre",
     heading ? h("div.heading", heading) : "",
@@ -18,21 +18,27 @@ function drawObject({ object, action, refused, why, hunks, fields }: ObjectRevie
   const told = fields.filter(({ fate }) => hunks.length === 0 || !["added", "changed", "removed"].includes(fate));
   const details = h(
     "details",
-    h("summary", h(`span.action.${verb}`, verb), object),
+    h("summary", h(`span.action.${verb}`, verb), " ", word(object)),
     refused || action !== "update" ? h("p", ...sentence(why)) : "",
     ...hunks.map(drawHunk),
-    ...told.map(({ path, why }) => h("p", h("code", path), " ", ...sentence(why))),
+    ...told.map(({ path, why }) => h("p", h("code", word(path)), " ", ...sentence(why))),
   );
   return Object.assign(details, { open: action !== "delete" });
 }
 
 function drawFact({ name, old, new: next, note }: Topic["facts"][number]): HTMLElement {
   if (!old && !next) return h("p", `${name}: `, h("span.said", ...sentence(note)));
-  const change = [old ? h("code.removed", old) : "", old && next ? " → " : "", next ? h("code.added", next) : ""];
-  return h("p", h("span.said", name), " ", ...change, " ", ...sentence(note));
+  const change = [
+    old ? h("code.removed", word(old)) : "",
+    old && next ? " → " : "",
+    next ? h("code.added", word(next)) : "",
+  ];
+  return h("p", h("span.said", word(name)), " ", ...change, " ", ...sentence(note));
 }
 
-function drawTopic({ title, shown, facts }: Topic): HTMLElement {
+function drawTopic({ title, facts, ...topic }: Topic): HTMLElement {
+  // The worker sends Rust's sizes as BigInt.
+  const shown = Number(topic.shown);
   const rest = facts.slice(shown).map(drawFact);
   const more = h("details", h("summary", shown > 0 ? `and ${rest.length} more` : `${rest.length} values`), ...rest);
   return h("div.topic", h("h4", title), ...facts.slice(0, shown).map(drawFact), rest.length > 0 ? more : "");
@@ -40,7 +46,7 @@ function drawTopic({ title, shown, facts }: Topic): HTMLElement {
 
 export function drawReview(review: Review, templates: string[]): HTMLElement[] {
   const { headline, caution, topics, order } = review.summary;
-  const objects = order.flatMap((index) => review.objects[index] ?? []);
+  const objects = order.flatMap((index) => review.objects[Number(index)] ?? []);
   const touched = objects.filter(({ weight }) => weight === "real" || weight === "unstable");
   const shown = touched.filter(({ template }) => isSelected(templates, template));
   const charts = [review.oldChart, review.newChart].map((chart) => `${chart?.name} ${chart?.version}`);
@@ -55,7 +61,7 @@ export function drawReview(review: Review, templates: string[]): HTMLElement[] {
     ...review.assumptions.map(({ why }) => why),
   ];
   return [
-    h("h3", `${[...new Set(charts)].join(" → ")}: ${headline}`),
+    h("h3", ...sentence(`${[...new Set(charts)].join(" → ")}: ${headline}`)),
     ...(caution ? [h("p.caution", caution)] : []),
     ...topics.map(drawTopic),
     ...shown.map(drawObject),

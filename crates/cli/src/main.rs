@@ -1,6 +1,7 @@
 //! The `chartroom` command.
 
 mod commands;
+mod docs;
 mod flags;
 mod host;
 mod local;

@@ -21,7 +21,7 @@ pub enum FindingKind {
     RemovedApi,
     /// A kind has no known schema, so its objects are taken to be valid.
     UncheckedKind,
-    /// A file that declares releases, such as `skaffold.yaml`, cannot be followed as it is written.
+    /// A file that declares releases, such as `skaffold.yaml`, or a page that embeds one, cannot be followed as it is written.
     ProjectFile,
     /// A value breaks the chart's schema.
     Schema,

@@ -3,13 +3,17 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
-use chartroom_model::{Finding, Problem, Severity};
+use chartroom_model::words::count;
+use chartroom_model::{Finding, FindingKind, Problem, ReleaseName, RenderOptions, Severity};
 use chartroom_review::report::{sarif, workflow_commands};
 use chartroom_session::{Job, ReviewOptions, fix};
 use clap::{Args, ValueEnum};
 
 use crate::flags::{FailOn, GlobalFlags, RenderFlags};
-use crate::{host, local, report};
+use crate::{docs, host, local, report};
+
+/// What each embedded example brings itself.
+const OF_ONE_CHART: [&str; 7] = ["fix", "files", "set", "set_string", "set_json", "set_file", "set_literal"];
 
 #[derive(Args)]
 pub struct Check {
@@ -21,6 +25,10 @@ pub struct Check {
     /// First make the proven fixes in the -f files, except those that switch a feature on
     #[arg(long)]
     fix: bool,
+    /// Take the arguments as pages or folders of documentation, and check the examples that they embed. A value that
+    /// has no effect fails those too
+    #[arg(long, conflicts_with_all = OF_ONE_CHART)]
+    markdown: bool,
     /// The format to print
     #[arg(short, long, value_name = "FORMAT", default_value = "text")]
     output: Format,
@@ -41,16 +49,33 @@ enum Format {
 
 impl Check {
     pub fn run(&self, global: &GlobalFlags) -> Result<ExitCode> {
+        if self.markdown {
+            return self.check_docs(global);
+        }
         let findings = self.findings(global).or_else(|error| match error.downcast_ref::<Problem>() {
             Some(problem) if !problem.findings.is_empty() => Ok(problem.findings.clone()),
             _ => Err(error),
         })?;
+        self.print(findings, "")
+    }
+
+    fn check_docs(&self, global: &GlobalFlags) -> Result<ExitCode> {
+        // A reader's browser knows nothing of this machine's Kubernetes context.
+        let options = RenderOptions { fallback: ReleaseName::default(), ..self.render.options(global)? };
+        let checked = docs::check(self.render.arguments(), options, self.render.limits.sizes(), self.show_secrets)?;
+        let is_stale = checked.findings.iter().any(|finding| finding.kind == FindingKind::UnusedValue);
+        let status = self.print(checked.findings, &format!(" in {}", count(checked.examples, "example")))?;
+        Ok(if is_stale { ExitCode::FAILURE } else { status })
+    }
+
+    /// `scope` ends the last line of a text.
+    fn print(&self, findings: Vec<Finding>, scope: &str) -> Result<ExitCode> {
         match self.output {
             Format::Json => report::json(&findings)?,
             Format::Sarif => report::json(&sarif(&self.render.annotations(&findings)))?,
             Format::Github => report::output(workflow_commands(&self.render.annotations(&findings)).as_bytes())?,
             Format::Text => {
-                report::output((report::findings(&findings) + &report::tally(&findings) + "\n").as_bytes())?
+                report::output((report::findings(&findings) + &report::tally(&findings) + scope + "\n").as_bytes())?
             }
         }
         let least_fatal = if self.strict { Severity::Warning } else { Severity::Error };

@@ -86,6 +86,10 @@ impl RenderFlags {
         findings.iter().map(|finding| Annotation::of_chart(finding, folder, self.values.last_file())).collect()
     }
 
+    pub fn arguments(&self) -> &[String] {
+        &self.arguments
+    }
+
     pub fn chart_argument(&self) -> Option<&str> {
         self.arguments.last().map(String::as_str)
     }

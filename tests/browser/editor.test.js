@@ -55,7 +55,7 @@ pageTest("hovering shows a computed value or what a function does", async (app, 
   await app.editor(TEMPLATE).getByText(".Values.replicas").hover();
   await app.shows(
     page.locator(".cm-tooltip .inspected"),
-    /^\.Values\.replicas\s+float64\s+2\s+values file, my-values.yaml:2\s+How many pods to run\.$/,
+    /^\.Values\.replicas\s+float64\s+2\s+number\s+values file, my-values.yaml:2\s+How many pods to run\.$/,
   );
   await app.editor(TEMPLATE).getByText("quote", { exact: true }).hover();
   await app.shows(page.locator(".cm-tooltip .card p"), /quot/i);

@@ -62,6 +62,7 @@ const define = {
   BUILDS: JSON.stringify(builds),
   EXAMPLES: JSON.stringify(await readExamples()),
   INSPECTOR_STYLES: JSON.stringify(await bundle("web/styles/inspector.css", "inspector")),
+  HOW_DIALOG: JSON.stringify(await bundle("web/js/how/dialog.ts", "how")),
   SAVED_WORK_DIALOG: JSON.stringify(await bundle("web/js/saved/dialog.ts", "saved-work")),
 };
 const entryPoints = { bridge: "web/js/bridge.ts" };

@@ -7,6 +7,7 @@ import { Engine } from "./engine.js";
 import { drawComparison, editEnvironments } from "./environments/index.js";
 import { copyText, fetchFile, fetchNamed, readDrop, readLink, readPicked, saveFile, stopDownloads } from "./files.js";
 import { chooseEdit, findFixes, forgetFixes } from "./fixes/index.js";
+import { askHow } from "./how/open.js";
 import { bindSearchKey, inspect, searchFiles, toggleEvaluation } from "./inspector/link.js";
 import { bindUndoKeys, moveFocus } from "./keyboard.js";
 import {
@@ -49,6 +50,7 @@ Object.assign(globalThis, {
     Engine,
     absolute,
     askAgent,
+    askHow,
     chooseEdit,
     chooseWork,
     copyText,

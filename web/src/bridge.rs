@@ -61,6 +61,17 @@ extern "C" {
     pub fn resume_work(place: &str) -> Promise;
     #[wasm_bindgen(js_name = followingWork)]
     pub fn following_work() -> Promise;
+    #[wasm_bindgen(js_name = askHow)]
+    pub fn ask_how(
+        engine: &Engine,
+        spec: JsValue,
+        file: &str,
+        kind: &str,
+        name: &str,
+        skip: usize,
+        line: u32,
+        is_new: bool,
+    ) -> Promise;
     #[wasm_bindgen(js_name = chooseWork)]
     pub fn choose_work(shown_id: &str) -> Promise;
     #[wasm_bindgen(js_name = findFixes)]

@@ -19,8 +19,8 @@ use std::sync::Arc;
 
 pub use assist::{FunctionDoc, SchemaDoc, ValueDoc, ValueKey};
 use chartroom_model::{
-    Comparison, Content, Discussion, Download, Edit, Files, Finding, InstalledSpec, LineExplanation, Parcel, Received,
-    RenderSpec, Review, Sending, Setting, Shared,
+    Comparison, Content, Discussion, Download, Edit, FieldAnswer, FieldOnLine, FieldQuestion, Files, Finding,
+    InstalledSpec, LineExplanation, ObjectName, Parcel, Received, RenderSpec, Review, Sending, Setting, Shared,
 };
 pub use cluster::{
     Applying, ClusterPlan, Confirmation, ObjectProgress, Opened, Opening, Planning, Releases, ServedChart,
@@ -88,6 +88,12 @@ pub enum FullRequest {
     /// Finds a text in all the files of the worker's chart. Likewise.
     #[serde(skip_serializing)]
     Search(String),
+    /// The field on a line of an object's text, counted from 0. A script of the page asks this.
+    #[serde(skip_serializing)]
+    FieldOnLine(Box<(RenderSpec, ObjectName, usize)>),
+    /// Finds the values that give a field a value. A script of the page asks this.
+    #[serde(skip_serializing)]
+    How(Box<(RenderSpec, FieldQuestion)>),
     /// Changes what the worker takes to be installed.
     Recall(Arc<InstalledSpec>),
     /// Works out an upgrade from that to the worker's chart.
@@ -180,6 +186,10 @@ pub enum FullReply {
     Hover(Hover),
     /// To [`FullRequest::EditValue`], and for a report.
     Text(String),
+    /// To [`FullRequest::FieldOnLine`].
+    FieldOnLine(Option<FieldOnLine>),
+    /// To [`FullRequest::How`].
+    How(FieldAnswer),
     /// For [`Aspect::Review`].
     Review(Box<Review>),
     /// For [`Aspect::Comparison`].

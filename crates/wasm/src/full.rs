@@ -82,6 +82,21 @@ impl FullWorker {
             FullRequest::Search(text) => {
                 FullReply::Matches(chartroom_explain::search_files(self.worker.files.values(), &text))
             }
+            FullRequest::FieldOnLine(asked) => {
+                let (spec, object, index) = *asked;
+                let chart = self.worker.chart(helm_version(spec.options.helm));
+                let job = chart.and_then(|chart| Job::quick(chart, &spec, self.worker.env.clone()));
+                FullReply::FieldOnLine(chartroom_session::field_on_line(
+                    &job.map_err(FULL.load_failed)?,
+                    &object,
+                    index,
+                ))
+            }
+            FullRequest::How(asked) => {
+                let (spec, question) = *asked;
+                let chart = self.worker.chart(helm_version(spec.options.helm)).map_err(FULL.load_failed)?;
+                FullReply::How(chartroom_session::how(&chart, &spec, &self.worker.env, &question, true)?)
+            }
             FullRequest::Recall(installed) => {
                 self.installed = installed;
                 done

@@ -1,18 +1,7 @@
-// The list of saved work. It is a script of its own, fetched when it is first opened, so it imports only types.
+// The list of saved work. It is a script of its own, fetched when it is first opened, so it is handed what holds state.
+import { element } from "../element.js";
 import type * as Database from "./database.js";
 import type * as List from "./entries.js";
-
-type Child = Node | string;
-
-function element<K extends keyof HTMLElementTagNameMap>(
-  tag: K,
-  properties: Partial<HTMLElementTagNameMap[K]>,
-  ...children: Child[]
-): HTMLElementTagNameMap[K] {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
-}
 
 function button(text: string, subject: string, onclick: () => void): HTMLButtonElement {
   const made = element("button", { onclick }, text);

@@ -6,6 +6,7 @@ pub mod drafts;
 pub mod explain;
 pub mod fixes;
 pub mod follow;
+pub mod how;
 pub mod latest;
 pub mod open;
 pub mod preferences;

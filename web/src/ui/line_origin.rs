@@ -11,6 +11,7 @@ use super::icon::Icon;
 use super::place::{Place, ValueLink, line_of};
 use super::search;
 use crate::effects::explain::use_answer;
+use crate::effects::how::ask_how;
 use crate::state::ViewAction;
 use crate::store::use_store;
 
@@ -65,23 +66,42 @@ fn explanation(LineExplanation { chain, values: used, conditions, unstable }: &L
 #[derive(Properties, PartialEq)]
 pub struct LineOriginProps {
     pub rendered: Rc<Rendered>,
-    pub line: Option<u32>,
+    /// Where the reader is.
+    pub line: u32,
+    pub is_open: bool,
     pub on_close: Callback<()>,
 }
 
 #[component]
-pub fn LineOrigin(LineOriginProps { rendered, line, on_close }: &LineOriginProps) -> Html {
-    let has_failed = use_store().outcome.problem.is_some();
+pub fn LineOrigin(LineOriginProps { rendered, line, is_open, on_close }: &LineOriginProps) -> Html {
+    let store = use_store();
+    let has_failed = store.outcome.problem.is_some();
+    let cursor = *line;
+    // Helm copies crds/ as it is, so no value bears on that.
+    let object = rendered.objects.iter().rfind(|object| object.first_line <= cursor);
+    let is_templated = object.is_some_and(|object| !object.kind.is_empty() && object.file.contains("templates/"));
+    let ask = |label: &'static str, is_new| {
+        let rendered = rendered.clone();
+        let onclick = store.starts(move |store, _| ask_how(store, &rendered.objects, cursor, is_new));
+        html!(<button class="link" hidden={!is_templated} {onclick}>{label}</button>)
+    };
+    let line = is_open.then_some(cursor);
     let answer = use_answer::<LineExplanation>(line.map(Question::Line));
-    let text = use_memo((rendered.manifest.clone(), *line), |(text, line)| line.map(|line| line_of(text, line)));
+    let text = use_memo((rendered.manifest.clone(), line), |(text, line)| line.map(|line| line_of(text, line)));
     let Some(line) = line.filter(|_| !has_failed) else {
-        return html!(<p class="hint invitation" hidden={has_failed}>{"Click a line to see where it comes from."}</p>);
+        return html! {
+            <p class="hint invitation" hidden={has_failed}>
+                {"Click a line to see where it comes from, or to change it."}{ask("Add a field…", true)}
+            </p>
+        };
     };
     html! {
         <section class="column line-origin" aria-label="Where the line comes from">
             <div class="bar">
                 <h3>{"Line "}{line}</h3>
                 <code>{(*text).clone()}</code>
+                {ask("Change this…", false)}
+                {ask("Add a field…", true)}
                 <IconButton icon={Icon::CLOSE} label="Close the explanation" onclick={on_close.reform(|_| ())} />
             </div>
             <div class="details">

@@ -145,7 +145,7 @@ pub fn Manifests(ManifestsProps { rendered }: &ManifestsProps) -> Html {
     };
     let first = html!(<Split name="objects" label="the list of objects" percent={30} {first} {second} />);
     let second = html! {
-        <LineOrigin {rendered} line={cursor.curious.then_some(line)} on_close={moved.reform(|()| Move::StopExplaining)} />
+        <LineOrigin {rendered} {line} is_open={cursor.curious} on_close={moved.reform(|()| Move::StopExplaining)} />
     };
     html! {
         <>

@@ -28,7 +28,8 @@ const MAX_EXCERPTS: usize = 20;
 /// Its message is Helm's wording, with secrets masked unless `show_secrets`.
 pub fn unreadable(error: &Error, source: SourceKind, text: Option<&[u8]>, show_secrets: bool) -> Finding {
     let mut secrets = Secrets::default();
-    secrets.add_text(&text.filter(|_| source != SourceKind::Chart).unwrap_or_default().to_str_lossy());
+    let users_text = text.filter(|_| source != SourceKind::Chart).unwrap_or_default().to_str_lossy();
+    secrets.add_unreadable(&users_text, &error.to_string());
     let mask = if show_secrets { Mask::none() } else { Mask::new(secrets) };
     mask.finding(load_error(error, source, text))
 }

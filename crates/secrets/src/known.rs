@@ -6,9 +6,9 @@ use chartroom_value::Str;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
-use crate::forms::{Reading, Why, within};
+use crate::forms::{Reading, Why, range_of, within};
 use crate::names::{could_be_a_password, could_be_a_token, is_named_secret, is_public_name, is_reference};
-use crate::search::{MIN_WORD_BYTES, Search, automaton, decoded, stands_alone};
+use crate::search::{MIN_WORD_BYTES, Search, automaton, decoded, plain_start, stands_alone};
 use crate::walk::{Place, each_leaf};
 
 /// A shorter number in a Secret is a port or a size.
@@ -84,6 +84,10 @@ pub fn is_plain_word(name: &str, text: &str) -> bool {
     is_small_number || matches!(text, "true" | "false") || is_public_name(name) && !is_opaque
 }
 
+fn is_code(path: &str) -> bool {
+    path.ends_with("Chart.yaml") || path.split('/').any(|part| part == "templates")
+}
+
 /// For each of `secrets`, given with whether it is sure, whether a chart or an object's name has that word anyway.
 ///
 /// Hiding such a word everywhere would hide too much, and the gaps would give it away.
@@ -101,7 +105,6 @@ pub fn ordinary_words<'a>(
     let Some(words) = automaton(&candidates.iter().map(|index| secrets[*index].0).collect::<Vec<_>>()) else {
         return ordinary;
     };
-    let is_code = |path: &str| path.ends_with("Chart.yaml") || path.split('/').any(|part| part == "templates");
     let files = chart_files.filter(|(path, _)| is_code(path) || path.contains("values."));
     let texts = names.map(|name| (true, name.as_bytes())).chain(files.map(|(path, text)| (is_code(path), text)));
     for (is_code, text) in texts {
@@ -116,6 +119,18 @@ pub fn ordinary_words<'a>(
         }
     }
     ordinary
+}
+
+/// The words of a text that does not parse, without YAML's marks for aliases, anchors and tags.
+fn words_of(text: &str) -> impl Iterator<Item = &str> {
+    let words = text.split(|it: char| it.is_whitespace() || "\"'=,:{}[]".contains(it));
+    words.map(|word| word.trim_start_matches(['*', '&', '!'])).filter(|word| word.len() >= MIN_WORD_BYTES)
+}
+
+/// What a line of YAML or a setting gives as a value. A merge key's alias and a template's expression are none.
+fn written_value(line: &str) -> Option<&str> {
+    let line = Some(line.trim()).filter(|line| !line.starts_with("<<") && !line.contains("{{"))?;
+    line.split_once([':', '=']).map(|(_, value)| value).or(line.strip_prefix("- "))
 }
 
 impl Secrets {
@@ -162,12 +177,20 @@ impl Secrets {
         each_leaf(object, &mut place, &mut |place, text| self.add_leaf(place, text, false));
     }
 
-    /// Takes in a text that does not parse.
-    pub fn add_text(&mut self, text: &str) {
+    /// Takes in a text that does not parse, with the parser's `message` about it.
+    pub fn add_unreadable(&mut self, text: &str, message: &str) {
         // Nothing tells where its values would go, so whatever looks like a password counts as one.
-        let words = text.split(|it: char| it.is_whitespace() || "\"'=,:{}[]".contains(it));
-        for word in words.map(|word| word.trim_start_matches(['*', '&', '!'])).filter(|it| could_be_a_password(it)) {
+        for word in words_of(text).filter(|word| could_be_a_password(word)) {
             self.note(word, Why::Unreadable, "");
+        }
+        // So does any value that the message quotes. A password that starts with `*` is read as an alias.
+        let quotations = ['\'', '"', '`'].into_iter().flat_map(|quote| message.split(quote).skip(1).step_by(2));
+        let quoted: FxHashSet<_> = quotations.flat_map(words_of).collect();
+        for value in text.lines().filter_map(written_value) {
+            let is_key = |word: &str| value[range_of(word, value).end..].starts_with("\":");
+            for word in words_of(value).filter(|word| quoted.contains(word) && !is_key(word)) {
+                self.note(word, Why::Unreadable, "");
+            }
         }
         for (range, why) in within(text, Reading::Config) {
             // Errors quote parts of a value: YAML reads `*word` as an alias, and `--set` ends a value at a comma.
@@ -238,9 +261,33 @@ impl Secrets {
         }
     }
 
+    /// For each of `secrets`, whether it starts with a plain word that nothing else has. Only then is that word in a
+    /// render a copy that a template has cut short.
+    fn have_own_starts(&self, secrets: &[String], values: &[Value]) -> Vec<bool> {
+        let start = |text| plain_start(text).filter(|_| self.texts[text].is_sure || could_be_a_password(text));
+        let starts: Vec<_> = secrets.iter().enumerate().filter_map(|(index, it)| Some((index, start(it)?))).collect();
+        let mut is_own = vec![false; secrets.len()];
+        let Some(words) = automaton(&starts.iter().map(|(_, start)| start).collect::<Vec<_>>()) else { return is_own };
+        starts.iter().for_each(|(index, _)| is_own[*index] = true);
+        let mut rule_out =
+            |text: &[u8]| words.find_overlapping_iter(text).for_each(|found| is_own[starts[found.pattern()].0] = false);
+        self.names.iter().for_each(|name| rule_out(name.as_bytes()));
+        self.chart_files.iter().filter(|(path, _)| is_code(path)).for_each(|(_, text)| rule_out(text));
+        let whole = automaton(secrets);
+        for values in values {
+            each_leaf(values, &mut Place::default(), &mut |_, text| {
+                if words.is_match(text) && !whole.as_ref().is_some_and(|whole| whole.is_match(text)) {
+                    rule_out(text.as_bytes());
+                }
+            });
+        }
+        is_own
+    }
+
     pub(crate) fn settle(mut self) -> Known {
-        for values in std::mem::take(&mut self.values) {
-            each_leaf(&values, &mut Place::default(), &mut |place, text| {
+        let all_values = std::mem::take(&mut self.values);
+        for values in &all_values {
+            each_leaf(values, &mut Place::default(), &mut |place, text| {
                 let is_traced = self.traced.covers(&place.keys);
                 self.add_leaf(place, text, is_traced);
                 for key in place.keys.iter().filter(|key| is_traced && could_be_a_token(key)) {
@@ -263,6 +310,7 @@ impl Secrets {
             let lines = self.traced_lines.remove(text).filter(|_| is_followed).unwrap_or_default();
             words.push(Word { text: text.clone(), is_sure: evidence.is_sure, is_plain, lines });
         }
-        Known { traced: self.traced, search: Search::new(searched), words }
+        let have_own_starts = self.have_own_starts(&searched, &all_values);
+        Known { traced: self.traced, search: Search::with_plain_starts(searched, &have_own_starts), words }
     }
 }

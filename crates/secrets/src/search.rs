@@ -96,10 +96,17 @@ fn is_base64(byte: u8) -> bool {
 impl Search {
     /// For these secrets, which [`Found::Copy`] counts from 0.
     pub fn new(secrets: Vec<String>) -> Self {
+        Self::with_plain_starts(secrets, &[])
+    }
+
+    /// Also finds a secret by its [`plain_start`], where `is_own` says that nothing else has that word.
+    pub(crate) fn with_plain_starts(secrets: Vec<String>, is_own: &[bool]) -> Self {
         let mut needles = Vec::new();
         let mut patterns = Vec::new();
         for (secret, text) in secrets.iter().enumerate().filter(|(_, text)| text.len() >= MIN_WORD_BYTES) {
-            for (mut needle, mut extent) in needles_of(text) {
+            let start = plain_start(text).filter(|_| is_own.get(secret) == Some(&true));
+            let start = start.map(|start| (start.into(), Extent::Start));
+            for (mut needle, mut extent) in needles_of(text).into_iter().chain(start) {
                 if needle.len() > MAX_PATTERN_BYTES {
                     needle.truncate(MAX_PATTERN_BYTES);
                     extent = Extent::Onwards;
@@ -179,6 +186,13 @@ impl Search {
     }
 }
 
+/// The start of a password, if it could as well be an ordinary word.
+pub(crate) fn plain_start(secret: &str) -> Option<&str> {
+    let is_one_word = !secret.contains(char::is_whitespace) && !secret.contains("://");
+    let start = secret.get(..MIN_PART_BYTES).filter(|_| is_one_word && secret.len() <= MAX_PASSWORD_BYTES)?;
+    (start != secret && !could_be_a_password(start)).then_some(start)
+}
+
 fn needles_of(secret: &str) -> Vec<(Vec<u8>, Extent)> {
     let bytes = secret.as_bytes();
     // A secret may itself hold what looks like an escape, and an escaped copy then unescapes to just that.
@@ -195,7 +209,8 @@ fn needles_of(secret: &str) -> Vec<(Vec<u8>, Extent)> {
     exact.sort_unstable();
     exact.dedup();
     let mut needles: Vec<_> = exact.into_iter().map(|needle| (needle, Extent::Exact)).collect();
-    let start = secret.get(..MIN_PART_BYTES).filter(|start| is_password && could_be_a_password(start));
+    let mut starts = (MIN_PART_BYTES..bytes.len()).filter_map(|length| secret.get(..length));
+    let start = is_password.then(|| starts.find(|start| could_be_a_password(start))).flatten();
     needles.extend(start.map(|start| (start.into(), Extent::Start)));
     // Base64 that does not decode to text still has one of three forms of the secret, by where in a triple it starts.
     if (MIN_PART_BYTES..MAX_PATTERN_BYTES / 2).contains(&bytes.len()) {

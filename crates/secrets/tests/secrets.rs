@@ -75,3 +75,27 @@ fn a_quoted_line_that_is_not_on_show_keeps_only_its_key() {
     assert_eq!(mask.comment(&comment, |_| false).on.line, "  login: (hidden)");
     assert_eq!(mask.comment(&comment, |_| true), comment);
 }
+
+#[test]
+fn a_cut_copy_is_hidden_unless_its_start_is_someone_elses_word() {
+    let mask = mask(json!({"password": "marmalade42x", "token": "acmecorp2024", "host": "acmecorp.com"}), &[]);
+    let text = "marmalad-x marmalade4 acmecorp.com acmecorp20";
+    assert_eq!(mask.text(text, Reading::Config), "(hidden)-x (hidden) acmecorp.com (hidden)");
+}
+
+#[test]
+fn a_value_that_a_parser_quotes_is_hidden() {
+    let masked = |text: &str, message: &str| {
+        let mut secrets = Secrets::default();
+        secrets.add_unreadable(text, message);
+        Mask::new(secrets).message(message)
+    };
+    let unknown = "unknown anchor 'hunter' referenced";
+    assert_eq!(masked("kind: unknown\nlogin: *hunter", unknown), "unknown anchor '(hidden)' referenced");
+    assert_eq!(masked("- *hunter", unknown), "unknown anchor '(hidden)' referenced");
+    assert_eq!(masked("<<: *hunter", unknown), unknown);
+    assert_eq!(masked("login=ab,hunter", r#"key "hunter" has no value"#), r#"key "(hidden)" has no value"#);
+    assert_eq!(masked("hunter", r#"key "hunter" has no value"#), r#"key "hunter" has no value"#);
+    let json = r#"a={"login":"hunter""#;
+    assert_eq!(masked(json, json), r#"a={"login":"(hidden)""#);
+}

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use bstr::ByteSlice;
 use chartroom_chart::{Chart, UserValues};
 use chartroom_kube_model::Merge;
 use chartroom_model::{
@@ -13,6 +14,7 @@ use chartroom_model::{
 };
 use chartroom_release::{NextUpgrade, Release, records};
 use chartroom_review::{self as review, Record, Settings, Timeline, input};
+use chartroom_secrets::{Mask, Secrets};
 use chartroom_value::yaml::Stream;
 use serde_json::Value;
 
@@ -237,7 +239,11 @@ fn labelled_owner(objects: &[Value]) -> Option<ReleaseName> {
 
 /// An error at a line of one of the installed side's files.
 fn unreadable(file: &NamedFile, source: SourceKind, line: usize, error: impl std::fmt::Display) -> Problem {
-    let finding = Finding::new(FindingKind::RenderError, Severity::Error, format!("{}: {error}", file.name));
+    let text = file.content.bytes().lines().nth(line.saturating_sub(1)).unwrap_or_default();
+    let mut secrets = Secrets::default();
+    secrets.add_unreadable(&text.to_str_lossy(), &error.to_string());
+    let message = format!("{}: {}", file.name, Mask::new(secrets).message(&error.to_string()));
+    let finding = Finding::new(FindingKind::RenderError, Severity::Error, message);
     on_installed_side("", finding.at([At::line(source, &file.name, line as u32)]).into())
 }
 

@@ -150,3 +150,10 @@ fn the_reader_of_a_file_gets_the_same_review_and_no_other_revision() {
     let stored = chartroom_release::records(&secrets, None).unwrap();
     assert_eq!(Vec::from_iter(stored.iter().map(|it| (it.version, it.config.len()))), [(2, 1), (3, 0)]);
 }
+
+#[test]
+fn an_error_in_live_objects_does_not_quote_their_data() {
+    let live = NamedFile::text("live.yaml", "kind: Secret\nstringData:\n  login: *hunter\n".to_owned());
+    let problem = review(&from(InstalledSpec { live: vec![live], ..from_chart() })).unwrap_err();
+    assert_eq!(problem.message, "live.yaml: line 3: unknown anchor '(hidden)' referenced");
+}

@@ -56,7 +56,7 @@ fn saved(folder: &Folder) -> (String, Shared) {
 
 /// What the playground shows for it, with Show secrets on.
 fn as_read(shared: Shared) -> Review {
-    let mut session = FullWorker::new(RenderEnv { seed: [1; 32], now: 0, nanoseconds: 0, time_zone: "UTC".into() });
+    let mut session = FullWorker::new(RenderEnv::fixed([1; 32], 0));
     session.answer(Request::Edit(Edit::between(&Files::new(), &shared.files))).unwrap();
     session.answer(FullRequest::Recall(shared.spec.installed).into()).unwrap();
     let proposal = Box::new(Proposal { render: shared.spec.render, flags: shared.spec.flags, show_secrets: true });

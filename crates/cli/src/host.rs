@@ -12,7 +12,13 @@ pub fn env() -> Result<RenderEnv> {
     getrandom::fill(&mut seed).map_err(|error| anyhow!("the system gave no randomness: {error}"))?;
     let elapsed = SystemTime::UNIX_EPOCH.elapsed()?;
     let time_zone = time_zone().unwrap_or_else(|| "UTC".into());
-    Ok(RenderEnv { seed, now: elapsed.as_secs().try_into()?, nanoseconds: elapsed.subsec_nanos(), time_zone })
+    let now = elapsed.as_secs().try_into()?;
+    Ok(RenderEnv { seed, now, nanoseconds: elapsed.subsec_nanos(), time_zone, hides_keys: false })
+}
+
+/// [`env`], for a command that touches no cluster and masks all that it prints, unless `show_secrets`.
+pub fn offline_env(show_secrets: bool) -> Result<RenderEnv> {
+    Ok(RenderEnv { hides_keys: !show_secrets, ..env()? })
 }
 
 /// As in Go, `TZ` overrules the system's setting, even when it is empty.

@@ -99,14 +99,12 @@ impl<'a> Renderer<'a> {
 
     fn manifest(&self, values: &Map, options: &Options, env: &RenderEnv) -> Option<Manifest> {
         let user = UserValues { values: values.clone(), ..UserValues::default() };
-        render(self.chart, user, options, &mut ClusterHost { seeded: seeded_host(env), lookup: self.lookup })
-            .manifest
-            .ok()
+        render(self.chart, user, options, &mut ClusterHost::new(env, self.lookup)).manifest.ok()
     }
 
     /// A new host with this clock, randomness and cluster.
     pub fn host(&self) -> impl Host + use<'a> {
-        ClusterHost { seeded: seeded_host(&self.env), lookup: self.lookup }
+        ClusterHost::new(&self.env, self.lookup)
     }
 }
 
@@ -119,6 +117,13 @@ pub fn seeded_host(env: &RenderEnv) -> SeededHost {
 struct ClusterHost<'a> {
     seeded: SeededHost,
     lookup: Lookup<'a>,
+    hides_keys: bool,
+}
+
+impl<'a> ClusterHost<'a> {
+    fn new(env: &RenderEnv, lookup: Lookup<'a>) -> Self {
+        Self { seeded: seeded_host(env), lookup, hides_keys: env.hides_keys }
+    }
 }
 
 impl Host for ClusterHost<'_> {
@@ -132,6 +137,10 @@ impl Host for ClusterHost<'_> {
 
     fn start_draw(&mut self, purpose: &[u8]) {
         self.seeded.start_draw(purpose);
+    }
+
+    fn shows_keys(&self) -> bool {
+        !self.hides_keys
     }
 
     fn time_zone(&self) -> &str {

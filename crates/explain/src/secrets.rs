@@ -3,18 +3,19 @@
 use std::ops::Range;
 
 use bstr::ByteSlice;
-use chartroom_chart::{ErrorKind, Execution, Options, Output, execute_without, split_documents};
+use chartroom_chart::{ErrorKind, Execution, Options, Output, UserValues, execute_without, split_documents};
+use chartroom_model::RenderEnv;
 use chartroom_secrets::{
     Mask, Place, Secrets, could_be_a_password, could_be_a_token, each_leaf, is_named_secret, is_plain_word,
 };
-use chartroom_template::{Kind, Reach, SeededHost, Timestamp, Trace};
+use chartroom_template::{Kind, Reach, Trace};
 use chartroom_value::yaml::{self, Node, NodeKind};
 use chartroom_value::{HelmVersion, Map, Origin};
 use rustc_hash::FxHashSet;
 use serde_json::json;
 
-use crate::Explainer;
 use crate::paths::{keys, leaves, path_of};
+use crate::{Explainer, Renderer};
 
 /// After a failure, this many templates are set aside in turn to see what the others write.
 const MAX_SKIPPED_TEMPLATES: usize = 4;
@@ -81,7 +82,8 @@ impl Explainer<'_> {
                 // A render that used up its budget is too slow to repeat.
                 skipped.push(fault.frames.first().filter(|_| !fault.is_limit())?.file.clone());
             }
-            let mut host = SeededHost::new([0; 32], Timestamp { seconds: 0, nanoseconds: 0 });
+            let env = RenderEnv { hides_keys: true, ..RenderEnv::fixed([0; 32], 0) };
+            let mut host = Renderer::offline(self.chart, UserValues::default(), options.clone(), env).host();
             let execution = execute_without(&skipped, resolved, &computed.deep_copy(), &options, &mut host);
             if execution.error.is_none() || skipped.len() >= MAX_SKIPPED_TEMPLATES {
                 return Some(execution);

@@ -155,7 +155,7 @@ pub fn refusal_finding(refusal: &Refusal, severity: Severity, identity: Option<&
     let object = identity.map_or("an object".to_owned(), |identity| format!("`{identity}`"));
     let subject = if refusal.path.0.is_empty() { object } else { format!("`{}` of {object}", refusal.path) };
     let finding = Finding::new(kind, severity, format!("{subject}: {}", clause(&refusal.why)));
-    identity.into_iter().fold(finding, Finding::of)
+    identity.into_iter().fold(Finding { is_beyond_quoting: !refusal.may_be_mistyped, ..finding }, Finding::of)
 }
 
 /// A sentence as the end of another. One that starts with a name keeps its capital.

@@ -9,7 +9,7 @@ use yasna::tags::{TAG_GENERALIZEDTIME, TAG_UTCTIME};
 use yasna::{ASN1Result, BERReader, DERWriter, DERWriterSeq, Tag, construct_der};
 
 use crate::key::{Key, SHA256_WITH_RSA};
-use crate::to_pem;
+use crate::{stand_in, to_pem};
 
 const COMMON_NAME: &[u64] = &[2, 5, 4, 3];
 const SUBJECT_KEY_ID: &[u64] = &[2, 5, 29, 14];
@@ -75,11 +75,15 @@ pub fn check(pair: &Pair) -> Result<(), String> {
 
 /// Makes and signs a certificate.
 pub fn issue(request: &Request<'_>) -> Result<Pair, String> {
-    let key = Key::parse(request.key).map_err(|error| format!("parsing private key: {error}"))?;
+    let key = read_key(request.key).map_err(|error| format!("parsing private key: {error}"))?;
     let authority = if let Role::SignedBy(pair) = &request.role { Some(parse_pair(pair)?) } else { None };
     let der = create(request, key.as_ref(), authority.as_ref());
     let (der, key) = der.map_err(|error| format!("error creating certificate: {error}"))?;
     Ok(Pair { certificate: to_pem("CERTIFICATE", &der).into(), key: key.pem.clone().into() })
+}
+
+fn read_key(text: &[u8]) -> Result<Option<Key>, String> {
+    stand_in::read(text).map_or_else(|| Key::parse(text), |key| Ok(Some(key)))
 }
 
 fn create<'a>(
@@ -216,7 +220,7 @@ fn parse_pair(pair: &Pair) -> Result<(Issuer, Option<Key>), String> {
     let block = pem::parse(&pair.certificate).map_err(|_| "unable to decode certificate")?;
     let issuer = yasna::parse_der(block.contents(), read_certificate)
         .map_err(|_| "error parsing certificate: decodedCert.Bytes: x509: malformed certificate")?;
-    Ok((issuer, Key::parse(&pair.key).map_err(|error| format!("error parsing private key: {error}"))?))
+    Ok((issuer, read_key(&pair.key).map_err(|error| format!("error parsing private key: {error}"))?))
 }
 
 fn read_certificate(reader: BERReader<'_, '_>) -> ASN1Result<Issuer> {

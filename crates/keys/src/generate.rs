@@ -14,7 +14,7 @@ use crate::key::{DSA_LABEL, EC_LABEL, PKCS8_LABEL, RSA_LABEL, ed25519_der};
 use crate::prime::first_prime;
 use crate::to_pem;
 
-const RSA_EXPONENT: u32 = 65_537;
+pub(crate) const RSA_EXPONENT: u32 = 65_537;
 /// More than one render can afford to make, so that a chart never evicts its own keys.
 const REMEMBERED_KEYS: usize = 256;
 

@@ -3,7 +3,7 @@
 
 use yasna::models::TaggedDerValue;
 
-use crate::{KeyKind, Pair, Request, Role, generate, issue};
+use crate::{KeyKind, Pair, Request, Role, generate, issue, stand_in};
 
 const AUTHORITY: &str = include_str!("../fixtures/authority-helm4.pem");
 
@@ -45,4 +45,29 @@ fn certificates_equal_helms() {
     let names = ["10.0.0.1", "::1", "::ffff:1.2.3.4", "a.test"];
     assert_reissues(include_str!("../fixtures/signed.pem"), role, "*.é", &names, &ed25519);
     assert_reissues(include_str!("../fixtures/self-signed.pem"), Role::SelfSigned, "", &["a.test"], &ed25519);
+}
+
+#[test]
+fn a_stand_in_gives_certificates_of_the_real_size() {
+    let issued = |role, key: String| {
+        let request = Request {
+            role,
+            common_name: "a",
+            dns_names: Vec::new(),
+            addresses: Vec::new(),
+            validity: ["20260101000000Z", "20270101000000Z"].map(Into::into),
+            serial: [1; 16],
+            key: key.as_bytes(),
+        };
+        issue(&request).unwrap()
+    };
+    let chain = |make: fn(KeyKind, [u8; 32]) -> String| {
+        let authority = issued(Role::Authority { sha1_key_id: false }, make(KeyKind::Rsa2048, [29; 32]));
+        issued(Role::SignedBy(authority), make(KeyKind::Rsa2048, [30; 32]))
+    };
+    let (real, other) = (chain(generate), chain(stand_in));
+    assert_eq!(real.certificate.len(), other.certificate.len());
+    assert!(real.key.len().abs_diff(other.key.len()) <= 8);
+    assert_ne!(stand_in(KeyKind::Rsa4096, [1; 32]), stand_in(KeyKind::Rsa4096, [2; 32]));
+    assert!(crate::key::Key::parse(&other.key).is_err(), "no other program takes it for a key");
 }

@@ -105,12 +105,15 @@ pub struct Refusal {
     pub manager: Option<String>,
     /// One sentence on why.
     pub why: String,
+    /// Whether the field is text that reads as a number or a boolean, or the other way round.
+    #[serde(skip)]
+    pub may_be_mistyped: bool,
 }
 
 impl Refusal {
     /// One that no other manager is part of.
     pub fn new(kind: RefusalKind, path: Path, why: impl Into<String>) -> Self {
-        Self { kind, path, manager: None, why: why.into() }
+        Self { kind, path, manager: None, why: why.into(), may_be_mistyped: false }
     }
 }
 

@@ -131,6 +131,9 @@ pub struct Finding {
     /// The values that the message quotes. Masking uses them up.
     #[serde(skip)]
     pub quotes: Vec<Quote>,
+    /// Whether it is known that neither adding nor removing quotes mends it, which saves the renders to try that.
+    #[serde(skip)]
+    pub is_beyond_quoting: bool,
 }
 
 /// A value that a message quotes, so that it can be masked even where it is too short to be searched for.
@@ -193,6 +196,7 @@ impl Finding {
             excerpts: Vec::new(),
             fix: None,
             quotes: Vec::new(),
+            is_beyond_quoting: false,
         }
     }
 

@@ -202,9 +202,17 @@ pub struct RenderEnv {
     pub nanoseconds: u32,
     /// The IANA name of the local time zone.
     pub time_zone: String,
+    /// Whether no private key of the render is ever printed or sent, so that quick stand-ins will do for RSA keys.
+    #[serde(skip)]
+    pub hides_keys: bool,
 }
 
 impl RenderEnv {
+    /// With this seed, at this second, in UTC.
+    pub fn fixed(seed: [u8; 32], now: i64) -> Self {
+        Self { seed, now, nanoseconds: 0, time_zone: "UTC".into(), hides_keys: false }
+    }
+
     /// Other randomness, `days` away and at another time of day.
     pub fn shifted(&self, days: i16) -> Self {
         let mut other = self.clone();

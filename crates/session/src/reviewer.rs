@@ -49,7 +49,7 @@ impl Reviewer {
     /// Saved "Seen" marks hash a render with this seed and time, so changing either clears every mark.
     pub fn fixed() -> Self {
         let seed = std::array::from_fn(|index| index as u8);
-        Self::new(RenderEnv { seed, now: 1_767_225_600, nanoseconds: 0, time_zone: "UTC".into() })
+        Self::new(RenderEnv::fixed(seed, 1_767_225_600))
     }
 
     /// The files of an installed chart that is loaded already, for a spec. It will not be loaded again.

@@ -54,13 +54,18 @@ impl<'a> Context<'a> {
 #[derive(Clone, Copy)]
 pub(crate) struct Keys {
     pub(crate) generate: fn(KeyKind, [u8; 32]) -> String,
+    pub(crate) stand_in: fn(KeyKind, [u8; 32]) -> String,
     pub(crate) issue: fn(&Request<'_>) -> Result<Pair, String>,
     pub(crate) check: fn(&Pair) -> Result<(), String>,
 }
 
 impl Keys {
-    pub const LINKED: Self =
-        Self { generate: chartroom_keys::generate, issue: chartroom_keys::issue, check: chartroom_keys::check };
+    pub const LINKED: Self = Self {
+        generate: chartroom_keys::generate,
+        stand_in: chartroom_keys::stand_in,
+        issue: chartroom_keys::issue,
+        check: chartroom_keys::check,
+    };
 }
 
 /// Reading a zone's rules takes some microseconds.

@@ -38,6 +38,11 @@ pub trait Host {
     /// Announces that the next randomness is for `purpose`: one function, in one file.
     fn start_draw(&mut self, _purpose: &[u8]) {}
 
+    /// Whether the private keys of the render can reach anyone. If not, RSA keys are quick stand-ins.
+    fn shows_keys(&self) -> bool {
+        true
+    }
+
     /// The IANA name of the zone that Go calls `Local`.
     fn time_zone(&self) -> &str {
         "UTC"

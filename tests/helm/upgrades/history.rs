@@ -61,7 +61,7 @@ fn summary(record: &Record) -> Value {
 
 impl<'a> Histories<'a> {
     fn new(stage: &'a Stage, name: &str, helm: HelmVersion) -> Self {
-        let env = RenderEnv { seed: [0; 32], now: 0, nanoseconds: 0, time_zone: "UTC".into() };
+        let env = RenderEnv::fixed([0; 32], 0);
         let timeline = Timeline::new(Settings::new(Options::new(helm), env));
         Self { stage, helm, namespace: format!("history-{name}-{}", helm.major()), timeline, taken: Vec::new() }
     }

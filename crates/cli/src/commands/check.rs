@@ -88,7 +88,7 @@ impl Check {
             local::check_editable(self.render.values.files())?;
         }
         let (chart, mut spec) = self.render.read(global)?;
-        let env = host::env()?;
+        let env = host::offline_env(self.show_secrets)?;
         if self.fix {
             let fixed = fix(&chart, &spec, &env)?;
             local::save_fixed(&mut spec.values.files, fixed)?;
@@ -99,6 +99,8 @@ impl Check {
         let options = ReviewOptions { show_secrets: self.show_secrets, offers_switches, ..ReviewOptions::default() };
         let (findings, render) = job.findings_with_fixes(&spec.values, options);
         report::warnings(&render.history.warnings);
+        // The process is about to end, which frees these sooner than dropping them would.
+        std::mem::forget((job, render));
         Ok(findings)
     }
 }

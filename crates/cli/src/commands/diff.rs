@@ -73,7 +73,7 @@ impl Diff {
         }
         let discussion = self.share.discussion()?;
         let (chart, render) = self.render.read(global)?;
-        let mut reviewer = Reviewer::new(host::env()?);
+        let mut reviewer = Reviewer::new(host::offline_env(self.report.options().show_secrets)?);
         let mut installed = self.old.spec(&render.values)?;
         if let Some(old_chart) = self.read_old(&old_name, &old_flags, global, &mut installed)? {
             installed.charts.push(reviewer.add_chart(old_chart));

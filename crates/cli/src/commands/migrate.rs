@@ -47,7 +47,7 @@ impl Migrate {
                 let _ = write!(io::stderr(), "\r{settled} of {total} values decided, in {renders} renders");
             }
         };
-        let migration = migrate(&old, &new, &spec, &host::env()?, &show);
+        let migration = migrate(&old, &new, &spec, &host::offline_env(false)?, &show);
         if is_watched {
             let _ = write!(io::stderr(), "\r\x1b[K");
         }

@@ -70,7 +70,7 @@ impl Case {
 }
 
 fn env() -> chartroom_model::RenderEnv {
-    chartroom_model::RenderEnv { seed: [3; 32], now: 0, nanoseconds: 0, time_zone: "UTC".into() }
+    chartroom_model::RenderEnv::fixed([3; 32], 0)
 }
 
 pub fn set(text: &str) -> Setting {

@@ -148,7 +148,15 @@ impl<'a> Field<'a> {
     }
 
     pub fn refuse_as(&self, kind: RefusalKind, why: impl Into<String>) {
-        self.report.refusals.borrow_mut().push(Refusal::new(kind, self.path(), why));
+        let reads_as_other = |text: &str| text.parse::<f64>().is_ok() || text.parse::<bool>().is_ok();
+        let may_be_mistyped = self.value.as_str().is_some_and(reads_as_other);
+        self.report.refusals.borrow_mut().push(Refusal { may_be_mistyped, ..Refusal::new(kind, self.path(), why) });
+    }
+
+    /// Refuses a number or a boolean that should be text.
+    pub fn refuse_as_no_text(&self, why: String) {
+        let refusal = Refusal::new(RefusalKind::Invalid, self.path(), why);
+        self.report.refusals.borrow_mut().push(Refusal { may_be_mistyped: true, ..refusal });
     }
 
     pub fn refuse(&self, why: impl Into<String>) {

@@ -20,7 +20,9 @@ const BASE64: GeneralPurpose =
 /// An unknown field is reported under either merge, unless `live` has it.
 pub(super) fn check(field: &Field, live: &Value, schema: Schema, is_applied: bool) {
     if let Some(expected) = misfit(field.value, schema) {
-        return field.refuse(format!("It must be {expected}{}", hint(field.value, schema)));
+        let why = format!("It must be {expected}{}", hint(field.value, schema));
+        let lacks_quotes = schema.json_type() == "string" && (field.value.is_number() || field.value.is_boolean());
+        return if lacks_quotes { field.refuse_as_no_text(why) } else { field.refuse(why) };
     }
     // A CRD's schema can be huge, and is nearly always generated.
     if schema.type_name() == "JSONSchemaProps" {

@@ -81,7 +81,7 @@ impl Fixer<'_> {
         let is_mendable = |finding: &Finding| match finding.kind {
             FindingKind::UnusedValue => self.tries_switches || self.old.is_some() || finding.suggestion.is_some(),
             FindingKind::DroppedValue | FindingKind::RetypedValue => true,
-            FindingKind::InvalidManifest | FindingKind::Schema => finding.path.is_some(),
+            FindingKind::InvalidManifest | FindingKind::Schema => finding.path.is_some() && !finding.is_beyond_quoting,
             _ => false,
         };
         let mut open: Vec<_> = findings.iter().enumerate().filter(|(_, finding)| is_mendable(finding)).collect();

@@ -25,12 +25,7 @@ data:
 ";
 
 fn env() -> RenderEnv {
-    RenderEnv {
-        seed: std::array::from_fn(|index| 100 + index as u8),
-        now: 1_800_000_000,
-        nanoseconds: 0,
-        time_zone: "UTC".into(),
-    }
+    RenderEnv::fixed(std::array::from_fn(|index| 100 + index as u8), 1_800_000_000)
 }
 
 fn files(version: &str) -> Files {

@@ -106,7 +106,8 @@ fn generate(context: &mut Context<'_>, kind: KeyKind) -> Result<Str> {
     })?;
     let mut seed = [0; 32];
     context.host.fill_random(&mut seed);
-    Ok((keys.generate)(kind, seed).into())
+    let make = if context.host.shows_keys() { keys.generate } else { keys.stand_in };
+    Ok(make(kind, seed).into())
 }
 
 /// Pays for reading a key and signing with it, which for RSA takes time cubic in its size.

@@ -69,12 +69,15 @@ pub enum Reading {
 /// The secrets in `text`, in no order.
 pub(crate) fn within(text: &str, reading: Reading) -> Vec<(Range<usize>, Why)> {
     let mut parts = Vec::new();
-    if reading >= Reading::Code {
-        parts.extend(private_keys(text).map(|part| (part, Why::PrivateKey)));
+    // Most texts are short keys and names, which these first tests rule out at a glance.
+    if reading >= Reading::Code && text.contains('@') {
         parts.extend(logins(text).chain(database_logins(text)).map(|part| (part, Why::Login)));
+    }
+    if reading >= Reading::Code && text.len() >= MIN_TOKEN_BYTES {
+        parts.extend(private_keys(text).map(|part| (part, Why::PrivateKey)));
         parts.extend(tokens(text).map(|part| (part, Why::Token)));
     }
-    if reading >= Reading::Prose {
+    if reading >= Reading::Prose && text.bytes().any(|byte| matches!(byte, b':' | b'=' | b'>' | b' ' | b'\t' | b',')) {
         let lines = text.lines().filter(|line| may_name_a_secret(line) || has_keyword(line));
         let named = lines.flat_map(|line| assigned(line, reading).chain(following(line, reading)));
         parts.extend(named.map(|part| (part, Why::Named)));
@@ -88,12 +91,17 @@ pub(crate) fn range_of(part: &str, text: &str) -> Range<usize> {
     start..start + part.len()
 }
 
+/// What follows each `sign`, up to the next. Asking first spares most texts the slow start of a search.
+fn after_each<'a>(text: &'a str, sign: &'static str) -> impl Iterator<Item = &'a str> {
+    text.contains(sign).then(|| text.split(sign).skip(1)).into_iter().flatten()
+}
+
 fn has_keyword(line: &str) -> bool {
     ["Bearer ", "IDENTIFIED ", "identified "].iter().any(|keyword| line.contains(keyword))
 }
 
 fn private_keys(text: &str) -> impl Iterator<Item = &str> {
-    text.split("-----BEGIN ").skip(1).filter_map(|rest| {
+    after_each(text, "-----BEGIN ").filter_map(|rest| {
         let (label, rest) = rest.split_once("-----")?;
         let body = rest.split_once("-----END")?.0.trim_start_matches("\\n").trim_end_matches("\\n");
         let body = body.trim_matches(|it: char| it.is_whitespace() || it == '#');
@@ -142,7 +150,7 @@ fn tokens(text: &str) -> impl Iterator<Item = &str> {
     let is_token = move |word: &&str| {
         word.len() >= MIN_TOKEN_BYTES && (is_jwt(word) || TOKEN_STARTS.split(' ').any(|start| word.starts_with(start)))
     };
-    let hooks = text.split("hooks.slack.com/services/").skip(1);
+    let hooks = after_each(text, "hooks.slack.com/services/");
     let hooks = hooks.filter_map(|rest| rest.split(|it: char| !it.is_ascii_alphanumeric() && it != '/').next());
     words.map(|word| word.trim_end_matches('.')).filter(is_token).chain(hooks.filter(|it| it.len() >= MIN_TOKEN_BYTES))
 }

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::forms::{Reading, Why, range_of, within};
 use crate::names::{could_be_a_password, could_be_a_token, is_named_secret, is_public_name, is_reference};
-use crate::search::{MIN_WORD_BYTES, Search, automaton, decoded, plain_start, stands_alone};
+use crate::search::{MIN_WORD_BYTES, Search, automaton, automaton_for_files, decoded, plain_start, stands_alone};
 use crate::walk::{Place, each_leaf};
 
 /// A shorter number in a Secret is a port or a size.
@@ -102,7 +102,7 @@ pub fn ordinary_words<'a>(
         (1..=MAX_WORD_BYTES).contains(&text.len()) && !(is_sure && could_be_a_password(text))
     };
     let candidates: Vec<_> = (0..secrets.len()).filter(is_candidate).collect();
-    let Some(words) = automaton(&candidates.iter().map(|index| secrets[*index].0).collect::<Vec<_>>()) else {
+    let Some(words) = automaton_for_files(&candidates.iter().map(|index| secrets[*index].0).collect::<Vec<_>>()) else {
         return ordinary;
     };
     let files = chart_files.filter(|(path, _)| is_code(path) || path.contains("values."));
@@ -267,7 +267,9 @@ impl Secrets {
         let start = |text| plain_start(text).filter(|_| self.texts[text].is_sure || could_be_a_password(text));
         let starts: Vec<_> = secrets.iter().enumerate().filter_map(|(index, it)| Some((index, start(it)?))).collect();
         let mut is_own = vec![false; secrets.len()];
-        let Some(words) = automaton(&starts.iter().map(|(_, start)| start).collect::<Vec<_>>()) else { return is_own };
+        let Some(words) = automaton_for_files(&starts.iter().map(|(_, start)| start).collect::<Vec<_>>()) else {
+            return is_own;
+        };
         starts.iter().for_each(|(index, _)| is_own[*index] = true);
         let mut rule_out =
             |text: &[u8]| words.find_overlapping_iter(text).for_each(|found| is_own[starts[found.pattern()].0] = false);

@@ -35,8 +35,19 @@ fn is_secret_word(word: &str) -> bool {
 
 /// A quick test that every secret's name passes, and that most other names fail.
 pub(crate) fn may_name_a_secret(name: &str) -> bool {
-    let name = name.to_ascii_lowercase();
-    ["pass", "key", "secret", "token", "auth", "cred", "cookie", "pw", "pin", "salt"].iter().any(|it| name.contains(it))
+    let bytes = name.as_bytes();
+    (0..bytes.len()).any(|start| {
+        let is = |word: &[u8]| bytes[start..].get(..word.len()).is_some_and(|part| part.eq_ignore_ascii_case(word));
+        match bytes[start].to_ascii_lowercase() {
+            b'a' => is(b"auth"),
+            b'c' => is(b"cred") || is(b"cookie"),
+            b'k' => is(b"key"),
+            b'p' => is(b"pass") || is(b"pw") || is(b"pin"),
+            b's' => is(b"secret") || is(b"salt"),
+            b't' => is(b"token"),
+            _ => false,
+        }
+    })
 }
 
 /// Whether `value` could be the name of a Kubernetes object.

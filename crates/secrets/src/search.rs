@@ -89,6 +89,11 @@ pub(crate) fn automaton<P: AsRef<[u8]>>(patterns: &[P]) -> Option<AhoCorasick> {
     (!patterns.is_empty()).then(|| builder.build(patterns).ok()).flatten()
 }
 
+/// An automaton of short words that is quick to run, since it reads all the files of a chart.
+pub(crate) fn automaton_for_files<P: AsRef<[u8]>>(words: &[P]) -> Option<AhoCorasick> {
+    (!words.is_empty()).then(|| AhoCorasick::new(words).ok()).flatten()
+}
+
 fn is_base64(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/')
 }

@@ -31,12 +31,18 @@ pub(crate) fn apply(
     let (ours, others): (Vec<_>, Vec<_>) =
         managers.iter().partition(|manager| manager.is_helm() && (manager.applies || takes_over));
     let sent = leaves(manifest, schema);
-    let before = with_holders(ours.iter().flat_map(|manager| &manager.fields), schema);
-    let wanted = with_holders(others.iter().flat_map(|manager| &manager.fields).chain(sent.keys()), schema);
-
     let mut result = live.clone();
     merge(&mut result, manifest, schema);
-    remove(&mut result, schema, &mut Path::default(), &(&before - &wanted));
+
+    let dropped = ours.iter().flat_map(|manager| &manager.fields).filter(|path| !sent.contains_key(*path));
+    let dropped = with_holders(dropped, schema);
+    if !dropped.is_empty() {
+        let wanted = with_holders(others.iter().flat_map(|manager| &manager.fields).chain(sent.keys()), schema);
+        remove(&mut result, schema, &mut Path::default(), &(&dropped - &wanted));
+    }
+    if others.iter().all(|other| other.fields.is_empty()) {
+        return (result, Vec::new());
+    }
 
     // The server compares before it normalises, so `1000m` does conflict with `1`.
     let (current, merged) = (leaves(live, schema), leaves(&result, schema));
@@ -56,13 +62,13 @@ pub(crate) fn apply(
 /// For want of `managedFields`: Helm owns what the old manifest set, and somebody else whatever differs from what
 /// the server made of that manifest.
 pub(crate) fn assume_managers(old: &Value, stored_old: &Value, live: &Value, schema: Schema) -> Vec<Manager> {
-    let (sent, expected) = (leaves(old, schema), leaves(stored_old, schema));
-    let drifted: FieldSet = leaves(live, schema)
-        .into_iter()
-        .filter(|(path, value)| expected.get(path) != Some(value))
-        .map(|(path, _)| path)
-        .collect();
-    let ours = sent.into_keys().filter(|path| !drifted.contains(path)).collect();
+    let mut drifted = FieldSet::new();
+    if live != stored_old {
+        let expected = leaves(stored_old, schema);
+        let differing = leaves(live, schema).into_iter().filter(|(path, value)| expected.get(path) != Some(value));
+        drifted.extend(differing.map(|(path, _)| path));
+    }
+    let ours = leaves(old, schema).into_keys().filter(|path| !drifted.contains(path)).collect();
     vec![
         Manager { name: Some(HELM.into()), applies: true, fields: ours },
         Manager { name: None, applies: false, fields: drifted },

@@ -1,7 +1,8 @@
 // Trunk's last step. Bundles the scripts and styles, and puts a content hash in every name that Trunk leaves plain,
 // so that no cache can pair a new page with an old worker.
 import { build } from "esbuild";
-import { readFile, rm, stat, writeFile } from "node:fs/promises";
+import { execFileSync } from "node:child_process";
+import { readdir, readFile, rm, stat, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { bundleEmbed } from "./embed/bundle.js";
 import { readExamples } from "./examples/read.js";
@@ -44,7 +45,21 @@ async function bundleWorker(name) {
   return { script, wasm, size };
 }
 
-const builds = { lean: await bundleWorker("lean"), full: await bundleWorker("full") };
+/**
+ * Puts the xz of a module in its place, unless this is a quick build.
+ * @param {string} wasm
+ * @returns {Promise<string>} its name from now on
+ */
+async function compress(wasm) {
+  if (process.env.TRUNK_PROFILE !== "release") return wasm;
+  const name = wasm.replace(/\.wasm$/, ".xz");
+  // The reader in the page knows only this checksum.
+  const packed = execFileSync("xz", ["--check=crc32", "--stdout", join(site, wasm)], { maxBuffer: Infinity });
+  await writeFile(join(site, name), packed);
+  await rm(join(site, wasm));
+  return name;
+}
+
 /**
  * @param {string} source
  * @returns {Promise<string>} the styles as a string literal, for a script that is fetched later to bring along
@@ -53,6 +68,10 @@ async function inlined(source) {
   return JSON.stringify((await build({ ...common, entryPoints: [source], write: false })).outputFiles?.[0]?.text);
 }
 
+const builds = { lean: await bundleWorker("lean"), full: await bundleWorker("full") };
+const pageModule = (await readdir(site)).find((name) => /^chartroom-web-\w+\.wasm$/.test(name)) ?? "";
+const pageDownload = await compress(pageModule);
+builds.lean.wasm = await compress(builds.lean.wasm);
 const RELEASES_CSS = await inlined("web/js/releases/releases.css");
 const define = {
   MARKDOWN_CSS: await inlined("web/styles/markdown.css"),
@@ -74,7 +93,7 @@ const shared = output?.imports.filter(({ kind }) => kind === "import-statement")
 const preloads = shared.map((it) => `<link rel="modulepreload" href="./${basename(it.path)}" />`).join("");
 const styles = await bundle("web/styles/index.css", "styles", { loader: { ".svg": "dataurl" } });
 const page = join(site, "index.html");
-const html = await readFile(page, "utf8");
+const html = (await readFile(page, "utf8")).replaceAll(pageModule, pageDownload);
 const named = html.replace("./bridge.js", `./${bridge}`).replace("./styles.css", `./${styles}`);
 await writeFile(page, named.replace("</head>", `${preloads}</head>`));
 const help = await readFile("web/help.html", "utf8");

@@ -24,6 +24,8 @@ await build({
   format: "esm",
   platform: "node",
   target: "node20",
+  // The xz reader asks for one of Node's modules in the manner of CommonJS.
+  banner: { js: 'import { createRequire } from "node:module"; const require = createRequire(import.meta.url);' },
   define: { FULL_SCRIPT: full(".js"), FULL_WASM: full(".wasm") },
 });
 

@@ -40,7 +40,7 @@ fn site() -> Option<PathBuf> {
 }
 
 fn check_tools() -> io::Result<()> {
-    for tool in [NPM, "trunk", "wasm-bindgen", "wasm-opt"] {
+    for tool in [NPM, "trunk", "wasm-bindgen", "wasm-opt", "xz"] {
         run(Command::new(tool).arg("--version"))?;
     }
     let library = run(Command::new("rustc").args(["--print", "target-libdir", "--target", "wasm32-unknown-unknown"]))?;

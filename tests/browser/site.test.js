@@ -34,7 +34,7 @@ pageTest(
   "the first load is at most 1.5 MB gzipped",
   async (app, page) => {
     const names = (await firstLoad(app, page)).map((address) => address.slice(app.site.length));
-    assert.equal(names.filter((name) => name.endsWith(".wasm")).length, 2);
+    assert.equal(names.filter((name) => /\.(wasm|xz)$/.test(name)).length, 2);
     const bytes = names.reduce((sum, name) => sum + gzipSync(readFileSync(join(root, "dist", name))).length, 0);
     assert.ok(bytes <= FIRST_LOAD_BYTES, `${bytes} bytes`);
   },

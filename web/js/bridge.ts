@@ -2,6 +2,7 @@
 // web/src/bridge.rs declares the same names.
 import { askAgent, hasAgent } from "./agent.js";
 import { countDoubleClicksOnce } from "./clicks.js";
+import { compile } from "./download.js";
 import { Editor } from "./editor/editor.js";
 import { Engine } from "./engine.js";
 import { drawComparison, editEnvironments } from "./environments/index.js";
@@ -53,6 +54,7 @@ Object.assign(globalThis, {
     askHow,
     chooseEdit,
     chooseWork,
+    compile,
     copyText,
     downloadDraft,
     drawComparison,

@@ -1,5 +1,6 @@
 // Runs the core in a worker, one request at a time. The worker can be replaced at any moment, so the chart is kept
 // here as well. Requests and answers are those of crates/protocol.
+import { compile } from "./download.js";
 
 export interface Build {
   script: string;
@@ -40,21 +41,6 @@ export function drawEnv(): object {
 // Written in place below, it would make the bundler of an npm user look for a file by every possible name.
 const ownAddress = import.meta.url;
 const address = (file: string): URL => new URL(file, ownAddress);
-
-async function compile(build: Build, onProgress: (fraction: number) => void): Promise<WebAssembly.Module> {
-  const response = await fetch(address(build.wasm));
-  if (!response.ok || !response.body) throw new Error(`the server answered ${response.status}`);
-  let loaded = 0;
-  const counter = new TransformStream<Uint8Array, Uint8Array>({
-    transform(chunk, controller): void {
-      onProgress((loaded += chunk.length) / build.size);
-      controller.enqueue(chunk);
-    },
-  });
-  // The type is set here because some static hosts do not know it.
-  const headers = { "Content-Type": "application/wasm" };
-  return WebAssembly.compileStreaming(new Response(response.body.pipeThrough(counter), { headers }));
-}
 
 /** Each build is fetched once, for all the engines of a page. */
 const modules = new Map<Build, Promise<WebAssembly.Module>>();
@@ -133,7 +119,7 @@ export class Engine {
   }
 
   protected compile(build: Build, onProgress: (fraction: number) => void): Promise<WebAssembly.Module> {
-    return compile(build, onProgress);
+    return compile(address(build.wasm), (bytes) => onProgress(bytes / build.size));
   }
 
   protected launch(script: URL): Worker {

@@ -70,6 +70,11 @@ impl<'a> FieldFinder<'a> {
     }
 }
 
+/// Where the field at `path` starts in `document`, or the nearest thing that holds its place.
+pub(crate) fn offset_of(document: &[u8], path: &[Step]) -> usize {
+    yaml::outline(document).unwrap_or_default().first().map_or(0, |root| field_range(root, path).start)
+}
+
 /// The bytes of the field from its key on, or an empty range at the nearest thing that holds its place.
 pub fn field_range(root: &Node, path: &[Step]) -> Range<usize> {
     let mut node = root;

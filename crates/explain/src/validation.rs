@@ -2,16 +2,16 @@
 
 use std::collections::BTreeSet;
 
-use chartroom_chart::{Document, HookEvent, Options};
+use chartroom_chart::{Document, File, HookEvent, Options, split_documents};
 use chartroom_kube_model::json::{at, group, items, text};
 use chartroom_kube_model::{AssumptionKind, Catalog, Merge, Path, Refusal, RefusalKind, Step, lookup_refusal};
-use chartroom_model::{Finding, FindingKind, ObjectRef, Severity};
+use chartroom_model::{At, Finding, FindingKind, ObjectRef, Severity, SourceKind};
 use chartroom_template::Capabilities;
 use chartroom_value::HelmVersion;
 use serde_json::Value;
 
 use crate::crds::{CRD, Crds, CustomKinds, before_spec, in_chart, parse};
-use crate::fields::FieldFinder;
+use crate::fields::{FieldFinder, offset_of};
 use crate::{Explainer, Renderer};
 
 /// Of a longer CRD only the metadata is checked. The rest is generated, and reading it takes longer than the render.
@@ -71,6 +71,33 @@ impl<'a> Explainer<'a> {
         }
         findings.extend(validator.unchecked());
         findings.extend(self.oversized_record());
+        findings.extend(self.refused_crds(options));
+        findings
+    }
+
+    /// What the API server refuses of the files in `crds/`, which an install sends before anything else.
+    pub fn refused_crds(&self, options: &Options) -> Vec<Finding> {
+        let files = self.render.manifest.iter().flat_map(|manifest| &manifest.crds);
+        let Capabilities { kube_version, api_versions } = &options.capabilities;
+        let catalog = Catalog::new(kube_version.as_str(), []).serving(api_versions);
+        let mut findings = Vec::new();
+        for file in files.filter(|_| !options.release.is_upgrade) {
+            let is_same = |own: &&File| own.data.as_ptr() == file.data.as_ptr();
+            let path = &self.chart.files().iter().find(is_same).unwrap_or(file).path;
+            for range in split_documents(&file.data, self.chart.helm()) {
+                let Some(crd) = checked_json(&file.data[range.clone()], CRD).filter(|it| it["kind"] == CRD) else {
+                    continue;
+                };
+                let identity = catalog.identity(&crd, "").ok();
+                // Only what both merges refuse is certain here.
+                for refusal in catalog.validate(&crd, Merge::ClientSide).refusals.iter().take(MAX_FINDINGS) {
+                    let offset = range.start + offset_of(&file.data[range.clone()], &refusal.path.0);
+                    let line = memchr::memchr_iter(b'\n', &file.data[..offset]).count() as u32 + 1;
+                    let finding = refusal_finding(refusal, Severity::Error, identity.as_ref());
+                    findings.push(finding.at([At::line(SourceKind::Chart, &**path, line)]));
+                }
+            }
+        }
         findings
     }
 }

@@ -8,6 +8,7 @@ use chartroom_model::{Comment, FindingKind, Review, Severity};
 use chartroom_secrets::{Mask, Secrets};
 
 use crate::cluster::Cluster;
+use crate::deployer::CrdPolicy;
 use crate::fold::Checksums;
 use crate::predict::predict;
 use crate::record::Record;
@@ -93,7 +94,11 @@ pub fn plan(request: &Request) -> Result<Plan, Failure> {
     let outcome = predicted.and_then(|predicted| {
         let checksums = Checksums::new(request.chart, new.render.resolved.as_ref(), &predicted.changes);
         let crds = crds::changes(&installed, &predicted, settings.deployer.crds)?;
-        let found = findings::all(&values, &predicted, &crds, &checksums, oversized)?;
+        let mut of_chart = Vec::from_iter(oversized);
+        if installed.chart.is_none() && settings.deployer.crds != CrdPolicy::Skip {
+            of_chart.extend(explainer.refused_crds(&new.renderer.options));
+        }
+        let found = findings::all(&values, &predicted, &crds, &checksums, of_chart)?;
         let review = present::upgrade(&values, &predicted, crds, &checksums, found, &mask)?;
         Ok((review, predicted.merge, predicted.changes.into_iter().map(|change| change.prediction).collect()))
     });

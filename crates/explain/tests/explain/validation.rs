@@ -130,3 +130,13 @@ fn each_helm_has_its_own_rules_for_names() {
     assert_eq!(errors(&["name: a, generateName: a-"]), [0, 1]);
     assert_eq!(errors(&["name: a", "name: a"]), [1, 0]);
 }
+
+#[test]
+fn a_file_in_crds_is_checked_too() {
+    let with = |crd: String| Case::new(&format!("-- crds/widget.yaml --\n# Widgets\n---\n{crd}"));
+    assert!(with(WIDGET_CRD.into()).findings(InvalidManifest).is_empty());
+    let finding = with(WIDGET_CRD.replace("name: widgets.", "name: widget.")).finding(InvalidManifest);
+    assert!(finding.message.contains("the plural name, a dot and the group"), "{}", finding.message);
+    assert_eq!(places(&finding), ["crds/widget.yaml:5"]);
+    assert_eq!(with(WIDGET_CRD.replace("k8s.io/v1", "k8s.io/v1beta1")).finding(RemovedApi).severity, Severity::Error);
+}

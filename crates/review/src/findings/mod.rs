@@ -25,11 +25,11 @@ pub(crate) fn all(
     predicted: &Predicted,
     crds: &[CrdChange],
     checksums: &Checksums,
-    of_record: Option<Finding>,
+    of_chart: Vec<Finding>,
 ) -> Result<Vec<Finding>, Failure> {
     let mut found = values.findings(&predicted.changes);
     let mut fields = FieldFinder::new(values.explainer);
-    found.extend(of_record);
+    found.extend(of_chart);
     found.extend(predicted.changes.iter().flat_map(|object| objects::of_object(object, &mut fields)));
     found.extend(predicted.due_hooks.iter().flat_map(|hook| objects::of_hook(hook, &mut fields)));
     found.extend(losses::all(&predicted.changes, &predicted.due_hooks));

@@ -31,7 +31,7 @@ struct Case {
 }
 
 fn env() -> RenderEnv {
-    RenderEnv { seed: [7; 32], now: 1_800_000_000, nanoseconds: 0, time_zone: "UTC".into() }
+    RenderEnv::fixed([7; 32], 1_800_000_000)
 }
 
 fn question(file: &str, topic: InspectionTopic) -> Inspection {

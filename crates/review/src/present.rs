@@ -81,8 +81,13 @@ pub(crate) fn upgrade(
     let names = |objects: Vec<String>| objects.iter().map(|name| mask.name(name)).collect();
     let objects = predicted.changes.iter().map(|it| object(it, is_repeat, request.settings.names_fields, mask));
     let folds = checksums.folds().into_iter();
-    let assumptions =
-        assumptions(installed, predicted, request.cluster.is_none() && !request.settings.is_live_complete).into_iter();
+    let assumptions = assumptions(
+        installed,
+        predicted,
+        &request.settings.options.release.namespace,
+        request.cluster.is_none() && !request.settings.is_live_complete,
+    )
+    .into_iter();
     let mut review = Review {
         changed: !is_repeat || predicted.has_new_hooks || predicted.has_real_change(),
         objects: objects.collect::<Result<_, _>>()?,
@@ -229,7 +234,7 @@ fn hooks(installed: &InstalledSide, predicted: &Predicted, mask: &Mask) -> Resul
     Ok(runs)
 }
 
-fn assumptions(installed: &InstalledSide, predicted: &Predicted, is_offline: bool) -> Vec<Assumption> {
+fn assumptions(installed: &InstalledSide, predicted: &Predicted, namespace: &str, is_offline: bool) -> Vec<Assumption> {
     let Predicted { changes, strays, .. } = predicted;
     let label = |object: &ObjectChange| object.identity().to_string();
     let mut all = Vec::new();
@@ -248,6 +253,14 @@ fn assumptions(installed: &InstalledSide, predicted: &Predicted, is_offline: boo
         assume("No live object was given, so the cluster is taken to be as the old manifest left it.", Vec::new());
     } else if !unseen.is_empty() {
         assume("These were not among the live objects, so they are taken to be as the old manifest left them.", unseen);
+    }
+    let own = changes.iter().filter(|it| it.kind() == "Namespace").map(|it| &*it.identity().name);
+    let known: BTreeSet<_> = own.chain([namespace, "default", "kube-system"]).collect();
+    let is_elsewhere = |it: &&ObjectChange| it.identity().namespace.as_deref().is_some_and(|own| !known.contains(own));
+    let created = changes.iter().filter(|it| is_offline && it.prediction.action == merge::Action::Create);
+    let elsewhere: Vec<_> = created.filter(is_elsewhere).map(label).collect();
+    if !elsewhere.is_empty() {
+        assume("These go into another namespace, which is taken to exist. Helm does not create it.", elsewhere);
     }
     let is_stray = |it: &&ObjectRef| it.kind != CRD && !it.name.starts_with("sh.helm.release.");
     let strays: Vec<_> = strays.iter().filter(is_stray).map(ObjectRef::to_string).collect();

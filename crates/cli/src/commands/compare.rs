@@ -57,7 +57,13 @@ impl Compare {
             }
             files.splice(..0, common.iter().cloned());
         }
-        let table = compare_environments(&chart, &spec, &self.environments, &host::env()?, self.show_secrets)?;
+        let table = compare_environments(
+            &chart,
+            &spec,
+            &self.environments,
+            &host::offline_env(self.show_secrets)?,
+            self.show_secrets,
+        )?;
         match self.output {
             Format::Json => report::json(&table),
             Format::Text => report::output(report::environments(&table).as_bytes()),

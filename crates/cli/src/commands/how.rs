@@ -38,20 +38,21 @@ impl How {
         let object = ObjectName { kind: kind.into(), name: name.into(), skip: 0 };
         let question = FieldQuestion { object, field: field.into(), value: value.into(), file: None };
         let (chart, spec) = self.render.read(global)?;
-        let (remarks, status) = match how(&chart, &spec, &host::env()?, &question, self.show_secrets)? {
-            FieldAnswer::Already => {
-                report::output(b"{}\n")?;
-                ("The field has that value already.\n".into(), 0)
-            }
-            FieldAnswer::Found(found) => {
-                report::output(found.text.as_bytes())?;
-                (consequences(&found), 0)
-            }
-            FieldAnswer::NoWay { message, at } => {
-                let places: String = at.iter().map(|at| format!("  at {at}\n")).collect();
-                (format!("No answer: {message}\n{places}"), NO_WAY)
-            }
-        };
+        let (remarks, status) =
+            match how(&chart, &spec, &host::offline_env(self.show_secrets)?, &question, self.show_secrets)? {
+                FieldAnswer::Already => {
+                    report::output(b"{}\n")?;
+                    ("The field has that value already.\n".into(), 0)
+                }
+                FieldAnswer::Found(found) => {
+                    report::output(found.text.as_bytes())?;
+                    (consequences(&found), 0)
+                }
+                FieldAnswer::NoWay { message, at } => {
+                    let places: String = at.iter().map(|at| format!("  at {at}\n")).collect();
+                    (format!("No answer: {message}\n{places}"), NO_WAY)
+                }
+            };
         let _ = io::stderr().write_all(report::printable(&remarks).as_bytes());
         Ok(ExitCode::from(status))
     }

@@ -65,6 +65,7 @@ impl Review {
         let render = RenderOptions { limits: self.limits.spec(), ..self.capabilities.options(global)? };
         let mut checkout = Checkout::new(&self.path, &self.repository, render, self.limits.sizes(), self.plain_http)?;
         checkout.options.show_secrets = self.show_secrets;
+        checkout.options.env.hides_keys = !self.show_secrets;
         checkout.options.describes_unchanged = self.output == Format::Json;
         let mut releases = checkout.releases(None)?;
         if self.fix {

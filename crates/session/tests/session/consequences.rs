@@ -192,3 +192,14 @@ fn a_kind_is_missing_only_from_a_whole_list_of_apis() {
     let whole = "v1/Node v1/PodTemplate apps/v1/ControllerRevision example.com/v1";
     assert_eq!([errors("example.com/v1"), errors(whole), errors(&format!("{whole} example.com/v1/Widget"))], [0, 1, 0]);
 }
+
+#[test]
+fn another_namespace_is_an_assumption_unless_the_chart_makes_it() {
+    let map = object("ConfigMap", "rules", "  namespace: monitoring");
+    let assumed = |new: &[&str]| {
+        let assumptions = review(&from(&[]), new).assumptions.into_iter();
+        assumptions.filter(|it| it.why.contains("another namespace")).flat_map(|it| it.objects).collect::<Vec<_>>()
+    };
+    assert_eq!(assumed(&[&map]), ["ConfigMap/rules"]);
+    assert!(assumed(&[&map, &object("Namespace", "monitoring", "")]).is_empty());
+}

@@ -140,7 +140,7 @@ readerTest(
     await preview(0).write("replicsa: 4");
     await preview(0).shows(/did you mean/);
     await eventually(() => assert.equal(page.workers().length, 1));
-    assert.equal(paths.filter((path) => /\.(wasm|tgz)$/.test(path)).length, 3);
+    assert.equal(paths.filter((path) => /\.(wasm|xz|tgz)$/.test(path)).length, 3);
   },
 );
 

@@ -1,13 +1,15 @@
-// For the dialogs that are scripts of their own.
+// For the views that are scripts of their own. All text stays text.
 
-type Child = Node | string;
+export type Child = Node | string | false | undefined;
 
+/** `properties` may be just the class. */
 export function element<K extends keyof HTMLElementTagNameMap>(
   tag: K,
-  properties: Partial<HTMLElementTagNameMap[K]>,
+  properties: string | Partial<HTMLElementTagNameMap[K]>,
   ...children: Child[]
 ): HTMLElementTagNameMap[K] {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
+  const made = document.createElement(tag);
+  Object.assign(made, typeof properties === "string" ? properties && { className: properties } : properties);
+  made.append(...children.filter((child): child is Node | string => Boolean(child)));
   return made;
 }

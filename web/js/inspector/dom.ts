@@ -1,20 +1,9 @@
 // The small parts that the inspector's cards and lists are made of. All text stays text.
+import { type Child, element } from "../element.js";
 import type { FileLine, Remark } from "./answers.js";
 import { link } from "./link.js";
 
-export type Child = Node | string | false | undefined;
-
 declare const INSPECTOR_STYLES: string;
-
-export function element<K extends keyof HTMLElementTagNameMap>(
-  tag: K,
-  className: string,
-  ...children: Child[]
-): HTMLElementTagNameMap[K] {
-  const made = Object.assign(document.createElement(tag), className && { className });
-  made.append(...children.filter((child): child is Node | string => Boolean(child)));
-  return made;
-}
 
 export const button = (text: string, onclick: () => void, className = "link"): HTMLButtonElement =>
   Object.assign(element("button", className, text), { onclick });

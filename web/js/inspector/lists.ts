@@ -1,6 +1,7 @@
 // Dialogs that list lines of the chart: the matches of a search in all files, and the uses of a template.
+import { type Child, element } from "../element.js";
 import type { FileLine } from "./answers.js";
-import { button, type Child, count, element, styled } from "./dom.js";
+import { button, count, styled } from "./dom.js";
 import { link } from "./link.js";
 
 interface Matches {

@@ -1,4 +1,5 @@
 // Draws the list of releases, and the bar above the one that is open. All that a repository says is set as text.
+import { type Child, element } from "../element.js";
 import type { List, Note, Row } from "./sources.js";
 
 declare const RELEASES_CSS: string;
@@ -33,18 +34,6 @@ export interface Actions {
   reset(): void;
   download(): void;
   close(): void;
-}
-
-type Child = Node | string | false | undefined;
-
-function element<K extends keyof HTMLElementTagNameMap>(
-  tag: K,
-  className: string,
-  ...children: Child[]
-): HTMLElementTagNameMap[K] {
-  const made = Object.assign(document.createElement(tag), className ? { className } : {});
-  made.append(...children.filter((child): child is Node | string => Boolean(child)));
-  return made;
 }
 
 /** `name` finds it again for the focus, once it has been drawn anew. */

@@ -60,9 +60,11 @@ pageTest("what the released page of version 1 stored opens whole, and is listed"
   await app.shows("live objects", /hunter2/);
 
   await follow(app, app.site + readFileSync(new URL("fixtures/storage-1.link.txt", import.meta.url), "utf8").trim());
-  await app.shows(view.object("ConfigMap/demo"), /Is three enough\?/);
   await app.shows("Your values: my-values.yaml", /size: 3/);
   await view.object("ConfigMap/demo").getByRole("button", { name: "Seen", pressed: true }).waitFor();
+  // An object that was seen is folded.
+  await view.object("ConfigMap/demo").locator('.card-heading[aria-expanded="false"]').click();
+  await app.shows(view.object("ConfigMap/demo"), /Is three enough\?/);
   assert.equal(await (await app.savedWork()).count(), 3);
 });
 

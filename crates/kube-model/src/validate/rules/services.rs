@@ -73,6 +73,8 @@ fn ports(spec: &Field) {
     }
     for port in ports.items() {
         port.get("nodePort").forbidden_if(service_type.is("ClusterIP"), "when `type` is `ClusterIP`");
+        // The cluster's own range is narrower, and only it knows that.
+        port.get("nodePort").between(0, 65535);
     }
 }
 

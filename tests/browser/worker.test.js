@@ -1,3 +1,4 @@
+import assert from "node:assert/strict";
 import { configMapChart, eventually, pageTest } from "./harness.js";
 
 /** Makes the worker that renders do this in place of its next answer. */
@@ -54,23 +55,25 @@ pageTest(
   async (app, page) => {
     const asked = [];
     await page.route("**/full-*.wasm", (route) => asked.push(route));
-    const fail = async (label) => {
-      await page.getByRole("progressbar", { name: label }).waitFor();
-      await eventually(() => asked.pop().abort());
+    // The inspector wants the full worker too, and whoever asks first names the download.
+    const fail = async (target, pattern) => {
+      await page.getByRole("progressbar", { name: /^Loading (support for|explanations)/ }).waitFor();
+      await eventually(async () => {
+        await Promise.all(asked.splice(0).map((route) => route.abort()));
+        assert.match((await target.allInnerTexts()).join(), pattern);
+      });
     };
     await app.visit();
     await app.shows("Manifests", /kind: Deployment/);
-    await fail("Loading explanations");
-    await app.shows(page.locator(".findings"), /Could not load explanations/);
+    await fail(page.locator(".findings"), /Could not load explanations/);
 
     await app.write(app.editor("templates/deployment.yaml"), "{{ nothing }}");
-    await fail("Loading support for explanations");
-    await app.shows(app.problem(), /function "nothing" not defined/);
+    await fail(app.problem(), /function "nothing" not defined/);
     await app.write(app.editor("templates/deployment.yaml"), 'key: {{ genPrivateKey "ed25519" | quote }}');
-    await fail("Loading support for keys and certificates");
-    await app.shows(app.problem(), /Could not load support for keys/);
+    await fail(app.problem(), /Could not load support for keys/);
 
     await page.unrouteAll();
+    await Promise.all(asked.splice(0).map((route) => route.continue().catch(() => {})));
     await app.button("Try again").click();
     await app.shows("Manifests", /BEGIN PRIVATE KEY/);
   },

@@ -34,15 +34,25 @@ async function bundle(source, name, options = {}) {
 
 /**
  * @param {string} name
+ * @returns {Promise<import("./js/engine.js").Download>}
+ */
+async function bundleModule(name) {
+  const module = join(site, `${name}_bg.wasm`);
+  const wasm = await bundle(module, name, { loader: { ".wasm": "copy" } });
+  const { size } = await stat(module);
+  await rm(module);
+  return { wasm, size };
+}
+
+/**
+ * @param {string} name
  * @returns {Promise<import("./js/engine.js").Build>}
  */
 async function bundleWorker(name) {
-  const [glue, module] = [join(site, `${name}.js`), join(site, `${name}_bg.wasm`)];
-  const script = await bundle("web/js/worker.ts", name, { format: "iife", alias: { "chartroom-wasm": glue } });
-  const wasm = await bundle(module, name, { loader: { ".wasm": "copy" } });
-  const { size } = await stat(module);
-  await Promise.all([rm(glue), rm(module)]);
-  return { script, wasm, size };
+  const alias = { "chartroom-wasm": join(site, `${name}.js`), "chartroom-keys": join(site, "keys.js") };
+  const script = await bundle("web/js/worker.ts", name, { format: "iife", alias });
+  await rm(alias["chartroom-wasm"]);
+  return { script, ...(await bundleModule(name)) };
 }
 
 /**
@@ -68,10 +78,11 @@ async function inlined(source) {
   return JSON.stringify((await build({ ...common, entryPoints: [source], write: false })).outputFiles?.[0]?.text);
 }
 
-const builds = { lean: await bundleWorker("lean"), full: await bundleWorker("full") };
+const builds = { lean: await bundleWorker("lean"), full: await bundleWorker("full"), keys: await bundleModule("keys") };
+await rm(join(site, "keys.js"));
 const pageModule = (await readdir(site)).find((name) => /^chartroom-web-\w+\.wasm$/.test(name)) ?? "";
 const pageDownload = await compress(pageModule);
-builds.lean.wasm = await compress(builds.lean.wasm);
+for (const early of [builds.lean, builds.keys]) early.wasm = await compress(early.wasm);
 const RELEASES_CSS = await inlined("web/js/releases/releases.css");
 const define = {
   MARKDOWN_CSS: await inlined("web/styles/markdown.css"),

@@ -69,12 +69,34 @@ pageTest(
 
     await app.write(app.editor("templates/deployment.yaml"), "{{ nothing }}");
     await fail(app.problem(), /function "nothing" not defined/);
-    await app.write(app.editor("templates/deployment.yaml"), 'key: {{ genPrivateKey "ed25519" | quote }}');
-    await fail(app.problem(), /Could not load support for keys/);
+    await app.write(app.editor("templates/deployment.yaml"), 'at: {{ dateInZone "MST" 0 "Asia/Tokyo" }}');
+    await fail(app.problem(), /Could not load support for time zones/);
 
     await page.unrouteAll();
     await Promise.all(asked.splice(0).map((route) => route.continue().catch(() => {})));
     await app.button("Try again").click();
+    await app.shows("Manifests", /at: JST/);
+  },
+  { visit: false },
+);
+
+pageTest(
+  "a chart that makes keys waits only for the key code, which is fetched again if that failed",
+  async (app, page) => {
+    await page.route("**/full-*.wasm", () => {});
+    await page.route("**/keys-*", (route) => route.abort());
+    await app.visit();
+    await app.shows("Manifests", /kind: Deployment/);
+    const template = app.editor("templates/deployment.yaml");
+    const certificate = '{{ $it := genSignedCert "a" (list "10.0.0.1") (list "a.test") 9 (genCA "ca" 9) }}';
+    const copy = "buildCustomCert (b64enc $it.Cert) (b64enc $it.Key)";
+    await app.write(template, `${certificate}cert: {{ (${copy}).Cert | quote }}`);
+    await app.shows(app.problem(), /Could not load support for keys/);
+
+    await page.unroute("**/keys-*");
+    await app.button("Try again").click();
+    await app.shows("Manifests", /BEGIN CERTIFICATE/);
+    await app.write(template, 'key: {{ genPrivateKey "ed25519" | quote }}');
     await app.shows("Manifests", /BEGIN PRIVATE KEY/);
   },
   { visit: false },

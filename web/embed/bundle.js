@@ -5,16 +5,17 @@ import { basename, join } from "node:path";
 
 /**
  * @param {string} site
- * @param {Record<"lean" | "full", import("../js/engine.js").Build>} builds
+ * @param {Required<import("../js/engine.js").Builds>} builds
  * @param {import("esbuild").BuildOptions} common
  */
-export async function bundleEmbed(site, { lean, full }, common) {
+export async function bundleEmbed(site, { lean, full, keys }, common) {
   const css = await build({ ...common, entryPoints: ["web/embed/preview.css"], write: false });
   const define = {
     FULL_SCRIPT: JSON.stringify(`./${full.script}`),
     FULL_WASM: JSON.stringify(`./${full.wasm}`),
     LEAN_SCRIPT: JSON.stringify(`./${lean.script}`),
     LEAN_WASM: JSON.stringify(`./${lean.wasm}`),
+    KEYS_WASM: JSON.stringify(`./${keys.wasm}`),
     PREVIEW_CSS: JSON.stringify(css.outputFiles?.[0]?.text),
   };
   // Other pages name these two, so they have no hash.

@@ -1,6 +1,6 @@
 // The one worker of a page or a program, lent to one chart at a time.
 import { HostedEngine } from "#engine";
-import { type Build, drawEnv } from "../js/engine.js";
+import { type Build, type Download, drawEnv } from "../js/engine.js";
 import { type Chart, ChartroomError, type Finding } from "./types.js";
 
 /** As in crates/model. */
@@ -52,9 +52,9 @@ let loaded: Files = new Map();
 let recalled: object | undefined;
 
 /** Lets the `lean` build, which is a far smaller download, answer what it can for now. */
-export function startLean(lean: Build): void {
+export function startLean(lean: Build, keys: Download): void {
   if (quick || fullAnswer) return;
-  quick = new HostedEngine(() => undefined, env, undefined, { lean, full });
+  quick = new HostedEngine(() => undefined, env, undefined, { lean, full, keys });
   quick.edit([...loaded]);
 }
 

@@ -1,7 +1,7 @@
 // The engine in Node.js, on a thread.
 import { readFile } from "node:fs/promises";
 import { Worker as Thread } from "node:worker_threads";
-import { type Build, Engine } from "../js/engine.js";
+import { type Download, Engine } from "../js/engine.js";
 
 /** Gives a thread the globals that web/js/worker.ts uses, and runs that. */
 const THREAD = `
@@ -15,7 +15,7 @@ const THREAD = `
   parentPort.on("message", (data) => onmessage({ data }));`;
 
 export class HostedEngine extends Engine {
-  protected override async compile({ wasm }: Build): Promise<WebAssembly.Module> {
+  protected override async compile({ wasm }: Download): Promise<WebAssembly.Module> {
     return WebAssembly.compile(await readFile(new URL(wasm)));
   }
 

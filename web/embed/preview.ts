@@ -11,12 +11,13 @@ import { type Manifest, print, type Printed, select } from "./selection.js";
 import { ChartroomError, type Finding, type Review } from "./types.js";
 
 // web/embed/bundle.js writes these in. A user's bundler finds the files by this form of address.
-declare const PREVIEW_CSS: string, LEAN_SCRIPT: string, LEAN_WASM: string;
+declare const PREVIEW_CSS: string, LEAN_SCRIPT: string, LEAN_WASM: string, KEYS_WASM: string;
 const LEAN = {
   script: new URL(LEAN_SCRIPT, import.meta.url).href,
   wasm: new URL(LEAN_WASM, import.meta.url).href,
   size: Infinity,
 };
+const KEYS = { wasm: new URL(KEYS_WASM, import.meta.url).href, size: Infinity };
 
 /** `Rendered` of crates/protocol. */
 interface Rendered {
@@ -80,7 +81,7 @@ export class Preview {
 
   private async load(): Promise<void> {
     // A review takes the full build, so starting with the lean one would only add a download.
-    if (this.element.getAttribute("view")?.trim() !== "upgrade") startLean(LEAN);
+    if (this.element.getAttribute("view")?.trim() !== "upgrade") startLean(LEAN, KEYS);
     try {
       this.example = await readExample(this.element);
       if (!this.isDestroyed) this.draw();

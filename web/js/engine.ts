@@ -2,11 +2,21 @@
 // here as well. Requests and answers are those of crates/protocol.
 import { compile } from "./download.js";
 
-export interface Build {
-  script: string;
+export interface Download {
   wasm: string;
   /** Of the wasm, before compression. */
   size: number;
+}
+
+export interface Build extends Download {
+  script: string;
+}
+
+export interface Builds {
+  lean: Build;
+  full: Build;
+  /** What `lean` needs to make keys. */
+  keys?: Download;
 }
 
 /** A download under way. */
@@ -24,8 +34,10 @@ export interface Step {
   total: number;
 }
 
-declare const BUILDS: Record<"lean" | "full", Build>;
+declare const BUILDS: Builds;
 
+/** What a render that makes keys `needs`. */
+const KEYS = "keys and certificates";
 const USUAL_SECONDS = 30;
 /** A timer that is set for weeks fires at once. */
 const MOST_SECONDS = 86_400;
@@ -43,10 +55,11 @@ const ownAddress = import.meta.url;
 const address = (file: string): URL => new URL(file, ownAddress);
 
 /** Each build is fetched once, for all the engines of a page. */
-const modules = new Map<Build, Promise<WebAssembly.Module>>();
+const modules = new Map<Download, Promise<WebAssembly.Module>>();
 
 export class Engine {
   private build: Build;
+  private keys?: WebAssembly.Module;
   private worker?: Worker;
   private queue: Promise<unknown> = Promise.resolve();
   /** Answers the request that the worker is busy with. */
@@ -65,7 +78,7 @@ export class Engine {
     private readonly onProgress: (progress?: Progress) => void,
     private readonly env: object = drawEnv(),
     private timeLimitSeconds: number = USUAL_SECONDS,
-    private readonly builds: typeof BUILDS = BUILDS,
+    private readonly builds: Builds = BUILDS,
   ) {
     this.build = builds.lean;
   }
@@ -118,7 +131,7 @@ export class Engine {
     this.settle?.({ Err: { message } });
   }
 
-  protected compile(build: Build, onProgress: (fraction: number) => void): Promise<WebAssembly.Module> {
+  protected compile(build: Download, onProgress: (fraction: number) => void): Promise<WebAssembly.Module> {
     return compile(address(build.wasm), (bytes) => onProgress(bytes / build.size));
   }
 
@@ -129,17 +142,23 @@ export class Engine {
   private async answer(request: unknown): Promise<Answer> {
     const answer = await this.exchange(request);
     if (!answer.Err?.needs || this.build === this.builds.full) return answer;
+    const { full, keys } = this.builds;
+    const what = `support for ${answer.Err.needs}`;
     try {
-      await this.load(this.builds.full, `support for ${answer.Err.needs}`);
+      if (keys && !this.keys && answer.Err.needs === KEYS) {
+        this.keys = await this.load(keys, what);
+      } else {
+        await this.load(full, what);
+        this.build = full;
+      }
     } catch (error) {
       return { Err: { message: `${answer.Err.message}\n${(error as Error).message}` } };
     }
-    this.build = this.builds.full;
     this.stop("");
-    return this.exchange(request);
+    return this.answer(request);
   }
 
-  private async load(build: Build, what: string): Promise<WebAssembly.Module> {
+  private async load(build: Download, what: string): Promise<WebAssembly.Module> {
     try {
       if (!modules.has(build)) {
         this.onProgress({ what, fraction: 0 });
@@ -171,7 +190,7 @@ export class Engine {
       const cause = event.message || "its script did not load";
       if (worker === this.worker) this.stop(`The renderer stopped unexpectedly and was replaced: ${cause}`);
     };
-    worker.postMessage({ module, env: this.env });
+    worker.postMessage({ module, keys: this.keys, env: this.env });
     for (const path of this.files.keys()) this.unsent.add(path);
     return worker;
   }

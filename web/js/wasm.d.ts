@@ -3,6 +3,11 @@ declare module "chartroom-wasm" {
   export interface Core {
     answer(request: unknown): unknown;
   }
-  export function start(env: unknown): Core;
+  export function start(env: unknown, hasKeys: boolean): Core;
+  export default function init(options: { module_or_path: WebAssembly.Module }): Promise<unknown>;
+}
+
+// The same for the key code, whose other exports only the lean build calls.
+declare module "chartroom-keys" {
   export default function init(options: { module_or_path: WebAssembly.Module }): Promise<unknown>;
 }

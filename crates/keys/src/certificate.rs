@@ -2,6 +2,7 @@
 
 use std::net::IpAddr;
 
+use serde::{Deserialize, Serialize};
 use sha1::Sha1;
 use sha2::{Digest, Sha256};
 use yasna::models::{ObjectIdentifier, TaggedDerValue};
@@ -22,7 +23,7 @@ const SERVER_AUTH: &[u64] = &[1, 3, 6, 1, 5, 5, 7, 3, 1];
 const CLIENT_AUTH: &[u64] = &[1, 3, 6, 1, 5, 5, 7, 3, 2];
 
 /// A certificate and its private key, both in PEM.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Pair {
     /// The certificate.
     pub certificate: Vec<u8>,
@@ -31,6 +32,7 @@ pub struct Pair {
 }
 
 /// What a certificate is for, and who signs it.
+#[derive(Serialize, Deserialize)]
 pub enum Role {
     /// It signs itself, and may sign others.
     Authority {
@@ -44,11 +46,12 @@ pub enum Role {
 }
 
 /// What goes into a certificate.
-pub struct Request<'a> {
+#[derive(Serialize, Deserialize)]
+pub struct Request {
     /// What it is for.
     pub role: Role,
     /// The subject.
-    pub common_name: &'a str,
+    pub common_name: String,
     /// Alternative names.
     pub dns_names: Vec<String>,
     /// Alternative names.
@@ -58,7 +61,7 @@ pub struct Request<'a> {
     /// Random bytes.
     pub serial: [u8; 16],
     /// The subject's private key, in PEM.
-    pub key: &'a [u8],
+    pub key: Vec<u8>,
 }
 
 /// What an issuer's certificate lends to those that it signs.
@@ -74,8 +77,8 @@ pub fn check(pair: &Pair) -> Result<(), String> {
 }
 
 /// Makes and signs a certificate.
-pub fn issue(request: &Request<'_>) -> Result<Pair, String> {
-    let key = read_key(request.key).map_err(|error| format!("parsing private key: {error}"))?;
+pub fn issue(request: &Request) -> Result<Pair, String> {
+    let key = read_key(&request.key).map_err(|error| format!("parsing private key: {error}"))?;
     let authority = if let Role::SignedBy(pair) = &request.role { Some(parse_pair(pair)?) } else { None };
     let der = create(request, key.as_ref(), authority.as_ref());
     let (der, key) = der.map_err(|error| format!("error creating certificate: {error}"))?;
@@ -87,7 +90,7 @@ fn read_key(text: &[u8]) -> Result<Option<Key>, String> {
 }
 
 fn create<'a>(
-    request: &Request<'_>,
+    request: &Request,
     key: Option<&'a Key>,
     authority: Option<&(Issuer, Option<Key>)>,
 ) -> Result<(Vec<u8>, &'a Key), String> {
@@ -101,7 +104,7 @@ fn create<'a>(
     if let Some(name) = request.dns_names.iter().find(|name| !name.is_ascii()) {
         return Err(format!("x509: {name:?} cannot be encoded as an IA5String"));
     }
-    let subject = construct_der(|writer| write_name(writer, request.common_name));
+    let subject = construct_der(|writer| write_name(writer, &request.common_name));
     let authority_key_id = issuer.filter(|issuer| issuer.name != subject).and_then(|issuer| issuer.key_id.as_deref());
     let body = sequence(|fields| {
         fields.next().write_tagged(Tag::context(0), |version| version.write_u8(2));
@@ -164,7 +167,7 @@ fn write_time(writer: DERWriter<'_>, time: &str) {
     writer.write_tagged_der(&TaggedDerValue::from_tag_and_bytes(tag, text.into()));
 }
 
-fn write_extensions(list: &mut DERWriterSeq<'_>, request: &Request<'_>, key: &Key, authority_key_id: Option<&[u8]>) {
+fn write_extensions(list: &mut DERWriterSeq<'_>, request: &Request, key: &Key, authority_key_id: Option<&[u8]>) {
     let mut add = |id, critical: bool, value: Vec<u8>| {
         list.next().write_sequence(|fields| {
             write_oid(fields.next(), id);
@@ -196,7 +199,7 @@ fn write_implicit(writer: DERWriter<'_>, tag: u64, bytes: &[u8]) {
     writer.write_tagged_implicit(Tag::context(tag), |inner| inner.write_bytes(bytes));
 }
 
-fn alternative_names(request: &Request<'_>) -> Vec<u8> {
+fn alternative_names(request: &Request) -> Vec<u8> {
     sequence(|names| {
         for name in &request.dns_names {
             write_implicit(names.next(), 2, name.as_bytes());

@@ -9,6 +9,7 @@ use crypto_bigint::{Limb, NonZero, Odd, U256, U1024, U2048, Uint};
 use rand_chacha::ChaCha20Rng;
 use rand_chacha::rand_core::{RngCore, SeedableRng};
 use rsa::pkcs1::EncodeRsaPrivateKey;
+use serde::{Deserialize, Serialize};
 
 use crate::key::{DSA_LABEL, EC_LABEL, PKCS8_LABEL, RSA_LABEL, ed25519_der};
 use crate::prime::first_prime;
@@ -19,7 +20,7 @@ pub(crate) const RSA_EXPONENT: u32 = 65_537;
 const REMEMBERED_KEYS: usize = 256;
 
 /// The keys that Helm makes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum KeyKind {
     /// For certificates.
     Rsa2048,

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use crypto_bigint::{Limb, NonZero, Uint};
+use crypto_bigint::{Uint, WideWord, Word};
 use crypto_primes::{Flavor, is_prime};
 
 use crate::fermat;
@@ -22,26 +22,37 @@ static SMALL_PRIMES: LazyLock<Vec<u16>> = LazyLock::new(|| {
 
 /// The first prime among `start`, `start + step` and so on. `start` is odd and large, and `step` is even.
 pub(crate) fn first_prime<const LIMBS: usize>(start: Uint<LIMBS>, step: &Uint<LIMBS>) -> Uint<LIMBS> {
-    let (mut residues, strides) = (small_residues(&start), small_residues(step));
-    let mut candidate = start;
-    loop {
-        if !residues.contains(&0) && fermat::passes(&candidate) && is_prime(Flavor::Any, &candidate) {
-            return candidate;
-        }
-        candidate = candidate.wrapping_add(step);
+    let strides = small_residues(step);
+    let mut residues = small_residues(&start);
+    let mut next = start;
+    let mut sieve = || loop {
+        let candidate = next;
+        next = next.wrapping_add(step);
+        let mut has_factor = false;
         for ((residue, &stride), &prime) in residues.iter_mut().zip(&strides).zip(SMALL_PRIMES.iter()) {
+            has_factor |= *residue == 0;
             let room = prime - stride;
             *residue = if *residue >= room { *residue - room } else { *residue + stride };
+        }
+        if !has_factor {
+            break candidate;
+        }
+    };
+    loop {
+        let mut likely = fermat::passing(std::array::from_fn(|_| sieve()));
+        if let Some(prime) = likely.find(|candidate| is_prime(Flavor::Any, candidate)) {
+            return prime;
         }
     }
 }
 
 fn small_residues<const LIMBS: usize>(number: &Uint<LIMBS>) -> Vec<u16> {
-    // One long division serves as many primes as fit in a limb.
-    let groups = SMALL_PRIMES.chunks(Limb::BYTES / size_of::<u16>()).flat_map(|primes| {
-        let product = primes.iter().fold(Limb::ONE, |product, &prime| product.wrapping_mul(prime.into()));
-        let residue = number.rem_limb(NonZero::new(product).expect("a product of primes")).0;
-        primes.iter().map(move |&prime| (residue % Limb::from(prime).0) as u16)
+    let words = &number.as_words()[..number.bit_width_vartime().div_ceil(Word::BITS) as usize];
+    // One long division serves as many primes as fit in a word.
+    let groups = SMALL_PRIMES.chunks(size_of::<Word>() / size_of::<u16>()).flat_map(|primes| {
+        let product: WideWord = primes.iter().map(|&prime| WideWord::from(prime)).product();
+        let residue = words.iter().rfold(0, |residue, &word| (residue << Word::BITS | WideWord::from(word)) % product);
+        primes.iter().map(move |&prime| (residue as Word % Word::from(prime)) as u16)
     });
     groups.collect()
 }

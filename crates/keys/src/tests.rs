@@ -20,7 +20,7 @@ fn assert_reissues(expected: &str, role: Role, common_name: &str, names: &[&str]
     let validity = parts(&body[4]);
     let request = Request {
         role,
-        common_name,
+        common_name: common_name.into(),
         dns_names: names.iter().filter(|name| name.ends_with(".test")).map(ToString::to_string).collect(),
         addresses: names.iter().filter_map(|name| name.parse().ok()).collect(),
         validity: [0, 1].map(|end| {
@@ -28,7 +28,7 @@ fn assert_reissues(expected: &str, role: Role, common_name: &str, names: &[&str]
             if time.len() == "20060102150405Z".len() { time } else { format!("20{time}") }
         }),
         serial: *[&[0; 16], tagged(&body[1]).value()].concat().last_chunk().unwrap(),
-        key: key.as_bytes(),
+        key: key.into(),
     };
     let pair = issue(&request).unwrap();
     assert_eq!(String::from_utf8(pair.certificate).unwrap(), expected);
@@ -52,12 +52,12 @@ fn a_stand_in_gives_certificates_of_the_real_size() {
     let issued = |role, key: String| {
         let request = Request {
             role,
-            common_name: "a",
+            common_name: "a".into(),
             dns_names: Vec::new(),
             addresses: Vec::new(),
             validity: ["20260101000000Z", "20270101000000Z"].map(Into::into),
             serial: [1; 16],
-            key: key.as_bytes(),
+            key: key.into(),
         };
         issue(&request).unwrap()
     };

@@ -16,7 +16,8 @@ use crate::{Budget, Failure, Host, Limits};
 /// never names [`Extras::ALL`]. A render that needs a missing one fails with [`crate::Failure::Needs`].
 #[derive(Clone, Copy)]
 pub struct Extras {
-    pub(crate) keys: Option<Keys>,
+    /// A page fetches this part by itself.
+    pub keys: Option<Keys>,
     pub(crate) time_zones: Option<LoadZone>,
     /// The engine's own entry points. Their type is erased, since it names the engine, which holds this.
     pub(crate) jinja: Option<&'static (dyn Any + Sync)>,
@@ -52,15 +53,19 @@ impl<'a> Context<'a> {
 
 /// The entry points of the key code.
 #[derive(Clone, Copy)]
-pub(crate) struct Keys {
-    pub(crate) generate: fn(KeyKind, [u8; 32]) -> String,
-    pub(crate) stand_in: fn(KeyKind, [u8; 32]) -> String,
-    pub(crate) issue: fn(&Request<'_>) -> Result<Pair, String>,
-    pub(crate) check: fn(&Pair) -> Result<(), String>,
+pub struct Keys {
+    /// [`chartroom_keys::generate`]
+    pub generate: fn(KeyKind, [u8; 32]) -> String,
+    /// [`chartroom_keys::stand_in`]
+    pub stand_in: fn(KeyKind, [u8; 32]) -> String,
+    /// [`chartroom_keys::issue`]
+    pub issue: fn(&Request) -> Result<Pair, String>,
+    /// [`chartroom_keys::check`]
+    pub check: fn(&Pair) -> Result<(), String>,
 }
 
 impl Keys {
-    pub const LINKED: Self = Self {
+    pub(crate) const LINKED: Self = Self {
         generate: chartroom_keys::generate,
         stand_in: chartroom_keys::stand_in,
         issue: chartroom_keys::issue,

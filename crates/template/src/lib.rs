@@ -20,7 +20,7 @@ mod units;
 
 pub use budget::{Budget, Limit, Limits};
 pub use capabilities::{Capabilities, KubeVersion};
-pub use context::{Context, Extras};
+pub use context::{Context, Extras, Keys};
 pub use engine::{Engine, Watcher, inspect};
 pub use error::{Error, Frame, Position};
 pub use failure::{Extra, Failure};

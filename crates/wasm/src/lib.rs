@@ -1,5 +1,6 @@
 //! The shell that turns the requests of `chartroom_protocol` into calls of the driver. The `lean` program holds a
 //! [`Worker`], which renders, and `full` a [`FullWorker`], which does the rest too. [`Core`] is either for JavaScript.
+//! The `keys` program adds key generation to a lean worker.
 
 mod assist;
 mod call;

@@ -9,6 +9,7 @@ use chartroom_chart::{Chart, File, Options, Render, Selection, SizeLimits, UserV
 use chartroom_model::{ChartName, Content, Edit, Problem, RenderEnv, RenderSpec};
 use chartroom_protocol::{Kept, Object, Rendered, Reply, Request};
 use chartroom_session::{Failure, Job, editable, helm_version, load_files};
+use chartroom_template::Keys;
 use chartroom_value::{HelmVersion, Map, Value, yaml};
 
 use crate::assist::{self, KnownValues};
@@ -23,6 +24,8 @@ pub(crate) struct Build {
 
 /// Answers the requests that it takes to show a chart.
 pub struct Worker {
+    /// The key code, where a lean worker has been given that.
+    pub keys: Option<Keys>,
     pub(crate) env: RenderEnv,
     build: Build,
     pub(crate) files: BTreeMap<String, File>,
@@ -49,6 +52,7 @@ impl Worker {
 
     pub(crate) fn of(build: Build, env: RenderEnv) -> Self {
         Self {
+            keys: None,
             env,
             build,
             files: BTreeMap::new(),
@@ -150,7 +154,8 @@ impl Worker {
     fn render(&mut self, spec: &RenderSpec) -> Result<Rendered, Problem> {
         let chart = self.chart(helm_version(spec.options.helm));
         let job = chart.and_then(|chart| (self.build.job)(chart, spec, self.env.clone()));
-        let job = job.inspect_err(|_| self.remember_defaults()).map_err(self.build.load_failed)?;
+        let mut job = job.inspect_err(|_| self.remember_defaults()).map_err(self.build.load_failed)?;
+        job.options.extras.keys = job.options.extras.keys.or(self.keys);
         let render = job.render();
         self.remember_values(&render);
         let manifest = render.manifest.as_ref().map_err(|error| (self.build.render_failed)(&job, &render, error))?;

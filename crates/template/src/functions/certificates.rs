@@ -203,10 +203,11 @@ fn issue(
         addresses: ips.parse("parsing ip", |text| text.parse().ok())?,
         dns_names: dns.parse("processing alternate dns name", |text| Some(text.into()))?,
         common_name: str::from_utf8(name)
-            .map_err(|_| Failure::new("error creating certificate: asn1: string not valid UTF-8"))?,
+            .map_err(|_| Failure::new("error creating certificate: asn1: string not valid UTF-8"))?
+            .into(),
         validity: [start, end].map(|time| Str::from(time.format(b"20060102150405Z")).to_string()),
         serial: [0; 16],
-        key,
+        key: key.into(),
     };
     context.host.fill_random(&mut request.serial);
     let pair = (keys.issue)(&request).map_err(Failure::Message)?;

@@ -30,7 +30,12 @@ fn words(name: &str) -> Vec<String> {
 }
 
 fn is_secret_word(word: &str) -> bool {
-    word.ends_with("password") || is_among(SECRET_WORDS, word)
+    word.ends_with("password") || is_among(SECRET_WORDS, word) || is_misspelt_password(word)
+}
+
+/// A key with a slip in it flows nowhere, so only its name can tell that it holds a password.
+fn is_misspelt_password(word: &str) -> bool {
+    (7..=9).contains(&word.len()) && word != "passwords" && strsim::osa_distance(word, "password") == 1
 }
 
 /// A quick test that every secret's name passes, and that most other names fail.
@@ -42,9 +47,10 @@ pub(crate) fn may_name_a_secret(name: &str) -> bool {
             b'a' => is(b"auth"),
             b'c' => is(b"cred") || is(b"cookie"),
             b'k' => is(b"key"),
-            b'p' => is(b"pass") || is(b"pw") || is(b"pin"),
+            b'p' => is(b"pass") || is(b"pasw") || is(b"pw") || is(b"pin"),
             b's' => is(b"secret") || is(b"salt"),
             b't' => is(b"token"),
+            b'w' => is(b"word"),
             _ => false,
         }
     })

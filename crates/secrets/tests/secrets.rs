@@ -35,6 +35,16 @@ fn secrets_give_themselves_away() {
 }
 
 #[test]
+fn a_password_under_a_misspelt_key_is_hidden() {
+    let mask = mask(json!({}), &[]);
+    for key in ["adminPasword", "passwrod", "DB_PASSSWORD", "pssword", "paswsord", "passwors"] {
+        assert_eq!(mask.value([], &json!({key: "hunter"})), json!({key: "(hidden)"}));
+    }
+    let others = json!({"passport": "hunter", "keyword": "hunter", "wordpress": "hunter"});
+    assert_eq!(mask.value([], &others), others);
+}
+
+#[test]
 fn what_only_speaks_of_a_secret_stays() {
     let mask = mask(json!({}), &[]);
     let values = json!({

@@ -13,6 +13,10 @@ fn main() {
     println!("cargo::rustc-check-cfg=cfg(embedded_site)");
     println!("cargo::rerun-if-changed=build.rs");
     println!("cargo::rerun-if-env-changed=CHARTROOM_EMBED_SITE");
+    if env::var("TARGET").is_ok_and(|target| target.ends_with("-linux-gnu")) {
+        // With its own unwinder the program has one library fewer to load, which is a twentieth of a short run.
+        println!("cargo::rustc-link-lib=static:-bundle=gcc_eh");
+    }
     if let Some(site) = site() {
         println!("cargo::rustc-env=CHARTROOM_EMBED_SITE={}", site.display());
         println!("cargo::rustc-cfg=embedded_site");

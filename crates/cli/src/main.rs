@@ -9,6 +9,7 @@ mod report;
 mod repository;
 mod serve;
 
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches};
@@ -19,6 +20,15 @@ use crate::commands::Arguments;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
+    let status = run();
+    // A usual exit first has the allocator hand back its pages one by one, which the kernel does sooner by itself.
+    if let (Ok(()), Some(code)) = (io::stdout().flush(), (0..=u8::MAX).find(|&code| status == code.into())) {
+        signal_hook::low_level::exit(code.into());
+    }
+    status
+}
+
+fn run() -> ExitCode {
     let matches = flags::like_helm(Arguments::command()).try_get_matches();
     let outcome = match matches.and_then(|mut matches| Arguments::from_arg_matches_mut(&mut matches)) {
         Ok(Arguments { command, global }) => command.run(&global),

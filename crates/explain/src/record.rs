@@ -4,7 +4,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use chartroom_chart::{Chart, Document, File, Manifest, Render, Resolved, write_document};
 use chartroom_kube_model::json::{items, text};
 use chartroom_model::{At, Finding, FindingKind, Severity, SourceKind};
-use chartroom_release::{Hook, Json, MAX_STORED_BYTES, Release, StoredChart, StoredFile, stored_size_near_limit};
+use chartroom_release::{Hook, Json, MAX_STORED_BYTES, Release, StoredChart, StoredFile, clearly_fits, stored_size};
 use chartroom_value::{Origin, yaml};
 use serde_json::{Value, json};
 
@@ -18,20 +18,20 @@ impl Explainer<'_> {
     pub fn oversized_record(&self) -> Option<Finding> {
         let manifest = self.render.manifest.as_ref().ok()?;
         let files = || self.chart.files().iter().filter(|file| !file.path.starts_with("charts/"));
-        let values = self
-            .render
-            .sources
-            .all()
-            .iter()
-            .filter(|source| source.name != "values.yaml" || source.kind != chartroom_chart::SourceKind::Chart);
-        let values = values.map(|source| source.text.len());
-        let documents = self.documents().map(|document| document.text().len());
-        let size: usize = files().map(|file| file.data.len()).chain(values).chain(documents).sum();
+        let outputs = || self.render.outputs.iter().map(|output| &output.text[..]);
+        let values = self.render.sources.all().iter().map(|source| &*source.text);
+        let size: usize = files().map(|file| &*file.data).chain(values).chain(outputs()).map(<[u8]>::len).sum();
         // Even what does not compress only grows by a third, and a little, on its way into the Secret.
         if size * 7 / 5 < MAX_STORED_BYTES {
             return None;
         }
-        let stored = stored_size_near_limit(&release_record(self.chart, self.render, manifest, false))?;
+        let values = serde_json::to_vec(&(self.render.resolved.as_ref()?.defaults(), &self.render.user_values)).ok()?;
+        let encoded: Vec<_> = files().filter(|file| file.path != "values.yaml").map(|file| &*file.data).collect();
+        let names = files().map(|file| file.path.as_bytes());
+        if clearly_fits(&encoded, &outputs().chain(names).chain([&*values]).collect::<Vec<_>>()) {
+            return None;
+        }
+        let stored = stored_size(&release_record(self.chart, self.render, manifest, false))?;
         let share = stored as f64 / MAX_STORED_BYTES as f64;
         let (severity, outcome) = match share {
             _ if share > 1.0 + SIZE_DOUBT => (Severity::Error, "cannot"),

@@ -48,7 +48,7 @@ impl Explainer<'_> {
     /// They are not masked.
     pub fn misreadings(&self) -> Vec<Finding> {
         let is_checked = |source: &&Source| match source.kind {
-            SourceKind::Chart => source.name == "values.yaml",
+            SourceKind::Chart => source.name == "values.yaml" && !yaml::is_unremarkable(&source.text, is_usual),
             kind => kind == SourceKind::File,
         };
         let uses = LazyCell::new(|| self.uses());
@@ -207,9 +207,7 @@ impl Reader<'_> {
             is_as_meant: false,
         };
         if self.source.kind != SourceKind::File {
-            // A chart's own `1.0` or `0644` is taken as meant, but `1.10` is a version.
-            let loses_zero = typed.split_once('.').is_some_and(|(_, it)| it.ends_with('0') && !it.starts_with('0'));
-            return loses_zero.then(|| as_number(QUOTE_IT));
+            return loses_zero(typed).then(|| as_number(QUOTE_IT));
         }
         if typed != plain {
             let name = keys(&self.path).last().map(|key| key.to_lowercase()).unwrap_or_default();
@@ -245,6 +243,21 @@ impl Reader<'_> {
         let places = offsets.iter().map(|&offset| self.explainer.at_offset(self.source, offset));
         self.findings.push_mut(Finding::new(kind, severity, message).about(&self.path).at(places))
     }
+}
+
+/// A chart's own `1.0` or `0644` is taken as meant, but `1.10` is a version.
+fn loses_zero(number: &str) -> bool {
+    number.split_once('.').is_some_and(|(_, fraction)| fraction.ends_with('0') && !fraction.starts_with('0'))
+}
+
+/// Whether an unquoted scalar in a chart's own values surely gives no finding.
+fn is_usual(scalar: &[u8]) -> bool {
+    let is_version = |word: &str| {
+        word.starts_with(|it: char| it.is_ascii_digit() || "+-.".contains(it))
+            && word.matches('.').count() == 1
+            && loses_zero(word)
+    };
+    scalar.is_ascii() && !(scalar.contains(&b'.') && scalar.to_str_lossy().split([' ', ':']).any(is_version))
 }
 
 /// What a web page or a word processor has done to the unquoted text `typed`, as the rest of a sentence.

@@ -55,20 +55,42 @@ pub fn encode(release: &Release) -> Result<String, Error> {
     Ok(BASE64_STANDARD.encode(BASE64_STANDARD.encode(packed)))
 }
 
-/// How much of its Secret a record takes, unless it clearly fits. Packing tightly is slow, so samples of it are
-/// packed loosely first.
-pub fn stored_size_near_limit(release: &Release) -> Option<usize> {
-    const SAMPLE_BYTES: usize = 32 << 10;
+/// How much of its Secret a record takes.
+pub fn stored_size(release: &Release) -> Option<usize> {
+    packed_size(&serde_json::to_vec(release).ok()?, Compression::best())
+}
+
+/// Whether a record with these `files` and `texts` fits its Secret by a wide margin. Writing a record and packing it
+/// tightly is slow, so this packs samples loosely.
+pub fn clearly_fits(files: &[&[u8]], texts: &[&[u8]]) -> bool {
+    /// A multiple of three, so that a piece has the same base64 as it has within its file.
+    const PIECE_BYTES: usize = 3 << 8;
+    const SAMPLE_BYTES: usize = 24 << 10;
     const ONE_SAMPLE_IN: usize = 8;
-    let text = serde_json::to_vec(release).ok()?;
-    let size = |text: &[u8], level| Some(pack(text, level).ok()?.len().div_ceil(3) * 4);
-    let samples = text.chunks(SAMPLE_BYTES).step_by(ONE_SAMPLE_IN).collect::<Vec<_>>().concat();
-    for level in [Compression::fast(), Compression::default()] {
-        if size(&samples, level)? * ONE_SAMPLE_IN < MAX_STORED_BYTES / 10 * 9 {
-            return None;
+    let mut samples = Vec::new();
+    let mut total = 0;
+    let mut sampled = 0;
+    for (parts, is_encoded) in [(files, true), (texts, false)] {
+        for piece in parts.iter().flat_map(|part| part.chunks(PIECE_BYTES)) {
+            if (total / SAMPLE_BYTES).is_multiple_of(ONE_SAMPLE_IN) {
+                sampled += piece.len();
+                match is_encoded {
+                    true => samples.extend(BASE64_STANDARD.encode(piece).bytes()),
+                    false => _ = serde_json::to_writer(&mut samples, &String::from_utf8_lossy(piece)),
+                }
+            }
+            total += piece.len();
         }
     }
-    size(&text, Compression::best())
+    let scale = total as f64 / sampled.max(1) as f64;
+    let fits = |size: usize| size as f64 * scale < 0.9 * MAX_STORED_BYTES as f64;
+    [Compression::fast(), Compression::default()]
+        .into_iter()
+        .any(|level| packed_size(&samples, level).is_some_and(fits))
+}
+
+fn packed_size(text: &[u8], level: Compression) -> Option<usize> {
+    Some(pack(text, level).ok()?.len().div_ceil(3) * 4)
 }
 
 fn pack(text: &[u8], level: Compression) -> io::Result<Vec<u8>> {

@@ -4,6 +4,6 @@ mod codec;
 mod history;
 mod record;
 
-pub use codec::{Error, MAX_RECORD_BYTES, MAX_STORED_BYTES, SECRET_TYPE, decode, encode, stored_size_near_limit};
+pub use codec::{Error, MAX_RECORD_BYTES, MAX_STORED_BYTES, SECRET_TYPE, clearly_fits, decode, encode, stored_size};
 pub use history::{NextUpgrade, RecordsError, is_record, records};
 pub use record::{ApplyMethod, Hook, HookRun, Info, Json, Release, Status, StoredChart, StoredFile};

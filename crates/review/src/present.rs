@@ -17,7 +17,7 @@ use crate::fold::Checksums;
 use crate::object::{CRD, Object};
 use crate::predict::{Predicted, merge_of};
 use crate::record::{name_of, notes_of};
-use crate::request::{Failure, shown};
+use crate::request::{Failure, Settings, shown};
 use crate::sides::{InstalledSide, ManifestSource};
 use crate::values::{Difference, ValueComparison};
 use crate::{diff, fold, overview};
@@ -55,7 +55,10 @@ fn without_objects(values: &ValueComparison, findings: Vec<Finding>, mask: &Mask
         server_side: merge_of(request, installed) == Merge::ServerSide,
         findings: shown(findings, mask),
         user_values: mask.value([], &json!(new.render.user_values)),
-        computed_values: mask.value([], &json!(new.render.computed_values.clone().unwrap_or_default())),
+        computed_values: match request.settings.is_brief {
+            true => Value::Null,
+            false => mask.value([], &json!(new.render.computed_values.clone().unwrap_or_default())),
+        },
         value_changes: values.changes.iter().map(change).collect(),
         objects: Vec::new(),
         folded: Vec::new(),
@@ -79,7 +82,7 @@ pub(crate) fn upgrade(
     let ValueComparison { request, installed, .. } = comparison;
     let is_repeat = comparison.is_repeat();
     let names = |objects: Vec<String>| objects.iter().map(|name| mask.name(name)).collect();
-    let objects = predicted.changes.iter().map(|it| object(it, is_repeat, request.settings.names_fields, mask));
+    let objects = predicted.changes.iter().map(|it| object(it, is_repeat, request.settings, mask));
     let folds = checksums.folds().into_iter();
     let assumptions = assumptions(
         installed,
@@ -117,7 +120,7 @@ fn object_ref(identity: &ObjectRef, mask: &Mask) -> ObjectRef {
 }
 
 /// With `is_repeat`, the chart and values are those installed, so what was drawn then is no real change either.
-fn object(object: &ObjectChange, is_repeat: bool, names_fields: bool, mask: &Mask) -> Result<ObjectReview, Failure> {
+fn object(object: &ObjectChange, is_repeat: bool, settings: &Settings, mask: &Mask) -> Result<ObjectReview, Failure> {
     let prediction = &object.prediction;
     let is_schema = |change: &&merge::Change| object.kind() == CRD && change.path.fields().next() == Some("spec");
     let field = |change: &merge::Change| {
@@ -150,9 +153,10 @@ fn object(object: &ObjectChange, is_repeat: bool, names_fields: bool, mask: &Mas
     if object.kind() != CRD && (object.old.is_none() || object.old_json.is_some()) {
         let mut old = object.old_json.as_deref().cloned();
         old.iter_mut().for_each(|old| fold::hide(old, &prediction.changes));
-        hunks = diff::of_objects(old.as_ref(), object.new.map(Object::json).transpose()?, mask, names_fields);
+        hunks = diff::of_objects(old.as_ref(), object.new.map(Object::json).transpose()?, mask, settings.names_fields);
     }
     let held_back = object.held_back.as_ref();
+    let after = held_back.map_or(&prediction.after, |held| &held.current);
     let object_ref = object_ref(object.identity(), mask);
     Ok(ObjectReview {
         seen_by: Vec::new(),
@@ -165,7 +169,7 @@ fn object(object: &ObjectChange, is_repeat: bool, names_fields: bool, mask: &Mas
         why: held_back.map_or_else(|| mask.sentence(&prediction.why), |held| held.why.into()),
         refused: !prediction.refusals.is_empty() || held_back.is_some(),
         has_live: object.live.is_some(),
-        after: held_back.map_or(&prediction.after, |held| &held.current).as_ref().map(|after| mask.object(after)),
+        after: after.as_ref().filter(|_| !settings.is_brief).map(|after| mask.object(after)),
         fields: prediction.changes.iter().filter(|change| !is_schema(change)).map(field).collect(),
         hunks,
     })

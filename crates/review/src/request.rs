@@ -96,6 +96,8 @@ pub struct Settings {
     pub show_secrets: bool,
     /// Whether to give `after` even for objects that nothing touches, which means parsing every document.
     pub describes_untouched: bool,
+    /// Whether to leave out each `after` and the computed values.
+    pub is_brief: bool,
     /// Whether each line of an object's diff names its field, for comments to hold on to.
     pub names_fields: bool,
     /// Whether an object that is not among the live ones is known not to exist.
@@ -117,6 +119,7 @@ impl Settings {
             verdicts: BTreeMap::new(),
             show_secrets: false,
             describes_untouched: false,
+            is_brief: false,
             names_fields: false,
             is_live_complete: false,
         }

@@ -183,7 +183,7 @@ impl InstalledSide {
         let explainer = Explainer::new(renderer.chart, render);
         explainer.add_secrets(secrets, false);
         let (Ok(Manifest { crds, .. }), Some(computed)) = (&render.manifest, &render.computed_values) else { return };
-        self.unused = Some(explainer.unused(renderer).into_iter().map(|unused| unused.path).collect());
+        self.unused = Some(explainer.unused_paths(renderer).into_iter().collect());
         self.reads = if self.is_same_chart { None } else { Reads::of_objects(render) };
         self.computed = computed.clone();
         self.crds = crds.clone();

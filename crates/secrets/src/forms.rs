@@ -54,7 +54,7 @@ impl Why {
 }
 
 /// What kind of text is read, which decides the signs that count in it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Reading {
     /// A manual or a schema, whose examples are no secrets. Only copies of known secrets count.
     Manual,

@@ -1,12 +1,13 @@
 //! Hides secrets in texts, values and objects.
 
+use std::cell::RefCell;
 use std::hash::BuildHasher;
 use std::ops::Range;
 use std::rc::Rc;
 
 use aho_corasick::AhoCorasick;
 use chartroom_model::MASK;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use serde_json::{Map, Value};
 
 use crate::forms::Reading;
@@ -31,9 +32,25 @@ pub(crate) struct Hidden {
     pub known: Known,
     /// Finds [`Known::words`].
     words: Option<AhoCorasick>,
+    /// The texts in which a search found nothing. Keys repeat, and both sides of a review share most of their values.
+    harmless: RefCell<FxHashMap<Reading, FxHashSet<Box<str>>>>,
 }
 
 impl Hidden {
+    /// Where `text` has a distinct secret, or one that gives itself away.
+    fn search(&self, text: &str, reading: Reading) -> Vec<Range<usize>> {
+        let mut harmless = self.harmless.borrow_mut();
+        let harmless = harmless.entry(reading).or_default();
+        if harmless.contains(text) {
+            return Vec::new();
+        }
+        let found = self.known.search.find(text, reading);
+        if found.is_empty() {
+            harmless.insert(text.into());
+        }
+        found.into_iter().map(|(range, _)| range).collect()
+    }
+
     /// Where `text` has one of the short or ordinary secrets as a whole word.
     pub fn words_in<'a>(&'a self, text: &'a str) -> impl Iterator<Item = (Range<usize>, &'a Word)> {
         let found = self.words.iter().flat_map(move |words| words.find_overlapping_iter(text));
@@ -50,8 +67,9 @@ impl Hidden {
                 rendered.contains(line) && (line != word.text || rendered.contains(key) || rendered.starts_with('-'))
             })
         };
-        let found = self.known.search.find(text, reading).into_iter().map(|(range, _)| range);
-        found.chain(self.words_in(text).filter(is_traced).map(|(range, _)| range)).collect()
+        let mut found = self.search(text, reading);
+        found.extend(self.words_in(text).filter(is_traced).map(|(range, _)| range));
+        found
     }
 }
 
@@ -71,7 +89,7 @@ impl Mask {
     pub fn new(secrets: Secrets) -> Self {
         let known = secrets.settle();
         let words = automaton(&known.words.iter().map(|word| &word.text).collect::<Vec<_>>());
-        Self { hidden: Some(Rc::new(Hidden { known, words })), has_fingerprints: false }
+        Self { hidden: Some(Rc::new(Hidden { known, words, harmless: RefCell::default() })), has_fingerprints: false }
     }
 
     /// Hides nothing, as `--show-secrets` asks.
@@ -98,6 +116,9 @@ impl Mask {
     }
 
     pub(crate) fn covering(&self, text: &str, ranges: Vec<Range<usize>>) -> String {
+        if ranges.is_empty() && !text.contains(MARK) {
+            return text.into();
+        }
         let mut masked = String::new();
         let mut done = 0;
         let plain = |part: &str| if self.has_fingerprints { part.replace(MARK, "") } else { part.to_owned() };
@@ -116,8 +137,7 @@ impl Mask {
 
     /// A key, a path or an object's name, which is hidden only where it holds a distinct secret.
     pub fn name(&self, name: &str) -> String {
-        let found = self.hidden.iter().flat_map(|hidden| hidden.known.search.find(name, Reading::Code));
-        self.covering(name, found.map(|(range, _)| range).collect())
+        self.covering(name, self.hidden.as_ref().map(|hidden| hidden.search(name, Reading::Code)).unwrap_or_default())
     }
 
     /// What is at `keys` in a chart's values.

@@ -21,6 +21,11 @@ pub fn load_chart(files: Vec<File>, helm: HelmVersion, sizes: SizeLimits) -> Res
     Chart::load(files.clone(), helm, sizes).map_err(|error| unreadable(error, &files))
 }
 
+/// The same under the Helm and the limits of `other`, whose parses it reuses where the files are the same.
+pub fn reload_chart(files: Vec<File>, other: &Chart) -> Result<Chart, Failure> {
+    other.reload(files.clone(), other.helm()).map_err(|error| unreadable(error, &files))
+}
+
 /// Loads a chart from files in any order. It reuses the parses of a `previous` chart where the files are the same.
 pub fn load_files(mut files: Vec<File>, previous: Option<&Chart>, helm: HelmVersion) -> Result<Chart, Failure> {
     // This is the order of a walk through the folder, which `helm package` keeps.

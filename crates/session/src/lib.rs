@@ -38,7 +38,7 @@ mod trial;
 
 pub use chartroom_migrate::how::split_assignment;
 pub use chartroom_migrate::{MigratedValue, Migration, Outcome, Progress};
-pub use charts::{editable, helm_version, load_chart, load_files, load_spec_files};
+pub use charts::{editable, helm_version, load_chart, load_files, load_spec_files, reload_chart};
 pub use deployer::post_rendered;
 pub use environments::compare_environments;
 pub use failure::Failure;

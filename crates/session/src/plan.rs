@@ -20,6 +20,8 @@ pub struct ReviewOptions {
     pub show_secrets: bool,
     /// Whether to give `after` even for objects that nothing touches, which means parsing every document.
     pub describes_untouched: bool,
+    /// Whether to leave out each `after` and the computed values. They can run to megabytes, and only programs read them.
+    pub is_brief: bool,
     /// Whether each line of an object's diff names its field, for comments to hold on to.
     pub names_fields: bool,
     /// Whether fixes include turning on the switch that a value waits for. Proving that takes many renders.
@@ -102,13 +104,14 @@ impl Job {
         options: ReviewOptions,
     ) -> Result<Plan, Failure> {
         let Against { installed, latest, live, is_live_complete, cluster, verdicts } = against;
-        let ReviewOptions { show_secrets, describes_untouched, names_fields, .. } = options;
+        let ReviewOptions { show_secrets, describes_untouched, is_brief, names_fields, .. } = options;
         let next_number = latest.map(|latest| latest.version.saturating_add(1));
         // Even over an uninstalled release, Helm renders an install as revision 1 and follows no earlier merge.
         let followed = latest.filter(|_| !matches!(installed, Installed::Nothing));
         let mut settings = Settings {
             show_secrets,
             describes_untouched,
+            is_brief,
             names_fields,
             verdicts,
             deployer,

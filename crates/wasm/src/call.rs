@@ -32,8 +32,12 @@ pub fn answer(worker: &mut Worker, Call { env, show_secrets, function }: Call) -
         }
         Function::Diff(spec) => {
             let chart = worker.chart(helm_version(spec.render.options.helm)).map_err(explain)?;
-            let options =
-                ReviewOptions { show_secrets, describes_untouched: true, names_fields: false, offers_switches: true };
+            let options = ReviewOptions {
+                show_secrets,
+                describes_untouched: true,
+                offers_switches: true,
+                ..ReviewOptions::default()
+            };
             serde_json::to_string(&Reviewer::new(env).review_with_fixes(&chart, &spec, options, &[])?)
         }
     };

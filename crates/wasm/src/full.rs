@@ -163,7 +163,7 @@ impl FullWorker {
         let chart = self.worker.chart(helm_version(render.options.helm));
         let chart = &chart.map_err(|failure| failure.explain(show_secrets))?;
         let spec = &UpgradeSpec { render, flags, installed: self.installed.clone() };
-        let options = ReviewOptions { show_secrets, names_fields: true, ..ReviewOptions::default() };
+        let options = ReviewOptions { show_secrets, is_brief: true, names_fields: true, ..ReviewOptions::default() };
         let mut written = |format| {
             let mut review = self.reviewer.review(chart, spec, options, &self.discussion.comments).or_else(partial)?;
             if !review.partial {
@@ -175,11 +175,7 @@ impl FullWorker {
             Aspect::Markdown => written(Format::Markdown)?,
             Aspect::Html => written(Format::Html)?,
             Aspect::Review => {
-                let mut review = self.reviewer.review(chart, spec, options, &[]).or_else(partial)?;
-                // They can run to megabytes, and the page draws what changes.
-                review.objects.iter_mut().for_each(|object| object.after = None);
-                review.computed_values.take();
-                FullReply::Review(review.into())
+                FullReply::Review(self.reviewer.review(chart, spec, options, &[]).or_else(partial)?.into())
             }
             Aspect::Comparison => FullReply::Comparison(self.reviewer.compare(chart, spec, show_secrets)?),
             Aspect::History(shown) => {

@@ -65,6 +65,11 @@ impl Chart {
         self.helm
     }
 
+    /// The limits that it was read under.
+    pub fn size_limits(&self) -> SizeLimits {
+        self.limits
+    }
+
     /// The top chart's `Chart.yaml`.
     pub fn metadata(&self) -> &Metadata {
         &self.root.metadata

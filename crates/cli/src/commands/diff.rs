@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use bstr::ByteSlice;
 use chartroom_chart::{Chart, unpack};
 use chartroom_model::{InstalledSpec, NamedFile, Problem, SetKind, Setting, UpgradeSpec, ValuesSpec};
-use chartroom_session::{Reviewer, load_chart, mark_seen};
+use chartroom_session::{Reviewer, mark_seen, reload_chart};
 use chartroom_value::yaml::Stream;
 use clap::Args;
 
@@ -75,7 +75,7 @@ impl Diff {
         let (chart, render) = self.render.read(global)?;
         let mut reviewer = Reviewer::new(host::offline_env(self.report.options().show_secrets)?);
         let mut installed = self.old.spec(&render.values)?;
-        if let Some(old_chart) = self.read_old(&old_name, &old_flags, global, &mut installed)? {
+        if let Some(old_chart) = self.read_old(&old_name, &old_flags, &chart, &mut installed)? {
             installed.charts.push(reviewer.add_chart(old_chart));
             installed.chart = Some(0);
         }
@@ -92,7 +92,9 @@ impl Diff {
             let fixed = reviewer.fix(&chart, &spec)?;
             local::save_fixed(&mut spec.render.values.files, fixed)?;
         }
-        let review = reviewer.review_with_fixes(&chart, &spec, self.report.options(), &discussion.comments);
+        let mut options = self.report.options();
+        options.is_brief = !options.describes_untouched && !self.share.saves();
+        let review = reviewer.review_with_fixes(&chart, &spec, options, &discussion.comments);
         if let Err(Problem { review: Some(partial), .. }) = &review {
             self.report.print(partial, &self.render)?;
         }
@@ -100,6 +102,8 @@ impl Diff {
         mark_seen(&mut review, &chart, &spec, &discussion)?;
         let status = self.report.print(&review, &self.render)?;
         self.share.save(&review, discussion, &chart, || Ok(spec))?;
+        // The process is about to end, which frees these sooner than dropping them would.
+        std::mem::forget((review, reviewer, chart));
         Ok(status)
     }
 
@@ -108,19 +112,19 @@ impl Diff {
         &self,
         argument: &str,
         flags: &ChartFlags,
-        global: &GlobalFlags,
+        new: &Chart,
         installed: &mut InstalledSpec,
     ) -> Result<Option<Chart>> {
         let sizes = self.render.limits.sizes();
         let path = Path::new(argument);
         if argument != "-" && (path.is_dir() || !path.exists()) {
-            return flags.load(argument, global.helm, sizes).map(Some);
+            return flags.load_beside(argument, new).map(Some);
         }
         // It may be a pipe, so it is read once.
         let data = local::input(argument)?;
         if data.starts_with(&GZIP_MAGIC) {
             let files = unpack(&data, sizes).with_context(|| format!("file '{argument}'"))?;
-            return Ok(Some(load_chart(files, global.helm, sizes).map_err(|failure| failure.explain(false))?));
+            return Ok(Some(reload_chart(files, new).map_err(|failure| failure.explain(false))?));
         }
         let is_alone = installed.release.is_none() && installed.manifest.is_none();
         ensure!(is_alone, "with --old-release or --old-manifest, OLD_CHART must be a chart, and {argument} is not one");

@@ -39,7 +39,7 @@ impl Migrate {
         }
         let (old_name, old_flags) = self.render.take_old_chart(self.old_version.clone())?;
         let (new, spec) = self.render.read(global)?;
-        let old = Rc::new(old_flags.load(&old_name, global.helm, self.render.limits.sizes())?);
+        let old = Rc::new(old_flags.load_beside(&old_name, &new)?);
 
         let is_watched = io::stderr().is_terminal();
         let show = |Progress { renders, settled, total }| {

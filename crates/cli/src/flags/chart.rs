@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use chartroom_chart::{Chart, File, SizeLimits, unpack};
 use chartroom_remote::{Access, Client, Reference, Tls, Versions};
-use chartroom_session::load_chart;
+use chartroom_session::{Failure, load_chart, reload_chart};
 use chartroom_value::HelmVersion;
 use clap::Args;
 
@@ -25,7 +25,22 @@ pub struct ChartFlags {
 impl ChartFlags {
     /// Loads the chart that `name` means: a folder, an archive, `repo/name`, a URL or an `oci://` reference.
     pub fn load(&self, name: &str, helm: HelmVersion, sizes: SizeLimits) -> Result<Chart> {
-        let load = |files| load_chart(files, helm, sizes).map_err(|failure| failure.explain(false));
+        self.load_with(name, helm, sizes, |files| load_chart(files, helm, sizes))
+    }
+
+    /// The same for another version of `other`, with which it shares the parses of the files that are the same.
+    pub fn load_beside(&self, name: &str, other: &Chart) -> Result<Chart> {
+        self.load_with(name, other.helm(), other.size_limits(), |files| reload_chart(files, other))
+    }
+
+    fn load_with(
+        &self,
+        name: &str,
+        helm: HelmVersion,
+        sizes: SizeLimits,
+        load: impl Fn(Vec<File>) -> Result<Chart, Failure>,
+    ) -> Result<Chart> {
+        let load = |files| load(files).map_err(|failure| failure.explain(false));
         let chart = load(self.source.files(name, helm, sizes)?)?;
         if !self.dependency_update || chart.missing_dependencies().is_empty() {
             return Ok(chart);

@@ -115,8 +115,8 @@ impl ReportFlags {
         ReviewOptions {
             show_secrets: self.show_secrets,
             describes_untouched,
-            names_fields: false,
             offers_switches: self.output == Format::Json,
+            ..ReviewOptions::default()
         }
     }
 

@@ -85,6 +85,11 @@ impl ShareFlags {
         Ok(())
     }
 
+    /// Whether a review file is asked for.
+    pub fn saves(&self) -> bool {
+        self.review_out.is_some()
+    }
+
     /// Writes the file, if one is asked for. `review` is what was printed.
     pub fn save(
         &self,

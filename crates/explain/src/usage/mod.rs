@@ -10,9 +10,10 @@ pub(crate) mod suggest;
 mod suspects;
 
 use chartroom_chart::{History, Options, ValuePath, coalesce, execute, resolve, validate};
+use chartroom_template::Trace;
 use chartroom_value::{Map, Value};
 pub use findings::Unused;
-use suspects::Suspect;
+use suspects::{Suspect, Suspects};
 
 use crate::paths::remove_at;
 use crate::{Explainer, Renderer, Write};
@@ -26,10 +27,20 @@ impl Explainer<'_> {
     pub fn unused(&self, renderer: &Renderer) -> Vec<Unused> {
         let (Some(trace), Ok(_)) = (&self.render.trace, &self.render.manifest) else { return Vec::new() };
         let suspects = self.suspects(trace);
+        self.reasons(trace, &suspects.live, &self.cleared(trace, &suspects, renderer), renderer)
+    }
+
+    /// The paths of [`Explainer::unused`], which are much quicker to find than its reasons.
+    pub fn unused_paths(&self, renderer: &Renderer) -> Vec<ValuePath> {
+        let (Some(trace), Ok(_)) = (&self.render.trace, &self.render.manifest) else { return Vec::new() };
+        self.cleared(trace, &self.suspects(trace), renderer).into_iter().map(|it| it.path.clone()).collect()
+    }
+
+    fn cleared<'s>(&self, trace: &Trace, suspects: &'s Suspects, renderer: &Renderer) -> Vec<&'s Suspect> {
         let mut cleared = Vec::new();
         self.clear(&Vec::from_iter(&suspects.unread), &mut cleared, &mut { MAX_REPLAYS }, renderer);
         self.clear_round_trips(trace, &suspects.read, &mut cleared, renderer);
-        self.reasons(trace, &suspects.live, &cleared, renderer)
+        cleared
     }
 
     /// Those of the user's values that repeat a default which the trace did not see used, as far as they are `wanted`.

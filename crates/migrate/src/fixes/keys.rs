@@ -45,7 +45,7 @@ impl Trials<'_> {
 
     /// For a new chart that refuses the values, which no single move can mend.
     pub(super) fn whole_migration(&self, finding: usize) -> Option<Remedy> {
-        let decisions = if self.objects.is_none() { self.decisions() } else { Vec::new() };
+        let decisions = if self.objects().is_none() { self.decisions() } else { Vec::new() };
         // Commenting a value out gives up its effect, which is a decision too.
         let is_decision =
             |it: &Decision| it.sets_switch || it.outcome == Outcome::NoHome && it.edit.old_key != OldKey::Stays;
@@ -61,7 +61,7 @@ impl Trials<'_> {
     pub(super) fn migrated(&self, open: &Open) -> Vec<Remedy> {
         let dropped: Vec<_> =
             open.iter().filter(|(_, it)| it.kind == FindingKind::DroppedValue && self.value(it).is_some()).collect();
-        let decisions = if dropped.is_empty() || self.objects.is_none() { Vec::new() } else { self.decisions() };
+        let decisions = if dropped.is_empty() || self.objects().is_none() { Vec::new() } else { self.decisions() };
         let remedy = |(position, finding): &&(usize, &Finding)| {
             let (path, _) = self.value(finding)?;
             let own = decisions.iter().find(|it| it.edit.from == *path && it.outcome == Outcome::Moved)?;
@@ -100,7 +100,7 @@ impl Trials<'_> {
                 value_at(&computed, &meant.0).is_some_and(|it| it.same_data(value))
                     && Reads::new(self.renders.traced(&values).as_ref()).has(&meant)
             };
-            (!Effect::between(self.objects.as_ref()?, &objects).is_empty() || repeats_default()).then_some(remedy)
+            (!Effect::between(self.objects()?, &objects).is_empty() || repeats_default()).then_some(remedy)
         };
         open.iter().filter_map(remedy).collect()
     }

@@ -3,6 +3,7 @@
 mod keys;
 mod scalars;
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use chartroom_chart::{UserValues, ValuePath};
@@ -51,8 +52,7 @@ pub struct Remedy {
 struct Trials<'a> {
     fixer: &'a Fixer<'a>,
     renders: Renders<'a>,
-    /// What the values give as they are, unless the chart refuses them.
-    objects: Option<Objects>,
+    objects: OnceCell<Option<Objects>>,
     /// The user's values, by their paths as findings have them.
     values: FxHashMap<String, (ValuePath, Value)>,
 }
@@ -97,7 +97,7 @@ impl Fixer<'_> {
         let user = &self.renderer.user.values;
         let renders = Renders::new(self.renderer, Objects::default(), &|| {});
         let values = leaves(user).into_iter().map(|(path, entry)| (path.to_string(), (path, entry.value))).collect();
-        let trials = Trials { fixer: self, objects: renders.objects(user), renders, values };
+        let trials = Trials { fixer: self, objects: OnceCell::new(), renders, values };
         let mut remedies = Vec::from_iter(refusal.and_then(|position| trials.whole_migration(position)));
         open.truncate(self.most);
         let searches = [Trials::migrated, Trials::respelt, Trials::switched_on];
@@ -173,6 +173,11 @@ impl Fixer<'_> {
 }
 
 impl Trials<'_> {
+    /// What the values give as they are, unless the chart refuses them.
+    fn objects(&self) -> Option<&Objects> {
+        self.objects.get_or_init(|| self.renders.objects(&self.fixer.renderer.user.values)).as_ref()
+    }
+
     /// The user's values once `remedy` is made in the files, if it changes them.
     fn user_after(&self, remedy: &Remedy) -> Option<UserValues> {
         self.fixer

@@ -128,7 +128,7 @@ impl Trials<'_> {
 
     /// Quotes are right only if all that they do is to put the typed text where its misreading was.
     fn as_typed(&self, position: usize, written: &Written) -> Option<Remedy> {
-        let before = self.objects.as_ref().filter(|_| !written.is_quoted)?;
+        let before = (!written.is_quoted).then(|| self.objects())??;
         let default = self.renders.computed(&Map::new()).and_then(|defaults| value_at(&defaults, &written.path.0));
         let is_text = default.as_ref().is_some_and(|default| default.as_str().is_some());
         let quoted = written.quoted(position);

@@ -202,6 +202,7 @@ impl Reviewing<'_> {
         let options = ReviewOptions {
             show_secrets: *show_secrets,
             describes_untouched: *describes_unchanged,
+            is_brief: !describes_unchanged && !desk.is_recording,
             ..ReviewOptions::default()
         };
         let plan = next.plan_by(deployer, against, flags, options);

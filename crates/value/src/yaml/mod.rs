@@ -23,6 +23,7 @@ pub use emit::{to_yaml, to_yaml_pretty};
 pub use head::{Head, head};
 pub use node::{Node, NodeKind, Pair, Scalar, ScalarStyle};
 pub use resolve::as_text;
+pub use skim::is_unremarkable;
 pub use stream::{Document, MAX_JSON_BYTES, Stream};
 
 use self::decode::{Numbers, read};

@@ -5,11 +5,13 @@
 //! tags, CRs, and every error.
 
 mod build;
+mod survey;
 mod token;
 
 use bstr::ByteSlice;
 
 use self::build::Builder;
+use self::survey::Survey;
 use self::token::{Collection, Sink, Token, indentation};
 use super::decode::Numbers;
 use super::resolve::fits_json;
@@ -20,11 +22,21 @@ const MAX_KEY: usize = 1000;
 
 /// The map that `text` holds.
 pub(super) fn read(text: &[u8], base: Origin, numbers: Numbers) -> Option<Value> {
-    let mut skimmer = Skimmer::new(text, Builder::new(base, numbers))?;
+    skim(text, Builder::new(base, numbers))?.finish()
+}
+
+/// Whether `text` surely repeats no key, and has only unquoted scalars that pass `is_usual`. That may be given a scalar
+/// with white space, quotes or a comment around it.
+pub fn is_unremarkable(text: &[u8], is_usual: fn(&[u8]) -> bool) -> bool {
+    skim(text, Survey::new(text, is_usual)).and_then(Survey::finish).is_some()
+}
+
+fn skim<S: Sink>(text: &[u8], sink: S) -> Option<S> {
+    let mut skimmer = Skimmer::new(text, sink)?;
     while !skimmer.rest.is_empty() {
         skimmer.line()?;
     }
-    skimmer.sink.finish()
+    Some(skimmer.sink)
 }
 
 /// The lines of the top map's entries that `wanted` may care about, if the whole of `text` is sound.
@@ -87,7 +99,12 @@ struct Skimmer<'a, S> {
 
 impl<'a, S: Sink> Skimmer<'a, S> {
     fn new(text: &'a [u8], sink: S) -> Option<Self> {
-        let (rest, levels) = (text.strip_prefix(b"---\n").unwrap_or(text), vec![(0, Collection::Map)]);
+        let mut rest = text;
+        while matches!(rest, [b'#' | b'\n', ..]) {
+            rest = next_line(rest);
+        }
+        let rest = rest.strip_prefix(b"---\n").unwrap_or(rest);
+        let levels = vec![(0, Collection::Map)];
         has_ordinary_characters(text).then_some(Self { sink, length: text.len(), rest, levels, value_due: false })
     }
 

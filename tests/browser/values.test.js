@@ -54,6 +54,15 @@ pageTest("each value names its origin, and leads to the layers that had a say", 
   );
 });
 
+pageTest("what Helm adds for a subchart is not shown as deleted", async (app) => {
+  const sub = { "charts/sub/Chart.yaml": "apiVersion: v2\nname: sub\nversion: 1.0.0\n" };
+  await app.open(configMapChart("  a: b", sub));
+  await app.tab("Values").click();
+  await app.shows(app.row("sub.global"), /^global\s+{}\s*$/);
+  const lineOf = (name) => getComputedStyle(name).textDecorationLine;
+  assert.equal(await app.row("sub").locator(".name").evaluate(lineOf), "none");
+});
+
 pageTest("a null default is not set rather than deleted, and an empty value is not called idle", async (app, page) => {
   const data = "  {{- with .Values.zone }}\n  zone: {{ . }}\n  {{- end }}\n  name: a";
   await app.open(configMapChart(data, { "values.yaml": "zone: null\nextra: []\nidle: 1\n" }));

@@ -254,7 +254,7 @@ export class Editor {
       editable ? editing : viewing,
       common,
       language(syntax),
-      isValuesFile(source) ? wrapping : [],
+      isValuesFile(source) || !(syntax.yaml || syntax.actions) ? wrapping : [],
       placeholder ? cm.placeholder(placeholder) : [],
       cm.EditorView.contentAttributes.of({ "aria-label": label }),
       cm.EditorView.updateListener.of(({ docChanged, transactions, state }) => {

@@ -1,4 +1,5 @@
-// Wraps the long lines of a values file. The rest of a line hangs beneath its start, since indentation is YAML's meaning.
+// Wraps the long lines of a values file or of plain text. The rest of a line hangs beneath its start, since indentation
+// is YAML's meaning.
 import type { Extension } from "@codemirror/state";
 import { Decoration, EditorView, MatchDecorator, ViewPlugin, type ViewUpdate } from "@codemirror/view";
 

@@ -29,6 +29,11 @@ pub fn severity_icon(severity: Severity) -> Html {
     html!(<span class={classes!("severity", severity.name())} role="img" aria-label={severity.name()}>{icon.draw()}</span>)
 }
 
+/// Code that a narrow column breaks after a dot, and not within a key.
+pub fn path_code(text: &str) -> Html {
+    html!(<code>{for text.split_inclusive('.').map(|part| html!(<>{part}<wbr /></>))}</code>)
+}
+
 /// A message, with what is between backticks as code.
 pub fn prose(message: &str) -> Html {
     linked_prose(message, &|_, _| None)
@@ -41,7 +46,7 @@ pub fn linked_prose(message: &str, link: &dyn Fn(&str, &str) -> Option<Html>) ->
         return message.into();
     }
     let pair = |pair: &[&str]| {
-        let code = pair.get(1).map(|text| link(pair[0], text).unwrap_or_else(|| html!(<code>{*text}</code>)));
+        let code = pair.get(1).map(|text| link(pair[0], text).unwrap_or_else(|| path_code(text)));
         html!(<>{pair[0]}{code}</>)
     };
     parts.chunks(2).map(pair).collect()

@@ -11,6 +11,7 @@ use crate::effects::upgrade::use_aspect;
 use crate::state::UpgradeAction;
 use crate::store::use_store;
 use crate::ui::controls::{arrow_keys, tab_stop, use_kept_in_view, use_paged};
+use crate::ui::findings::path_code;
 use crate::ui::text_field::TextField;
 
 const PAGE: usize = 100;
@@ -87,7 +88,7 @@ fn Revisions(RevisionsProps { history, on_show }: &RevisionsProps) -> Html {
         };
         html! {
             <div class="revision-value" data-value={value.path.clone()}>
-                <code>{&value.path}</code><code>{&value.value}</code>
+                {path_code(&value.path)}<code>{&value.value}</code>
                 <span class={classes!("action", class)}>{origin}</span>
             </div>
         }

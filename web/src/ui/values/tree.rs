@@ -116,6 +116,8 @@ pub fn Tree(props: &TreeProps) -> Html {
         let finding = store.outcome.findings.iter().find(|finding| finding.path.as_ref() == Some(&row.path));
         // A map's keys speak for it.
         let is_plain_map = line.open.is_some() && row.computed.is_some();
+        // Helm itself adds a subchart's section and its `global`, which no layer wrote and no null deleted.
+        let origin = Some(row.origin).filter(|origin| origin.is_some() || row.computed.is_none());
         let cell = |text: &Option<String>| text.clone().filter(|text| line.open.is_none() || text != "{}");
         let (user, computed) = (cell(&row.user), cell(&row.computed));
         html! {
@@ -123,7 +125,7 @@ pub fn Tree(props: &TreeProps) -> Html {
                 key={&*row.path} id={format!("value-{position}")} role="row" aria-rowindex={(position + 2).to_string()}
                 aria-level={(row.depth + 1).to_string()} aria-expanded={line.open.map(|open| open.to_string())}
                 aria-selected={is_current.to_string()} {onclick} {ondblclick}
-                class={classes!(origin::style(row.origin), row.changed.then_some("changed"))}
+                class={classes!(origin.map(origin::style), row.changed.then_some("changed"))}
                 style={format!("--depth: {}; top: {}px", row.depth, position * ROW_HEIGHT)}
             >
                 <span role="gridcell" class="key" title={row.path.clone()}>
@@ -133,7 +135,7 @@ pub fn Tree(props: &TreeProps) -> Html {
                 </span>
                 <span role="gridcell" title={user.clone()}>{user}</span>
                 <span role="gridcell" class="computed" title={computed.clone()}>{computed}</span>
-                <span role="gridcell">{(!is_plain_map).then(|| origin::badge(row.origin))}</span>
+                <span role="gridcell">{origin.filter(|_| !is_plain_map).map(origin::badge)}</span>
             </div>
         }
     };

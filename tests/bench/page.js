@@ -35,22 +35,27 @@ async function open(playground, page, chart) {
   return [...files].reduce((sum, url) => sum + gzipSync(readFileSync(join(root, "dist", basename(url)))).length, 0);
 }
 
-/** In the page: the milliseconds from the next key press until its output and findings have been painted. */
+/** In the page: the milliseconds from the next key press until its manifests, and its findings, have been painted. */
 function watchKeystroke() {
-  window.measured = new Promise((resolve) => {
-    let pressed, wasBusy;
-    addEventListener("keydown", (event) => (pressed = event.timeStamp), { once: true, capture: true });
-    const observer = new MutationObserver(() => {
-      const isBusy = document.querySelector(".tally").ariaBusy === "true";
-      wasBusy ||= isBusy;
-      if (isBusy || !wasBusy) return;
-      observer.disconnect();
-      const render = Number(document.querySelector("footer").textContent.match(/ in (\d+) ms/)[1]);
-      // A task posted from a frame's callback runs once that frame is painted.
-      const done = () => resolve({ painted: performance.now() - pressed, render });
-      requestAnimationFrame(() => scheduler.postTask(done, { priority: "user-blocking" }));
+  let pressed;
+  addEventListener("keydown", (event) => (pressed = event.timeStamp), { once: true, capture: true });
+  const footer = document.querySelector("footer");
+  const untilIdle = (selector) =>
+    new Promise((resolve) => {
+      let wasBusy;
+      const observer = new MutationObserver(() => {
+        const isBusy = document.querySelector(selector).ariaBusy === "true";
+        wasBusy ||= isBusy;
+        if (isBusy || !wasBusy) return;
+        observer.disconnect();
+        // A task posted from a frame's callback runs once that frame is painted.
+        const done = () => resolve(performance.now() - pressed);
+        requestAnimationFrame(() => scheduler.postTask(done, { priority: "user-blocking" }));
+      });
+      observer.observe(footer, { subtree: true, attributes: true });
     });
-    observer.observe(document.querySelector("footer"), { subtree: true, attributes: true });
+  window.measured = Promise.all([untilIdle("footer"), untilIdle(".tally")]).then(([painted, explained]) => {
+    return { painted, explained, render: Number(footer.textContent.match(/ in (\d+) ms/)[1]) };
   });
 }
 
@@ -76,7 +81,8 @@ async function type(playground, page, values, { count = KEYSTROKES, gap = TYPING
       times.slice(WARM_UP).map((time) => time[measure]),
       share,
     );
-  return { render: at("render", 0.5), painted: at("painted", 0.5), slowest: at("painted", 0.95) };
+  const [render, painted, explained] = ["render", "painted", "explained"].map((measure) => at(measure, 0.5));
+  return { render, painted, slowest: at("painted", 0.95), explained };
 }
 
 /** Resident megabytes of the process that holds the page and its workers. */
@@ -104,17 +110,18 @@ const SPEED = [
   "Chart",
   "Helm, ms",
   "Re-render, ms",
-  "Times faster",
   "Keystroke, ms",
+  "Share of Helm's",
   "95th percentile",
+  "With findings",
   "First load, MB",
 ];
 charts.forEach(([name, chart], index) =>
   measure(name, index === 0 && SPEED, async (playground, page) => {
     const [helm] = timeInTurns([[HELM, templateArgs(chart)]]);
     const bytes = await open(playground, page, chart);
-    const { render, painted, slowest } = await type(playground, page, valuesFor(chart));
-    return [helm, render, helm / render, painted, slowest, (bytes / 1e6).toFixed(2)];
+    const { render, painted, slowest, explained } = await type(playground, page, valuesFor(chart));
+    return [helm, render, painted, (painted / helm).toFixed(2), slowest, explained, (bytes / 1e6).toFixed(2)];
   }),
 );
 

@@ -11,7 +11,7 @@ use chartroom_secrets::{
 use chartroom_template::{Kind, Reach, Trace};
 use chartroom_value::yaml::{self, Node, NodeKind};
 use chartroom_value::{HelmVersion, Map, Origin};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::json;
 
 use crate::paths::{keys, leaves, path_of};
@@ -120,7 +120,7 @@ impl Explainer<'_> {
             leaves(computed).into_iter().map(|(path, it)| (keys(&path).cloned().collect::<Vec<_>>(), it)).collect();
         let origins = leaves.iter().filter(|(keys, _)| paths.contains(keys)).map(|(_, entry)| entry.origin);
         let origins: FxHashSet<_> = origins.filter(|origin| *origin != Origin::NONE).collect();
-        let mut words = Vec::new();
+        let mut words = FxHashMap::<Origin, FxHashSet<String>>::default();
         for (keys, entry) in leaves.iter().filter(|(_, entry)| entry.value.as_map().is_none()) {
             let is_traced = paths.contains(keys) || origins.contains(&entry.origin);
             if is_traced {
@@ -133,23 +133,22 @@ impl Explainer<'_> {
             let is_users_secret = is_traced && self.is_users(entry.origin) && !is_plain_word(name, &text);
             if !could_be_a_password(&text) && !text.contains('\n') && (is_users_secret || is_named_secret(name, &text))
             {
-                words.push((entry.origin, text.into_owned()));
+                words.entry(entry.origin).or_default().insert(text.into_owned());
             }
         }
 
         // A short or ordinary word cannot be searched for, so only the trace tells its copies from coincidences.
-        let origins: FxHashSet<_> = words.iter().map(|(origin, _)| *origin).collect();
-        let is_word = |flow| matches!(trace.kind(flow), Kind::Value { origin, .. } if origins.contains(origin));
+        let words_of = |flow| if let Kind::Value { origin, .. } = trace.kind(flow) { words.get(origin) } else { None };
+        let is_word = |flow| words_of(flow).is_some();
         let reached = (!words.is_empty()).then(|| trace.dependents(Reach::Data, is_word));
         let is_reached = |flow: &_| reached.as_ref().is_some_and(|reached| reached.contains(*flow));
         for output in outputs.iter().filter(|output| is_reached(&trace.output(&output.template))) {
             for (line, history) in output.text.lines().zip(histories.of(&output.template)) {
-                let flows = || trace.sources(history.flows.iter().copied(), Reach::Data).into_iter();
-                let sources: Vec<_> = if history.flows.iter().any(is_reached) { flows().collect() } else { continue };
-                let has = |own: &Origin| {
-                    sources.iter().any(|it| matches!(trace.kind(*it), Kind::Value { origin, .. } if origin == own))
-                };
-                for (_, word) in words.iter().filter(|(origin, word)| line.contains_str(word) && has(origin)) {
+                if !history.flows.iter().any(is_reached) {
+                    continue;
+                }
+                let sources = trace.sources(history.flows.iter().copied(), Reach::Data);
+                for word in sources.into_iter().filter_map(words_of).flatten().filter(|word| line.contains_str(word)) {
                     secrets.add_traced_line(word, &line.to_str_lossy());
                 }
             }

@@ -1,11 +1,13 @@
 //! What a cell of the table says, and the lines that it leads to.
 
+use std::cell::RefCell;
+
 use chartroom_chart::ValuePath;
 use chartroom_explain::{entry_at, unstructured};
 use chartroom_kube_model::Path;
 use chartroom_model::{At, LineExplanation, SourceKind, ValueUse, words};
 use chartroom_value::{Entry, yaml};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
 use super::Column;
@@ -17,6 +19,24 @@ const MAX_VALUES: usize = 3;
 /// The start of a checksum is enough to tell it from another.
 const MIN_CHECKSUM_DIGITS: usize = 64;
 const SHOWN_CHECKSUM_DIGITS: usize = 12;
+
+/// Which values differ between the environments. A map that a template loops over is behind every row, so each answer
+/// is kept.
+#[derive(Default)]
+pub(super) struct Differences(RefCell<FxHashMap<Vec<String>, bool>>);
+
+impl Differences {
+    fn has(&self, keys: &[String], columns: &[Column]) -> bool {
+        *self.0.borrow_mut().entry(keys.to_vec()).or_insert_with(|| {
+            let mut versions = columns.iter().map(|column| column.entry(keys).map(|entry| entry.value));
+            let first = versions.next().flatten();
+            versions.any(|it| match (&it, &first) {
+                (Some(own), Some(first)) => !own.same_data(first),
+                _ => it.is_some() != first.is_some(),
+            })
+        })
+    }
+}
 
 impl Column<'_> {
     fn entry(&self, keys: &[String]) -> Option<Entry> {
@@ -44,7 +64,12 @@ impl Column<'_> {
 ///
 /// A line reads many values, and those that decide are the ones that differ between the environments. A column that
 /// lacks the field has no line, so it takes them from the others.
-pub(super) fn places(columns: &mut [Column], holders: &[Option<&Object>], path: &Path) -> Vec<Vec<At>> {
+pub(super) fn places(
+    columns: &mut [Column],
+    differences: &Differences,
+    holders: &[Option<&Object>],
+    path: &Path,
+) -> Vec<Vec<At>> {
     let lines_of = |(column, holder): (&mut Column, &Option<&Object>)| {
         holder.and_then(Object::document).map(|it| column.finder.lines(it, &path.0)).unwrap_or_default()
     };
@@ -55,12 +80,7 @@ pub(super) fn places(columns: &mut [Column], holders: &[Option<&Object>], path: 
         .flat_map(|(column, it)| it.map(|it| column.switches(&it.template)))
         .flatten()
         .collect();
-    let differs = |value: &&ValueUse| {
-        let mut versions = columns.iter().map(|column| column.entry(&value.keys).map(|entry| entry.value));
-        let first = versions.next().flatten();
-        versions
-            .any(|it| it.as_ref().zip(first.as_ref()).map_or(it.is_some() != first.is_some(), |(a, b)| !a.same_data(b)))
-    };
+    let differs = |value: &&ValueUse| differences.has(&value.keys, columns);
     let all = || lines.iter().flatten();
     let written = all().flat_map(|line| &line.values);
     let tested = all().flat_map(|line| &line.conditions).flat_map(|condition| &condition.values);

@@ -12,7 +12,7 @@ use chartroom_model::{EnvironmentCell, EnvironmentRow, EnvironmentTable, MASK, O
 use chartroom_secrets::{Mask, Secrets};
 use serde_json::Value;
 
-use self::cells::{places, texts};
+use self::cells::{Differences, places, texts};
 use self::fields::{Field, differing_fields};
 use crate::object::{Object, Objects};
 use crate::randomness::{self, RandomField};
@@ -75,9 +75,10 @@ fn rows(all: &[RenderedEnvironment], explainers: &[Explainer], mask: &Mask) -> R
         };
         members.push(own.iter().zip(randomness::pair(own, second)).map(member).collect());
     }
+    let differences = Differences::default();
     let mut rows = Vec::new();
     for counterparts in join_renamed(by_identity(members), &mut columns) {
-        rows.extend(rows_of(&counterparts, &mut columns, &catalog, mask)?);
+        rows.extend(rows_of(&counterparts, &mut columns, &differences, &catalog, mask)?);
     }
     Ok(rows)
 }
@@ -145,6 +146,7 @@ fn join_renamed<'a>(mut all: Vec<Counterparts<'a>>, columns: &mut [Column]) -> V
 fn rows_of(
     counterparts: &Counterparts,
     columns: &mut [Column],
+    differences: &Differences,
     catalog: &Catalog,
     mask: &Mask,
 ) -> Result<Vec<EnvironmentRow>, Failure> {
@@ -162,7 +164,7 @@ fn rows_of(
     if objects.iter().any(Option::is_none) {
         let mut row = empty.clone();
         for ((at, object), column) in
-            places(columns, &objects, &Path::default()).into_iter().zip(&objects).zip(&*columns)
+            places(columns, differences, &objects, &Path::default()).into_iter().zip(&objects).zip(&*columns)
         {
             let (cells, text) =
                 if object.is_some() { (&mut row.present, "deployed") } else { (&mut row.absent, "not deployed") };
@@ -186,7 +188,7 @@ fn rows_of(
         }
         let has_field = |position| members.iter().zip(&versions).any(|((own, _), it)| *own == position && it.is_some());
         let holders: Vec<_> = objects.iter().enumerate().map(|(at, it)| it.filter(|_| has_field(at))).collect();
-        let mut places = places(columns, &holders, &path);
+        let mut places = places(columns, differences, &holders, &path);
         // A key that is itself secret has another name in the masked object.
         let shown: Vec<_> = versions
             .iter()

@@ -1,6 +1,6 @@
 // What an example's values change, against the manifests that the chart's defaults give.
 import { diffArrays } from "diff";
-import { h, word } from "./dom.js";
+import { h, word } from "../js/dom.js";
 import { drawHunk } from "./review.js";
 import type { Manifest } from "./selection.js";
 import type { Hunk } from "./types.js";

@@ -5,7 +5,7 @@ import { EditorView, highlightSpecialChars, keymap, lineNumbers, placeholder } f
 import { diffLines } from "diff";
 import { language } from "../js/editor/language.js";
 import { changedLines } from "../js/editor/marks.js";
-import { h } from "./dom.js";
+import { h } from "../js/dom.js";
 
 /** Past this many lines, a change is shown without marks, since finding them takes quadratic time. */
 const MAX_MARKED_LINES = 400;

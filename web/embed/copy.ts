@@ -1,4 +1,4 @@
-import { button } from "./dom.js";
+import { button } from "../js/dom.js";
 
 const CONFIRM_MS = 1500;
 

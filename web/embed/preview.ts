@@ -3,7 +3,7 @@ import { drawChanges } from "./changes.js";
 import { Code } from "./code.js";
 import { copyButton } from "./copy.js";
 import { ask, isFull, loadFull, startLean, withChart } from "./core.js";
-import { button, h, sentence, Switch, word } from "./dom.js";
+import { button, h, sentence, Switch, word } from "../js/dom.js";
 import { type Example, readExample, type View, VIEWS, renderSpec } from "./example.js";
 import { openInPlayground, playgroundOf } from "./playground.js";
 import { drawReview } from "./review.js";

@@ -1,5 +1,5 @@
 // An upgrade in brief. The playground has the whole review.
-import { h, sentence, word } from "./dom.js";
+import { h, sentence, word } from "../js/dom.js";
 import { isSelected } from "./selection.js";
 import type { Hunk, ObjectReview, Review, Topic } from "./types.js";
 

@@ -1,10 +1,23 @@
-/** An element from a selector such as `p.hint.quiet`. Strings become text, never markup. */
-export function h(selector: string, ...children: (Node | string)[]): HTMLElement {
-  const [tag = "", ...classes] = selector.split(".");
-  const element = document.createElement(tag);
-  element.classList.add(...classes);
-  for (const child of children) element.append(child);
-  return element;
+// For the embed, and the views that are scripts of their own. All text stays text.
+
+export type Child = Node | string | false | undefined;
+
+/** `properties` may be just the class. */
+export function element<K extends keyof HTMLElementTagNameMap>(
+  tag: K,
+  properties: string | Partial<HTMLElementTagNameMap[K]>,
+  ...children: Child[]
+): HTMLElementTagNameMap[K] {
+  const made = document.createElement(tag);
+  Object.assign(made, typeof properties === "string" ? properties && { className: properties } : properties);
+  made.append(...children.filter((child): child is Node | string => Boolean(child)));
+  return made;
+}
+
+/** The same from a selector such as `p.hint.quiet`. */
+export function h(selector: string, ...children: Child[]): HTMLElement {
+  const [tag, ...classes] = selector.split(".");
+  return element(tag as keyof HTMLElementTagNameMap, classes.join(" "), ...children);
 }
 
 export const button = (selector: string, label: string, onclick: () => void): HTMLElement =>

@@ -1,5 +1,5 @@
 // The dialog that names environments and gives each its values files.
-import { button, h } from "../../embed/dom.js";
+import { button, h } from "../dom.js";
 
 /** As crates/model/src/environment.rs has them. */
 export interface Environments {

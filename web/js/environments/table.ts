@@ -1,5 +1,5 @@
 // The table of the fields in which environments differ.
-import { button, h } from "../../embed/dom.js";
+import { button, h } from "../dom.js";
 
 interface At {
   file: string;

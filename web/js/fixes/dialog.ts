@@ -1,5 +1,5 @@
 // Shows an edit to the user's values before it is made: first how far the search has come, then the account and the diff.
-import { button, h, sentence } from "../../embed/dom.js";
+import { button, h, sentence } from "../dom.js";
 import type { Step } from "../engine.js";
 
 interface Group {

@@ -1,6 +1,6 @@
 // Asks which values give a field the wanted value. It is a script of its own, fetched when it is first opened. The
 // requests and answers are those of crates/model/src/how.rs.
-import { element } from "../element.js";
+import { element } from "../dom.js";
 import type { Engine } from "../engine.js";
 
 interface At {

@@ -1,7 +1,7 @@
 // Draws the values of an expression, and what is known of a named template.
-import { type Child, element } from "../element.js";
+import { type Child, element } from "../dom.js";
 import type { FileLine, NamedTemplate, PartValue, Runs, RunValue, Template } from "./answers.js";
-import { button, count, place, remark } from "./dom.js";
+import { button, count, place, remark } from "./parts.js";
 import { showLines } from "./lists.js";
 
 /** Asks the same again, from this run on. */

@@ -1,7 +1,7 @@
 // Dialogs that list lines of the chart: the matches of a search in all files, and the uses of a template.
-import { type Child, element } from "../element.js";
+import { type Child, element } from "../dom.js";
 import type { FileLine } from "./answers.js";
-import { button, count, styled } from "./dom.js";
+import { button, count, styled } from "./parts.js";
 import { link } from "./link.js";
 
 interface Matches {

@@ -1,10 +1,10 @@
 // The strip under a template: a remark on the whole file, and the box that evaluates an expression at the cursor.
 // It lives as long as the file is on show, so it also keeps the file's marks up to date.
-import { type Child, element } from "../element.js";
+import { type Child, element } from "../dom.js";
 import { EditorView, type Panel, type ViewUpdate } from "@codemirror/view";
 import type { Evaluation, Template } from "./answers.js";
 import { runs } from "./cards.js";
-import { button, remark, styled } from "./dom.js";
+import { button, remark, styled } from "./parts.js";
 import { link } from "./link.js";
 import { mark } from "./marks.js";
 import { sections } from "./pointing.js";

@@ -1,5 +1,5 @@
 // The small parts that the inspector's cards and lists are made of. All text stays text.
-import { type Child, element } from "../element.js";
+import { type Child, element } from "../dom.js";
 import type { FileLine, Remark } from "./answers.js";
 import { link } from "./link.js";
 

@@ -1,9 +1,9 @@
 // What the inspector says of one position in a template, on hover and in its panel.
-import { element } from "../element.js";
+import { element } from "../dom.js";
 import type { EditorView, Tooltip } from "@codemirror/view";
 import { type PartValue, type Span, Template } from "./answers.js";
 import { partCard } from "./cards.js";
-import { button, remark } from "./dom.js";
+import { button, remark } from "./parts.js";
 import { type Note, notesAt } from "./marks.js";
 
 export type HoverSource = (view: EditorView, position: number, side: number) => Promise<Tooltip | null>;

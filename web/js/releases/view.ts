@@ -1,5 +1,5 @@
 // Draws the list of releases, and the bar above the one that is open. All that a repository says is set as text.
-import { type Child, element } from "../element.js";
+import { type Child, element } from "../dom.js";
 import type { List, Note, Row } from "./sources.js";
 
 declare const RELEASES_CSS: string;

@@ -1,5 +1,5 @@
 // The list of saved work. It is a script of its own, fetched when it is first opened, so it is handed what holds state.
-import { element } from "../element.js";
+import { element } from "../dom.js";
 import type * as Database from "./database.js";
 import type * as List from "./entries.js";
 

@@ -47,7 +47,8 @@ fn compare(site: &Site, charts: [&str; 2], flags: [&str; 2]) {
         tool("uninstall demo --no-hooks --wait").ok();
         seen
     };
-    let (own, helms) = (play(&|line| site.run(line)), play(&|line| site.helm(Helm::V4, line)));
+    let own = play(&|line| site.run(line));
+    let helms = play(&|line| site.helm(Helm::V4, line));
     assert_ne!(own[0], own[1], "the upgrade must change something");
     let faults = [differences(&own[0], &helms[0], "install"), differences(&own[1], &helms[1], "upgrade")].concat();
     assert!(faults.is_empty(), "{}", faults.join("\n"));

@@ -32,7 +32,8 @@ fn a_plugin_gives_the_token(site: &Site) {
     let (mut config, token) = kubeconfig(site);
     let answer = json!({"apiVersion": VERSION, "kind": "ExecCredential", "status": {"token": token}});
     let mut use_plugin = |command: &str, script: &str| {
-        let (arguments, variables) = (["-c", script], [json!({"name": "ANSWER", "value": answer.to_string()})]);
+        let arguments = ["-c", script];
+        let variables = [json!({"name": "ANSWER", "value": answer.to_string()})];
         config["users"][0]["user"] = json!({"exec": {
             "apiVersion": VERSION, "command": command, "args": arguments, "env": variables, "interactiveMode": "Never",
         }});

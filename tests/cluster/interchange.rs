@@ -208,8 +208,8 @@ fn templates_see_the_cluster_as_under_helm(site: &Site) {
 
 fn crds_come_first_and_only_once(site: &Site) {
     let crd = |kind: &str| {
-        let (plural, schema) =
-            (kind.to_lowercase() + "s", json!({"type": "object", "x-kubernetes-preserve-unknown-fields": true}));
+        let plural = kind.to_lowercase() + "s";
+        let schema = json!({"type": "object", "x-kubernetes-preserve-unknown-fields": true});
         let version = json!({"name": "v1", "served": true, "storage": true, "schema": {"openAPIV3Schema": schema}});
         let spec = json!({"group": "first.example.com", "scope": "Cluster", "names": {"plural": plural, "kind": kind}, "versions": [version]});
         let metadata = json!({"name": format!("{plural}.first.example.com")});

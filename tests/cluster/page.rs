@@ -46,7 +46,9 @@ impl<'a> Page<'a> {
 
     /// Each of `headers` ends in CRLF.
     fn send(&self, method: &str, route: &str, headers: &str, body: &Value) -> (u16, String) {
-        let (mut stream, body, mut text) = (TcpStream::connect(&self.host).unwrap(), body.to_string(), String::new());
+        let mut stream = TcpStream::connect(&self.host).unwrap();
+        let body = body.to_string();
+        let mut text = String::new();
         let head = format!("Host: {}\r\nConnection: close\r\nContent-Length: {}\r\n{headers}", self.host, body.len());
         let path = format!("/api/cluster/{route}").replace("cluster/../", "");
         stream.write_all(format!("{method} {path} HTTP/1.1\r\n{head}\r\n{body}").as_bytes()).unwrap();
@@ -257,7 +259,8 @@ fn exactly_the_plan_that_was_shown_is_applied_once(site: &Site) {
 }
 
 fn only_the_page_of_a_run_that_allows_it_applies(site: &Site) {
-    let (reader, writer) = (Page::open(site, ""), Page::open(site, "--allow-apply"));
+    let reader = Page::open(site, "");
+    let writer = Page::open(site, "--allow-apply");
     let [read, _] = [&reader, &writer].map(|page| page.plan(&[&setting("a")], "value=1", false));
     assert_eq!((&read["Ok"]["id"], &read["Ok"]["review"]["revision"]), (&Value::Null, &json!(1)));
     let confirmation = json!({"id": 1});

@@ -157,7 +157,8 @@ fn the_server_finds_what_helms_dry_run_misses(site: &Site) {
     site.chart("c", &[&setting("a"), WEB, service]);
     site.run("install demo c --set value=1").ok();
     site.patch("configmaps/a", &json!({"data": {"value": "by hand"}}));
-    let (upgrade, before) = ("demo c --set value=2,app=other,port=70000", versions(site));
+    let upgrade = "demo c --set value=2,app=other,port=70000";
+    let before = versions(site);
     site.helm(Helm::V4, &format!("upgrade {upgrade} --dry-run=server")).ok();
     let review = site.run(&format!("plan {upgrade} -o json --out plan")).json();
     assert_eq!(

@@ -57,7 +57,8 @@ const FAILING_HOOKS: [&str; 5] = [
 ];
 
 fn write_charts(site: &Site) {
-    let (a, events) = (setting("a"), "post-upgrade,pre-rollback,pre-delete");
+    let a = setting("a");
+    let events = "post-upgrade,pre-rollback,pre-delete";
     let with = |name, metadata: &str| setting(name).replace("metadata:", &format!("metadata:\n  {metadata}"));
     let policy = |name, policy: &str| with(name, &format!("annotations: {{helm.sh/resource-policy: {policy}}}"));
     site.chart("good", &[&a]);

@@ -181,7 +181,8 @@ impl<'a> Site<'a> {
             {"apiGroups": [""], "resources": ["secrets", "configmaps"], "verbs": ["*"]},
             {"apiGroups": ["*"], "resources": ["*"], "verbs": ["get", "list"]},
         ]);
-        let (metadata, user) = (json!({"name": "limited"}), json!({"kind": "User", "name": self.namespace}));
+        let metadata = json!({"name": "limited"});
+        let user = json!({"kind": "User", "name": self.namespace});
         self.create("roles", &json!({"metadata": metadata, "rules": rules}));
         let role = json!({"kind": "Role", "name": "limited"});
         self.create("rolebindings", &json!({"metadata": metadata, "roleRef": role, "subjects": [user]}));

@@ -21,7 +21,8 @@ fn cases_match_helm_3() {
 }
 
 fn compare_all(major: u8) {
-    let (helm, chartroom) = (Tool::helm(major), Tool::chartroom(major));
+    let helm = Tool::helm(major);
+    let chartroom = Tool::chartroom(major);
     let mut paths = files_under(&repository().join("tests/cases"));
     paths.retain(|path| path.extension().is_some_and(|extension| extension == "txtar"));
     assert!(!paths.is_empty());

@@ -33,8 +33,8 @@ fn every_command_has_only_flags_that_exist() {
 
 #[test]
 fn the_offline_commands_of_the_readme_run() {
-    let (folder, example) =
-        (Folder::of("-- values.yaml --\nimage: {tag: next}\n"), repository().join("web/examples/hello"));
+    let folder = Folder::of("-- values.yaml --\nimage: {tag: next}\n");
+    let example = repository().join("web/examples/hello");
     for path in files_under(&example) {
         for chart in ["chart", "old", "new"] {
             let name = path.strip_prefix(&example).unwrap().display();

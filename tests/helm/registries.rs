@@ -91,7 +91,9 @@ fn follows_tags_constraints_and_digests() {
     let chart = registry.chart();
     let notes = Tool::chartroom(4).run(&folder, &format!("template {chart}:1.2.0 --plain-http")).stderr;
     let digest = notes.split_once("Digest: ").expect(&notes).1.trim();
-    let (pinned, agreeing, differing) = (format!("@{digest}"), format!(":1.2.0@{digest}"), format!(":1.0.0@{digest}"));
+    let pinned = format!("@{digest}");
+    let agreeing = format!(":1.2.0@{digest}");
+    let differing = format!(":1.0.0@{digest}");
     let versions =
         ["", " --devel", " --version ^1", " --version 1.2", " --version 1.10.0+build.5", ":1.0.0 --version 2.0.0"];
     for suffix in versions.into_iter().chain([&*pinned, &agreeing, &differing, ":latest", "-absent"]) {
@@ -164,7 +166,8 @@ fn exchanges_credentials_for_a_token_only_on_the_registrys_host() {
 #[ignore = "needs docker-registry"]
 fn checks_certificates_both_ways() {
     let folder = with_secrets();
-    let (trust, identity) = ("--ca-file ca.pem", "--cert-file leaf.pem --key-file leaf.key");
+    let trust = "--ca-file ca.pem";
+    let identity = "--cert-file leaf.pem --key-file leaf.key";
     let settings = "  tls: {certificate: leaf.pem, key: leaf.key, clientcas: [ca.pem]}";
     let registry = Registry::start(&folder, settings, &format!("{trust} {identity}"));
     let line = format!("template {}", registry.chart());

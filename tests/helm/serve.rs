@@ -92,7 +92,8 @@ impl Drop for Serving {
 fn answers_only_its_own_host_and_origin() {
     let folder = Folder::of(FILES);
     let serving = Serving::start(&folder, "chart");
-    let (own, bearer) = (&serving.host, serving.bearer());
+    let own = &serving.host;
+    let bearer = serving.bearer();
     assert!(own.starts_with("127.0.0.1:"));
     let by_name = own.replace("127.0.0.1", "localhost");
     for target in ["/", "/api/chart"] {
@@ -114,7 +115,8 @@ fn answers_only_its_own_host_and_origin() {
 #[test]
 fn needs_this_runs_token_for_all_but_the_site() {
     let folder = Folder::of(FILES);
-    let (serving, other_run) = (Serving::start(&folder, "chart"), Serving::start(&folder, ""));
+    let serving = Serving::start(&folder, "chart");
+    let other_run = Serving::start(&folder, "");
     let get = |target: &str, headers: &str| serving.send(target, &serving.host, headers);
     for target in ["/api/chart", "/api/token", "/api/absent", &format!("/api/chart?token={}", serving.token)] {
         for headers in ["", "Authorization: Bearer \r\n", &other_run.bearer()] {

@@ -128,7 +128,8 @@ fn upgrades_a_remote_chart_exactly_on_a_change(project: &Project) {
     describe("");
     project.syncs("", "", &["from demo 1.0.0 to demo 1.1.0", "has no version"], 4);
 
-    let (repositories, indexes) = ("--repository-config=repos.yaml", "--repository-cache=indexes");
+    let repositories = "--repository-config=repos.yaml";
+    let indexes = "--repository-cache=indexes";
     helm(&project.folder, &format!("repo add shop {url} {repositories} {indexes}"));
     let old = "apiVersion: skaffold/v1\nkind: Config\n\
         deploy: {helm: {releases: [{name: web, chartPath: shop/demo, remote: true, version: 1.0.0}]}}";

@@ -193,7 +193,8 @@ impl Cluster {
     pub(crate) fn draft<'a>(&self, proposal: &'a Proposal<'a>, history: &'a History) -> Result<Draft<'a>> {
         let base = history.base(proposal.intent, self.helm)?;
         if let Some((base, failed)) = base.zip(history.latest().filter(|latest| latest.status() == Status::Failed)) {
-            let (cause, start) = (failed.release.info.description.lines().next().unwrap_or_default(), base.number());
+            let cause = failed.release.info.description.lines().next().unwrap_or_default();
+            let start = base.number();
             self.warn(format!(
                 "revision {} failed ({cause}); this upgrade starts from revision {start}",
                 failed.number()
@@ -204,8 +205,8 @@ impl Cluster {
 
     /// Creates what is in `crds/`, and waits until the new kinds are served.
     pub(crate) fn install_crds(&self, files: &[CrdFile], merge: Merge, flags: Flags, namespace: &str) -> Result<()> {
-        let (writer, mut created) =
-            (Writer { forces_conflicts: flags.force_conflicts, ..self.writer(merge) }, Vec::new());
+        let writer = Writer { forces_conflicts: flags.force_conflicts, ..self.writer(merge) };
+        let mut created = Vec::new();
         if let Some(empty) = files.iter().find(|file| file.objects.is_empty() && self.helm.refuses_empty_crd_files()) {
             return Err(Error::other(format!("failed to install CRD {}: resources are empty", empty.path)));
         }

@@ -103,7 +103,8 @@ impl<'a> Draft<'a> {
         let mut release = record::of_render(&self.job.chart, render, manifest, self.proposal.subchart_notes);
         (release.name, release.namespace) = (self.history.name.clone(), self.history.namespace.clone());
         (release.version, release.apply_method) = (self.history.next_number(), method_of(self.merge));
-        let (info, mut labels) = (&mut release.info, self.proposal.labels.clone());
+        let info = &mut release.info;
+        let mut labels = self.proposal.labels.clone();
         info.last_deployed = now();
         info.first_deployed =
             self.base.map_or(&*info, |base| &base.release.info).first_deployed.clone().or(info.last_deployed.clone());

@@ -64,7 +64,9 @@ impl History {
     /// What became of the last operation and how to go on, unless it went well.
     pub fn advice(&self) -> Option<String> {
         let latest = self.latest()?;
-        let (number, status, info) = (latest.number(), latest.status(), &latest.release.info);
+        let number = latest.number();
+        let status = latest.status();
+        let info = &latest.release.info;
         let since = info.last_deployed.as_deref().and_then(|time| time.parse::<jiff::Timestamp>().ok());
         let since = since.map(|time| format!(" since {time:.0}")).unwrap_or_default();
         Some(match status {

@@ -66,7 +66,9 @@ impl Hooks<'_> {
         event: HookEvent,
         origins: &mut Origins,
     ) -> Result<Vec<Object>> {
-        let (cluster, event, hook) = (self.writer.cluster, event.name(), &mut revision.release.hooks[index]);
+        let cluster = self.writer.cluster;
+        let event = event.name();
+        let hook = &mut revision.release.hooks[index];
         if hook.delete_policies.is_empty() {
             hook.delete_policies.push(BEFORE_CREATION.into());
         }

@@ -10,7 +10,8 @@ use crate::{Cluster, Result};
 
 impl Cluster {
     pub(crate) fn legacy_state(&self, json: &Value) -> Result<State> {
-        let (live, spec) = (Live(json), &json["spec"]);
+        let live = Live(json);
+        let spec = &json["spec"];
         let check = match live.kind() {
             ("", "Pod") if !live.holds("Ready") => pending("Pod is not Ready"),
             ("", "Service") => service(json),
@@ -37,7 +38,8 @@ impl Cluster {
         let labels = if workload["kind"] == "ReplicationController" { selector } else { &selector["matchLabels"] };
         let equalities = labels.as_object().into_iter().flatten().map(|(key, value)| format!("{key}={}", text(value)));
         let expressions = items(&selector["matchExpressions"]).iter().map(|it| {
-            let (key, values) = (text(&it["key"]), items(&it["values"]).iter().map(text).collect::<Vec<_>>());
+            let key = text(&it["key"]);
+            let values = items(&it["values"]).iter().map(text).collect::<Vec<_>>();
             match text(&it["operator"]) {
                 "Exists" => key.to_owned(),
                 "DoesNotExist" => format!("!{key}"),
@@ -82,7 +84,8 @@ fn deployment(deployment: &Live, replica_sets: &[Value]) -> Check {
     };
     let Some(newest) = replica_sets.iter().find(is_new) else { return pending("The new ReplicaSet is not there yet") };
     is_seen(deployment.0).and(is_seen(newest))?;
-    let (limits, replicas) = (&deployment.0["spec"]["strategy"]["rollingUpdate"], deployment.replicas());
+    let limits = &deployment.0["spec"]["strategy"]["rollingUpdate"];
+    let replicas = deployment.replicas();
     let spare = match [("maxSurge", f64::ceil as Rounding), ("maxUnavailable", f64::floor)]
         .map(|(limit, round)| share(&limits[limit], replicas, round))
     {
@@ -94,7 +97,8 @@ fn deployment(deployment: &Live, replica_sets: &[Value]) -> Check {
 }
 
 fn daemon_set(set: &Live) -> Check {
-    let (strategy, desired) = (&set.0["spec"]["updateStrategy"], set.count("desiredNumberScheduled"));
+    let strategy = &set.0["spec"]["updateStrategy"];
+    let desired = set.count("desiredNumberScheduled");
     if strategy["type"] != "RollingUpdate" {
         return Ok(());
     }
@@ -104,7 +108,8 @@ fn daemon_set(set: &Live) -> Check {
 }
 
 fn stateful_set(set: &Live) -> Check {
-    let (strategy, status) = (&set.0["spec"]["updateStrategy"], &set.0["status"]);
+    let strategy = &set.0["spec"]["updateStrategy"];
+    let status = &set.0["status"];
     if strategy["type"] != "RollingUpdate" {
         return Ok(());
     }

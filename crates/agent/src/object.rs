@@ -50,7 +50,8 @@ impl Object {
     }
 
     pub fn query(&self) -> ObjectQuery {
-        let (api_version, kind) = (self.resource.api_version.clone(), self.kind().into());
+        let api_version = self.resource.api_version.clone();
+        let kind = self.kind().into();
         ObjectQuery { api_version, kind, namespace: self.namespace().into(), name: self.identity.name.clone() }
     }
 
@@ -115,7 +116,8 @@ impl Cluster {
 
     pub(crate) fn locate(&self, mut json: Value, namespace: &str) -> Result<Object> {
         let mut identity = Catalog::default().identity(&json, namespace).map_err(Error::other)?;
-        let (api_version, own) = (text(&json["apiVersion"]), text(&json["metadata"]["namespace"]));
+        let api_version = text(&json["apiVersion"]);
+        let own = text(&json["metadata"]["namespace"]);
         let Some(resource) = self.resource(api_version, &identity.kind)? else {
             let ObjectRef { name, kind, .. } = identity;
             return Err(Error::other(format!(

@@ -167,7 +167,8 @@ impl Live<'_> {
     }
 
     fn stateful_set(&self) -> Check {
-        let (strategy, status) = (&self.0["spec"]["updateStrategy"], &self.0["status"]);
+        let strategy = &self.0["spec"]["updateStrategy"];
+        let status = &self.0["status"];
         if strategy["type"] == "OnDelete" {
             return Ok(());
         }

@@ -26,7 +26,8 @@ impl Resource {
 
     /// Where its objects are listed and created; with an empty `namespace`, those of all namespaces.
     pub fn collection(&self, namespace: &str) -> String {
-        let (root, plural) = (root_of(&self.api_version), escaped(&self.plural));
+        let root = root_of(&self.api_version);
+        let plural = escaped(&self.plural);
         match self.is_namespaced && !namespace.is_empty() {
             true => format!("{root}/namespaces/{}/{plural}", escaped(namespace)),
             false => format!("{root}/{plural}"),

@@ -59,7 +59,8 @@ impl Rollout<'_> {
             Operation::Upgrade => (HookEvent::PreUpgrade, HookEvent::PostUpgrade),
             Operation::Rollback => (HookEvent::PreRollback, HookEvent::PostRollback),
         };
-        let (writer, namespace) = (cluster.writer(upgrade.merge), upgrade.namespace.into());
+        let writer = cluster.writer(upgrade.merge);
+        let namespace = upgrade.namespace.into();
         let hooks = Hooks { writer, conduct, namespace, are_off: self.no_hooks };
         let mut run_hooks = |event: HookEvent| match upgrade.operation {
             Operation::Install => hooks.run(revision, event).context(format!("failed {}", event.name())),
@@ -98,7 +99,8 @@ impl Rollout<'_> {
     }
 
     pub fn supersede(&self, old: &Revision) {
-        let (cluster, mut old) = (self.transition.cluster, old.clone());
+        let cluster = self.transition.cluster;
+        let mut old = old.clone();
         old.release.info.status = Status::Superseded;
         match cluster.save(&old) {
             // A revision that was not the last deployed one may have been pruned.

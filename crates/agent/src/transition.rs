@@ -158,7 +158,8 @@ impl<'a> Transition<'a> {
     }
 
     fn update(&self, object: &Object, live: &Value) -> Result<Progress> {
-        let (old, mut upgrade) = (object.among(&self.old), self.upgrade);
+        let old = object.among(&self.old);
+        let mut upgrade = self.upgrade;
         if !self.knows(object) {
             // It came after the ownership check, say from a hook, and Helm compares with it as a rollback does.
             upgrade.operation = Operation::Rollback;
@@ -171,7 +172,9 @@ impl<'a> Transition<'a> {
     }
 
     fn remove(&self, object: &Object) -> Result<Option<Progress>> {
-        let (namespace, name, kind) = (object.namespace(), &object.identity.name, object.kind());
+        let namespace = object.namespace();
+        let name = &object.identity.name;
+        let kind = object.kind();
         let live = match self.cluster.live(object) {
             Err(error) if !error.ends_everything() => {
                 self.cluster

@@ -180,6 +180,8 @@ fn shortfall(object: &Object, goal: Goal, state: &State) -> Option<Error> {
         State::Pending(why) => ("not ready", "InProgress", why),
         State::Failed(why) => ("not ready", "Failed", why),
     };
-    let (kind, namespace, name) = (object.kind(), object.namespace(), &object.identity.name);
+    let kind = object.kind();
+    let namespace = object.namespace();
+    let name = &object.identity.name;
     Some(Error::other(format!("resource {kind}/{namespace}/{name} {fault}. status: {status}, message: {why}")))
 }

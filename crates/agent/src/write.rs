@@ -79,7 +79,9 @@ impl Writer<'_> {
 
     /// Makes the fields that Helm once patched count as applied, so that an apply can change and remove them.
     pub fn take_over(&self, object: &Object, live: &Value) -> Result<()> {
-        let (path, mut live, mut attempts) = (self.address(object.path()), live.clone(), 1);
+        let path = self.address(object.path());
+        let mut live = live.clone();
+        let mut attempts = 1;
         while let Some(entries) = as_applied(items(&live["metadata"]["managedFields"])) {
             let patch = json!([
                 {"op": "replace", "path": "/metadata/managedFields", "value": entries},

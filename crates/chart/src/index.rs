@@ -107,7 +107,8 @@ fn charts<T: DeserializeOwned + Default>(index: &[u8]) -> Result<BTreeMap<String
 /// pass and no memory. Gives nothing unless `entries` is a block map.
 fn excerpt(index: &[u8], mut is_wanted: impl FnMut(&[u8]) -> bool) -> Option<Vec<u8>> {
     let mut kept = Vec::new();
-    let (mut in_entries, mut keeps) = (false, true);
+    let mut in_entries = false;
+    let mut keeps = true;
     let mut chart_indent = None;
     let mut fields = FieldFilter::default();
     for line in index.lines_with_terminator() {

@@ -138,7 +138,8 @@ impl Walk {
             entries.map(|entry| Ok(entry?.file_name())).collect::<io::Result<Vec<_>>>().with_context(unreadable)?;
         names.sort();
         for name in names {
-            let (on_disk, path) = (folder.join(&name), format!("{prefix}{}", name.display()));
+            let on_disk = folder.join(&name);
+            let path = format!("{prefix}{}", name.display());
             let metadata = fs::metadata(&on_disk).with_context(|| format!("open {}", on_disk.display()))?;
             if self.ignore.skips(&path, metadata.is_dir()) {
                 continue;

@@ -159,7 +159,8 @@ impl Explainer<'_> {
         // Helm's line number counts from the start of one document, so it only misleads.
         let cause = cause.strip_prefix("line ").and_then(|rest| rest.split_once(": ")).map_or(cause, |(_, rest)| rest);
         let mut message = format!("line {line} of what `{}` writes is not valid: {cause}", output.file);
-        let (mut chain, mut values) = (Vec::new(), Vec::new());
+        let mut chain = Vec::new();
+        let mut values = Vec::new();
         if let Some(trace) = &self.render.trace {
             // A parser that runs out of input blames the line after the last.
             let lines = trace.lines().of(&output.template);
@@ -194,7 +195,8 @@ impl Explainer<'_> {
     /// Where `rendered` stands within the text of several lines whose key is at `origin`.
     fn line_within(&self, origin: Origin, rendered: &[u8]) -> Option<At> {
         let location = self.render.sources.locate(origin)?;
-        let (text, wanted) = (&location.source.text, rendered.trim_ascii());
+        let text = &location.source.text;
+        let wanted = rendered.trim_ascii();
         let indent = location.offset - text[..location.offset].rfind_byte(b'\n').map_or(0, |newline| newline + 1);
         let mut lines = text[location.offset..].lines_with_terminator();
         let mut offset = location.offset + lines.next()?.len();

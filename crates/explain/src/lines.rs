@@ -39,7 +39,8 @@ impl<'a> Histories<'a> {
             (self.lines.of(&document.template), breaks.unwrap_or_default())
         });
         let line_of = |offset| breaks.partition_point(|&at| at < offset);
-        let (first, last) = (line_of(document.offset()), line_of(document.offset() + document.text().len()));
+        let first = line_of(document.offset());
+        let last = line_of(document.offset() + document.text().len());
         lines.get(first..=last).unwrap_or_default()
     }
 }
@@ -80,14 +81,16 @@ impl<'a> Explainer<'a> {
 
     /// Each of `guards`, and the tests that enclose it.
     pub(crate) fn conditions(&self, trace: &Trace, guards: &[Flow]) -> Vec<Condition> {
-        let (mut seen, mut conditions) = (FxHashSet::default(), Vec::<Condition>::new());
+        let mut seen = FxHashSet::default();
+        let mut conditions = Vec::<Condition>::new();
         let mut lines = trace.lines();
         for &innermost in guards {
             let mut guard = Some(innermost);
             while let Some(flow) = guard.filter(|&flow| seen.insert(flow))
                 && let (Kind::Condition(place), [tested, outer @ ..]) = (trace.kind(flow), trace.inputs(flow))
             {
-                let (at, sources) = (self.at_place(trace, *place), deciding_among(trace, &lines.narrow(*tested)));
+                let at = self.at_place(trace, *place);
+                let sources = deciding_among(trace, &lines.narrow(*tested));
                 let api = |&flow: &Flow| match trace.kind(flow) {
                     Kind::Api { name, .. } => Some(name.to_string()),
                     _ => None,

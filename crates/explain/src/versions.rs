@@ -56,8 +56,10 @@ impl Explainer<'_> {
 
     /// The two differ in what nulls do. Most charts have null defaults, which are named only if the output shows it.
     fn null_differences(&self, renderer: &Renderer) -> Option<Vec<Finding>> {
-        let (resolved, ours) = (self.render.resolved.as_ref()?, self.render.computed_values.as_ref()?);
-        let (helm, user) = (self.chart.helm(), &self.render.user_values);
+        let resolved = self.render.resolved.as_ref()?;
+        let ours = self.render.computed_values.as_ref()?;
+        let helm = self.chart.helm();
+        let user = &self.render.user_values;
         let history = &mut History::default();
         let other_chart = self.chart.counterpart().ok()?;
         let theirs = coalesce(&resolve(other_chart, user, &renderer.options, history).ok()?, user, history).ok()?;
@@ -115,9 +117,11 @@ impl Explainer<'_> {
 }
 
 fn compare(ours: &Map, theirs: &Map, path: &ValuePath, differences: &mut Vec<Difference>) {
-    let (our_entries, their_entries) = (ours.entries(), theirs.entries());
+    let our_entries = ours.entries();
+    let their_entries = theirs.entries();
     for key in our_entries.keys().chain(their_entries.keys().filter(|key| !our_entries.contains_key(*key))) {
-        let (ours, theirs) = (our_entries.get(key), their_entries.get(key));
+        let ours = our_entries.get(key);
+        let theirs = their_entries.get(key);
         match (ours.map(|entry| &entry.value), theirs.map(|entry| &entry.value)) {
             (ours, theirs) if ours == theirs => {}
             (Some(Value::Map(ours)), Some(Value::Map(theirs))) => {

@@ -242,7 +242,8 @@ fn read_body(reader: BERReader<'_, '_>) -> ASN1Result<Issuer> {
         for _ in 0..4 {
             fields.next().read_der()?;
         }
-        let (name, public_key) = (fields.next().read_der()?, fields.next().read_der()?);
+        let name = fields.next().read_der()?;
+        let public_key = fields.next().read_der()?;
         let mut key_id = None;
         while let Some(field) = fields.read_optional(|field| field.read_tagged_der())? {
             if field.tag() == Tag::context(3) {

@@ -37,7 +37,8 @@ fn assert_reissues(expected: &str, role: Role, common_name: &str, names: &[&str]
 
 #[test]
 fn certificates_equal_helms() {
-    let (rsa, ed25519) = (generate(KeyKind::Rsa2048, [29; 32]), generate(KeyKind::Ed25519, [0; 32]));
+    let rsa = generate(KeyKind::Rsa2048, [29; 32]);
+    let ed25519 = generate(KeyKind::Ed25519, [0; 32]);
     for (expected, sha1_key_id) in [(AUTHORITY, false), (include_str!("../fixtures/authority-helm3.pem"), true)] {
         assert_reissues(expected, Role::Authority { sha1_key_id }, "Test CA", &[], &rsa);
     }
@@ -65,7 +66,8 @@ fn a_stand_in_gives_certificates_of_the_real_size() {
         let authority = issued(Role::Authority { sha1_key_id: false }, make(KeyKind::Rsa2048, [29; 32]));
         issued(Role::SignedBy(authority), make(KeyKind::Rsa2048, [30; 32]))
     };
-    let (real, other) = (chain(generate), chain(stand_in));
+    let real = chain(generate);
+    let other = chain(stand_in);
     assert_eq!(real.certificate.len(), other.certificate.len());
     assert!(real.key.len().abs_diff(other.key.len()) <= 8);
     assert_ne!(stand_in(KeyKind::Rsa4096, [1; 32]), stand_in(KeyKind::Rsa4096, [2; 32]));

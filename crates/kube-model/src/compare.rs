@@ -53,7 +53,8 @@ impl Catalog<'_> {
 
 /// Whether two values mean the same to the API server.
 pub(crate) fn same(a: Option<&Value>, b: Option<&Value>, schema: Schema) -> bool {
-    let (a, b) = (a.unwrap_or(&Value::Null), b.unwrap_or(&Value::Null));
+    let a = a.unwrap_or(&Value::Null);
+    let b = b.unwrap_or(&Value::Null);
     match (a, b) {
         (Value::Object(left), Value::Object(right)) => left
             .keys()
@@ -109,7 +110,8 @@ pub(crate) fn walk<const N: usize>(
                 }
             });
         }
-        let (first, second) = (&lists[0], &lists[1]);
+        let first = &lists[0];
+        let second = &lists[1];
         if !first.shared_with(second).eq(second.shared_with(first)) {
             let names = lists.each_ref().map(|list| list.order.iter().map(Step::to_string).collect::<Value>());
             visit(path, std::array::from_fn(|version| row[version].and(Some(&names[version]))), Schema::ANY, true);

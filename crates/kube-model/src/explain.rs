@@ -1,11 +1,12 @@
 //! Tells each field's story from its versions. A false alarm is worse than a miss, so doubtful drift is not reported.
 
+use chartroom_model::FieldFate;
 use serde_json::Value;
 
 use crate::compare::{Row, same, walk};
 use crate::json::{is_zero, text};
 use crate::path::{Path, Step};
-use crate::prediction::{Change, ChangeKind};
+use crate::prediction::Change;
 use crate::schema::Schema;
 use crate::server::is_server_owned;
 use crate::server_side::{Conflict, Manager};
@@ -52,7 +53,7 @@ impl Field<'_> {
     }
 }
 
-type Verdict = (ChangeKind, &'static str);
+type Verdict = (FieldFate, &'static str);
 
 impl Story<'_> {
     pub fn changes(&self, schema: Schema) -> Vec<Change> {
@@ -81,11 +82,11 @@ impl Story<'_> {
         let editor = editor.and_then(|manager| manager.name.as_deref()).filter(|_| field.live.is_some());
         let drifted = self.has_drifted(field, editor, is_written);
         let (kind, why) = match conflict {
-            _ if reordered => (ChangeKind::Reordered, "The items are put in the chart's order."),
+            _ if reordered => (FieldFate::Reordered, "The items are put in the chart's order."),
             Some(conflict) if !self.forces_conflicts && (drifted || conflict.manager.is_some()) => {
                 conflict_verdict(conflict)
             }
-            _ if drifted && is_written => (ChangeKind::RevertedDrift, self.why_reverted(field, conflict.is_some())),
+            _ if drifted && is_written => (FieldFate::RevertedDrift, self.why_reverted(field, conflict.is_some())),
             _ if drifted => self.kept_verdict(field, editor)?,
             _ if is_written => self.chart_verdict(field)?,
             _ => self.unwritten_verdict(field)?,
@@ -158,7 +159,7 @@ impl Story<'_> {
 
     fn kept_verdict(&self, field: &Field, editor: Option<&str>) -> Option<Verdict> {
         let is_wanted = !field.differs(field.new_defaulted, field.result);
-        let kind = if is_wanted { ChangeKind::AlreadyApplied } else { ChangeKind::KeptDrift };
+        let kind = if is_wanted { FieldFate::AlreadyApplied } else { FieldFate::KeptDrift };
         let why = match (field.old, field.new) {
             (None, None) if is_wanted => return None,
             (None, _) if editor.is_none() && self.is_secret_data(field.path) => {
@@ -182,20 +183,20 @@ impl Story<'_> {
     fn chart_verdict(&self, field: &Field) -> Option<Verdict> {
         Some(match (field.old, field.new, field.result) {
             (None, Some(_), Some(_)) if field.live.is_none_or(|live| live == "") => {
-                (ChangeKind::Added, "The new chart adds it.")
+                (FieldFate::Added, "The new chart adds it.")
             }
             (_, Some(_), Some(_)) if field.differs(field.old, field.new) => {
-                (ChangeKind::Changed, "The new chart changes it.")
+                (FieldFate::Changed, "The new chart changes it.")
             }
-            (_, Some(_), Some(_)) => (ChangeKind::Changed, "The live value is not the chart's, and Helm sets it."),
+            (_, Some(_), Some(_)) => (FieldFate::Changed, "The live value is not the chart's, and Helm sets it."),
             (Some(_), None, Some(_)) => {
-                (ChangeKind::Defaulted, "The chart no longer sets it, so the server's default applies.")
+                (FieldFate::Defaulted, "The chart no longer sets it, so the server's default applies.")
             }
             (Some(_), _, None) | (_, Some(_), None) => {
-                (ChangeKind::Removed, "Helm set it before, and the new chart does not.")
+                (FieldFate::Removed, "Helm set it before, and the new chart does not.")
             }
             (None, None, None) if field.old_defaulted.is_none() && !self.is_filled_by_cluster(field.path) => {
-                (ChangeKind::Removed, "Neither manifest has it, and it goes with what the chart drops or replaces.")
+                (FieldFate::Removed, "Neither manifest has it, and it goes with what the chart drops or replaces.")
             }
             // A default that follows a field which is reported itself.
             (None, None, _) => return None,
@@ -212,7 +213,7 @@ impl Story<'_> {
                 None => "Helm sends no patch for a custom resource that it adopts client-side.",
                 Some(_) => "The merge leaves the live value in place.",
             };
-            return field.new.filter(|new| !is_zero(new)).map(|_| (ChangeKind::NotApplied, why));
+            return field.new.filter(|new| !is_zero(new)).map(|_| (FieldFate::NotApplied, why));
         }
         let why = match field.path.fields().last() {
             _ if self.is_secret_data(field.path) => {
@@ -221,15 +222,15 @@ impl Story<'_> {
             Some("serviceAccountName") => "The chart drops it, but the server restores it from `serviceAccount`.",
             _ => "The chart drops it, but the server or another manager holds on to it.",
         };
-        field.result.map(|_| (ChangeKind::Lingers, why))
+        field.result.map(|_| (FieldFate::Lingers, why))
     }
 }
 
 fn conflict_verdict(conflict: &Conflict) -> Verdict {
     match conflict.manager {
-        Some(_) => (ChangeKind::Conflict, "It is owned {who}, so server-side apply refuses to change it."),
+        Some(_) => (FieldFate::Conflict, "It is owned {who}, so server-side apply refuses to change it."),
         None => {
-            (ChangeKind::PossibleConflict, "It was changed outside Helm, so server-side apply will probably refuse.")
+            (FieldFate::PossibleConflict, "It was changed outside Helm, so server-side apply will probably refuse.")
         }
     }
 }

@@ -29,7 +29,7 @@ pub use compare::Difference;
 pub use object::{Error, without_bookkeeping};
 pub use path::{Key, Path, Step};
 pub use predict::lookup_refusal;
-pub use prediction::{Action, Assumption, AssumptionKind, Change, ChangeKind, Prediction, Refusal, RefusalKind};
+pub use prediction::{Assumption, AssumptionKind, Change, Prediction, Refusal, RefusalKind};
 pub use selector::{has_labels, selects};
 pub use upgrade::{Flags, Live, Merge, Operation, Upgrade};
 pub use validate::Validation;

@@ -1,5 +1,6 @@
 //! Helm's decisions about one object: whether to create, adopt, patch, keep or delete it.
 
+use chartroom_model::Action;
 use chartroom_value::HelmVersion;
 use serde_json::Value;
 
@@ -7,7 +8,7 @@ use crate::client_side::Patch;
 use crate::json::{at, text};
 use crate::object::{Error, check_depth, without_bookkeeping};
 use crate::path::{Path, Step};
-use crate::prediction::{Action, Assumption, AssumptionKind, Prediction, Refusal, RefusalKind};
+use crate::prediction::{Assumption, AssumptionKind, Prediction, Refusal, RefusalKind};
 use crate::server::as_stored;
 use crate::upgrade::{Live, Operation, Upgrade};
 use crate::write::Write;

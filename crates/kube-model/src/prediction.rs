@@ -1,6 +1,6 @@
 //! What a prediction says. Its sentences never quote a value, so that masking the values masks everything.
 
-use chartroom_model::ObjectRef;
+use chartroom_model::{Action, FieldFate, ObjectRef};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -27,29 +27,13 @@ pub struct Prediction {
     pub assumptions: Vec<Assumption>,
 }
 
-/// What Helm does to an object.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Action {
-    /// It is created.
-    Create,
-    /// It changes.
-    Update,
-    /// It is deleted, provided that no other object is refused.
-    Delete,
-    /// It leaves the release but stays in the cluster.
-    Keep,
-    /// It stays as it is.
-    None,
-}
-
 /// One field's story. Manifest values are in their stored form: `stringData` appears under `data`, in base64.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Change {
     /// The field; empty for the whole object.
     pub path: Path,
     /// What happens to it.
-    pub kind: ChangeKind,
+    pub kind: FieldFate,
     /// Its value in the old manifest.
     pub old: Option<Value>,
     /// Its value in the live object, or with none given in the one assumed.
@@ -62,36 +46,6 @@ pub struct Change {
     pub manager: Option<String>,
     /// One sentence on why.
     pub why: String,
-}
-
-/// What happens to a field.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum ChangeKind {
-    /// The chart adds it.
-    Added,
-    /// The chart changes it.
-    Changed,
-    /// The chart removes it.
-    Removed,
-    /// The chart stops setting it, and the server's default takes over.
-    Defaulted,
-    /// The items of a list change places. The values are lists of the items' names.
-    Reordered,
-    /// The chart stops setting it, and yet it stays.
-    Lingers,
-    /// The chart sets it, and yet it is not applied.
-    NotApplied,
-    /// A change made outside Helm is just what the new chart asks for.
-    AlreadyApplied,
-    /// A change made outside Helm stays.
-    KeptDrift,
-    /// A change made outside Helm is undone or overwritten.
-    RevertedDrift,
-    /// Another manager owns it, so server-side apply is refused.
-    Conflict,
-    /// It was changed outside Helm, which normally means a conflict; only `managedFields` can tell.
-    PossibleConflict,
 }
 
 /// A reason for Helm or the API server to refuse.

@@ -65,7 +65,7 @@ impl<'a> Schema<'a> {
 
     /// The Go type's name without its package, or an empty string.
     pub fn type_name(self) -> &'a str {
-        self.name.rsplit('.').next().unwrap_or_default()
+        &self.name[self.name.bytes().rposition(|byte| byte == b'.').map_or(0, |dot| dot + 1)..]
     }
 
     /// The first part of the type's API group, such as `core` or `rbac`, or an empty string.

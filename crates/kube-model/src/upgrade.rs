@@ -94,7 +94,9 @@ pub struct Upgrade<'a> {
 impl<'a> Upgrade<'a> {
     /// An upgrade with no flags and the version's default merge.
     pub fn new(release: &'a str, namespace: &'a str, version: HelmVersion, catalog: &'a Catalog<'a>) -> Self {
-        let (operation, merge, flags) = (Operation::Upgrade, Merge::default_for(version), Flags::default());
+        let operation = Operation::Upgrade;
+        let merge = Merge::default_for(version);
+        let flags = Flags::default();
         Self { release, namespace, operation, merge, previous_merge: None, flags, version, catalog }
     }
 

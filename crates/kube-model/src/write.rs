@@ -1,6 +1,6 @@
 //! Follows one create or update from Helm's request to the stored object.
 
-use chartroom_model::ObjectRef;
+use chartroom_model::{Action, FieldFate, ObjectRef};
 use serde_json::Value;
 
 use crate::catalog::{Kind, Source};
@@ -10,7 +10,7 @@ use crate::explain::{Stored, Story};
 use crate::json::at;
 use crate::object::without_bookkeeping;
 use crate::path::Path;
-use crate::prediction::{Action, Assumption, AssumptionKind, Change, ChangeKind, Prediction, Refusal, RefusalKind};
+use crate::prediction::{Assumption, AssumptionKind, Change, Prediction, Refusal, RefusalKind};
 use crate::schema::Schema;
 use crate::server;
 use crate::server_side::{self, Conflict, Manager};
@@ -62,7 +62,7 @@ impl<'a> Write<'a> {
             prediction.why = "It is missing from the cluster, so Helm creates it again.".into();
             prediction.changes.push(Change {
                 path: Path::default(),
-                kind: ChangeKind::RevertedDrift,
+                kind: FieldFate::RevertedDrift,
                 old: None,
                 live: None,
                 new: None,

@@ -207,7 +207,8 @@ impl Finding {
 
     /// `findings` in their order, with those that share a kind and a cause gathered at the first of them.
     pub fn by_cause(findings: &[Self]) -> Vec<Vec<&Self>> {
-        let (mut groups, mut indexes) = (Vec::<Vec<&Self>>::new(), BTreeMap::new());
+        let mut groups = Vec::<Vec<&Self>>::new();
+        let mut indexes = BTreeMap::new();
         for finding in findings {
             let shared =
                 finding.cause.as_ref().map(|cause| *indexes.entry((finding.kind, cause)).or_insert(groups.len()));

@@ -205,7 +205,7 @@ pub enum Action {
     Create,
     /// It changes.
     Update,
-    /// It is deleted.
+    /// It is deleted, provided that no other object is refused.
     Delete,
     /// It leaves the release but stays in the cluster.
     Keep,

@@ -17,7 +17,8 @@ pub struct Kept {
 impl Kept {
     /// It may fall a block and a line short at each end.
     pub fn between(old: &str, new: &str) -> Self {
-        let (old, new) = (old.as_bytes(), new.as_bytes());
+        let old = old.as_bytes();
+        let new = new.as_bytes();
         let is_break = |byte: &u8| *byte == b'\n';
         let alike = equal_bytes(old.chunks_exact(BLOCK).zip(new.chunks_exact(BLOCK)));
         let head = new[..alike].iter().rposition(is_break).map_or(0, |at| at + 1);

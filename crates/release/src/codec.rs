@@ -122,7 +122,8 @@ mod tests {
         assert_eq!(release.info.status, Status::PendingUpgrade);
         assert_eq!(release.info.status.to_string(), "pending-upgrade");
         let rewritten = |helm| json!(decode(&encode(&release.clone().as_written_by(helm)).unwrap()).unwrap());
-        let (new, old) = (rewritten(HelmVersion::V4), rewritten(HelmVersion::V3));
+        let new = rewritten(HelmVersion::V4);
+        let old = rewritten(HelmVersion::V3);
         assert_eq!(new["later"], json!([1]));
         assert_eq!(new["info"], json!({"status": "pending-upgrade", "also": true}));
         assert_eq!(new["chart"]["templates"][0]["modtime"], "then");

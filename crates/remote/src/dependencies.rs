@@ -90,7 +90,8 @@ impl Client {
 
         let registry_access = self.registry_access(&wanted);
         let mut fetcher = Fetcher { client: self, folder, read, known, registry_access, repositories: BTreeMap::new() };
-        let (mut pins, mut archives) = (Vec::new(), BTreeMap::new());
+        let mut pins = Vec::new();
+        let mut archives = BTreeMap::new();
         for dependency in locked.map_or(&wanted, |lock| &lock.pins) {
             let Dependency { name, repository, .. } = dependency;
             let (version, archive) = fetcher.fetch(dependency).with_context(|| format!("dependency {name:?}"))?;

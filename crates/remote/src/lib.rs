@@ -58,7 +58,8 @@ impl Reference<'_> {
 impl Client {
     /// Finds and downloads a chart. This never reads a chart from a path, whatever the reference says.
     pub fn chart(&self, reference: Reference<'_>) -> Result<Archive> {
-        let (chart, version) = (reference.chart.trim(), reference.version.trim());
+        let chart = reference.chart.trim();
+        let version = reference.version.trim();
         if reference.repo.is_empty() {
             if chart.starts_with(OCI_SCHEME) {
                 return oci::pull(self, chart, version, &self.access);

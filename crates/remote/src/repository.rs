@@ -28,7 +28,8 @@ pub(crate) struct Repository<'a> {
 impl<'a> Repository<'a> {
     pub fn at(client: &'a Client, url: &str, access: Access) -> Result<Self> {
         let (url, written) = http::parse_url(url)?;
-        let (http, login) = (Http::new(client, &access.tls)?, access.login().or(written));
+        let http = Http::new(client, &access.tls)?;
+        let login = access.login().or(written);
         Ok(Self { client, http, url, access, login, cached_index: None, index: OnceCell::new() })
     }
 

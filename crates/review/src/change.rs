@@ -2,10 +2,8 @@
 
 use std::borrow::Cow;
 
-use chartroom_kube_model::{
-    Action, Change, ChangeKind, Operation, Path, Prediction, Refusal, RefusalKind, Upgrade, without_bookkeeping,
-};
-use chartroom_model::ObjectRef;
+use chartroom_kube_model::{Change, Operation, Path, Prediction, Refusal, RefusalKind, Upgrade, without_bookkeeping};
+use chartroom_model::{Action, FieldFate, ObjectRef};
 use chartroom_secrets::Secrets;
 use serde_json::Value;
 
@@ -91,7 +89,7 @@ impl ObjectChange<'_> {
 
     /// The changes that reach the live object, unless it is refused.
     pub fn writes(&self) -> impl Iterator<Item = &Change> {
-        use ChangeKind::{AlreadyApplied, KeptDrift, Lingers, NotApplied};
+        use FieldFate::{AlreadyApplied, KeptDrift, Lingers, NotApplied};
         let changes = self.prediction.changes.iter();
         changes.filter(|it| !matches!(it.kind, AlreadyApplied | KeptDrift | Lingers | NotApplied))
     }

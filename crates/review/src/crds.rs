@@ -2,9 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use chartroom_kube_model::Action;
-use chartroom_model::CrdChange;
 use chartroom_model::words::{count, names};
+use chartroom_model::{Action, CrdChange};
 use serde_json::Value;
 
 use crate::change::ObjectChange;

@@ -1,8 +1,8 @@
 //! How Flux, Argo CD and their kin depart from `helm upgrade`.
 
 use chartroom_chart::HookEvent;
-use chartroom_kube_model::{Action, Prediction};
-use chartroom_model::FindingKind;
+use chartroom_kube_model::Prediction;
+use chartroom_model::{Action, FindingKind};
 use chartroom_secrets::Secrets;
 use serde_json::{Value, json};
 

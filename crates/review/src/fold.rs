@@ -6,9 +6,9 @@ use std::rc::Rc;
 
 use bstr::ByteSlice;
 use chartroom_chart::{Chart, File, Resolved};
-use chartroom_kube_model::{Action, Change, ChangeKind, Path};
+use chartroom_kube_model::{Change, Path};
 use chartroom_model::words::{count, list, names, quote};
-use chartroom_model::{Fold, ObjectRef};
+use chartroom_model::{Action, FieldFate, Fold, ObjectRef};
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
@@ -25,13 +25,13 @@ fn key_in<'p>(path: &'p Path, section: &str) -> Option<&'p str> {
 }
 
 fn version_label(change: &Change) -> Option<&str> {
-    key_in(&change.path, "labels").filter(|key| change.kind == ChangeKind::Changed && VERSION_LABELS.contains(key))
+    key_in(&change.path, "labels").filter(|key| change.kind == FieldFate::Changed && VERSION_LABELS.contains(key))
 }
 
 /// The key of an annotation that holds a hash.
 pub(crate) fn checksum(change: &Change) -> Option<&str> {
     let is_hash = |text: &str| text.len() >= 32 && text.bytes().all(|byte| byte.is_ascii_hexdigit());
-    let is_changed_hash = change.kind == ChangeKind::Changed && change.new.as_ref()?.as_str().is_some_and(is_hash);
+    let is_changed_hash = change.kind == FieldFate::Changed && change.new.as_ref()?.as_str().is_some_and(is_hash);
     key_in(&change.path, "annotations").filter(|_| is_changed_hash)
 }
 

@@ -71,7 +71,8 @@ impl Object {
     pub fn rendered(documents: &[Document]) -> Result<Vec<Self>, Failure> {
         let mut objects = Vec::new();
         for document in documents {
-            let (template, head) = (document.template.clone(), document.head.clone());
+            let template = document.template.clone();
+            let head = document.head.clone();
             Self { template, head, text: Text::Rendered(document.clone()), json: OnceCell::new() }
                 .add_to(&mut objects)?;
         }

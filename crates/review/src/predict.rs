@@ -5,10 +5,9 @@ use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use chartroom_kube_model::{
-    Action, AssumptionKind, Catalog, ChangeKind, Live, Merge, Operation, Path, Prediction, Refusal, RefusalKind,
-    Upgrade,
+    AssumptionKind, Catalog, Live, Merge, Operation, Path, Prediction, Refusal, RefusalKind, Upgrade,
 };
-use chartroom_model::{FindingKind, ObjectRef};
+use chartroom_model::{Action, FieldFate, FindingKind, ObjectRef};
 use serde_json::Value;
 
 use crate::apis::Apis;
@@ -46,7 +45,7 @@ impl Predicted<'_> {
         let renamed: BTreeSet<_> = self.changes.iter().filter(|it| it.has_unstable_name()).map(place).collect();
         // A password that was replaced by hand, and that the chart now looks up, is news to its checksums.
         let is_rotated = |object: &ObjectChange| {
-            let mut applied = object.prediction.changes.iter().filter(|it| it.kind == ChangeKind::AlreadyApplied);
+            let mut applied = object.prediction.changes.iter().filter(|it| it.kind == FieldFate::AlreadyApplied);
             applied.any(|change| object.drawn.iter().any(|field| change.path.starts_with(&field.path)))
         };
         self.changes.iter().any(|object| match object.prediction.action {

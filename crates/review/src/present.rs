@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use chartroom_chart::ValuePath;
 use chartroom_explain::keys;
-use chartroom_kube_model::{self as merge, AssumptionKind, ChangeKind, Key, Merge, Step};
+use chartroom_kube_model::{AssumptionKind, Change, Key, Merge, Step};
 use chartroom_model::{
     Action, Assumption, Comment, CrdChange, FieldChange, FieldFate, Finding, Fold, HookRun, ObjectRef, ObjectReview,
     Review, Summary, ValueChange, Weight,
@@ -122,8 +122,8 @@ fn object_ref(identity: &ObjectRef, mask: &Mask) -> ObjectRef {
 /// With `is_repeat`, the chart and values are those installed, so what was drawn then is no real change either.
 fn object(object: &ObjectChange, is_repeat: bool, settings: &Settings, mask: &Mask) -> Result<ObjectReview, Failure> {
     let prediction = &object.prediction;
-    let is_schema = |change: &&merge::Change| object.kind() == CRD && change.path.fields().next() == Some("spec");
-    let field = |change: &merge::Change| {
+    let is_schema = |change: &&Change| object.kind() == CRD && change.path.fields().next() == Some("spec");
+    let field = |change: &Change| {
         let variable = match &change.path.0[..] {
             [.., Step::Item(keys), Step::Field(field)] if field == "value" => match keys.get("name") {
                 Some(Key::Text(name)) => Some(&**name),
@@ -136,13 +136,13 @@ fn object(object: &ObjectChange, is_repeat: bool, settings: &Settings, mask: &Ma
         let unstable = object.is_redrawn(change) || is_repeat && object.was_drawn(change);
         FieldChange {
             path: mask.name(&change.path.to_string()),
-            fate: field_fate(change.kind),
+            fate: change.kind,
             old: masked(&change.old),
             live: masked(&change.live),
             new: masked(&change.new),
             result: masked(&change.result),
             why: match change.kind {
-                ChangeKind::Changed if unstable => "The chart renders it afresh, and it comes out different.".into(),
+                FieldFate::Changed if unstable => "The chart renders it afresh, and it comes out different.".into(),
                 _ => mask.sentence(&change.why),
             },
             unstable,
@@ -164,7 +164,7 @@ fn object(object: &ObjectChange, is_repeat: bool, settings: &Settings, mask: &Ma
         namespace: object_ref.namespace.clone(),
         object_ref,
         template: object.object().template.clone(),
-        action: action(prediction.action),
+        action: prediction.action,
         weight: Weight::default(),
         why: held_back.map_or_else(|| mask.sentence(&prediction.why), |held| held.why.into()),
         refused: !prediction.refusals.is_empty() || held_back.is_some(),
@@ -173,33 +173,6 @@ fn object(object: &ObjectChange, is_repeat: bool, settings: &Settings, mask: &Ma
         fields: prediction.changes.iter().filter(|change| !is_schema(change)).map(field).collect(),
         hunks,
     })
-}
-
-fn action(action: merge::Action) -> Action {
-    match action {
-        merge::Action::Create => Action::Create,
-        merge::Action::Update => Action::Update,
-        merge::Action::Delete => Action::Delete,
-        merge::Action::Keep => Action::Keep,
-        merge::Action::None => Action::None,
-    }
-}
-
-fn field_fate(kind: ChangeKind) -> FieldFate {
-    match kind {
-        ChangeKind::Added => FieldFate::Added,
-        ChangeKind::Changed => FieldFate::Changed,
-        ChangeKind::Removed => FieldFate::Removed,
-        ChangeKind::Defaulted => FieldFate::Defaulted,
-        ChangeKind::Reordered => FieldFate::Reordered,
-        ChangeKind::Lingers => FieldFate::Lingers,
-        ChangeKind::NotApplied => FieldFate::NotApplied,
-        ChangeKind::AlreadyApplied => FieldFate::AlreadyApplied,
-        ChangeKind::KeptDrift => FieldFate::KeptDrift,
-        ChangeKind::RevertedDrift => FieldFate::RevertedDrift,
-        ChangeKind::Conflict => FieldFate::Conflict,
-        ChangeKind::PossibleConflict => FieldFate::PossibleConflict,
-    }
 }
 
 fn hooks(installed: &InstalledSide, predicted: &Predicted, mask: &Mask) -> Result<Vec<HookRun>, Failure> {
@@ -261,7 +234,7 @@ fn assumptions(installed: &InstalledSide, predicted: &Predicted, namespace: &str
     let own = changes.iter().filter(|it| it.kind() == "Namespace").map(|it| &*it.identity().name);
     let known: BTreeSet<_> = own.chain([namespace, "default", "kube-system"]).collect();
     let is_elsewhere = |it: &&ObjectChange| it.identity().namespace.as_deref().is_some_and(|own| !known.contains(own));
-    let created = changes.iter().filter(|it| is_offline && it.prediction.action == merge::Action::Create);
+    let created = changes.iter().filter(|it| is_offline && it.prediction.action == Action::Create);
     let elsewhere: Vec<_> = created.filter(is_elsewhere).map(label).collect();
     if !elsewhere.is_empty() {
         assume("These go into another namespace, which is taken to exist. Helm does not create it.", elsewhere);

@@ -60,7 +60,8 @@ impl Timeline {
     /// A release whose deployed revision is `record`. `chart` is that revision's, and `next` any chart to come.
     pub fn resume(settings: Settings, record: Record, chart: Option<Rc<Chart>>, next: &Chart) -> Result<Self, Failure> {
         let installed = Installed::Record { record: &record, chart: chart.as_deref() };
-        let (values, strategy) = (UserValues::default(), Strategy::Default);
+        let values = UserValues::default();
+        let strategy = Strategy::Default;
         let request =
             Request { installed, chart: next, values, strategy, live: &[], cluster: None, settings: &settings };
         let mut secrets = Secrets::default();
@@ -163,7 +164,8 @@ impl Timeline {
     }
 
     fn provenance(&self, chart: &Chart, plan: &Plan, given: &Map) -> Vec<Provenance> {
-        let (number, user) = (plan.review.revision, &plan.render.user_values);
+        let number = plan.review.revision;
+        let user = &plan.render.user_values;
         let last = self.entries.last().map(|entry| &entry.revision);
         let earlier: BTreeMap<_, _> = last.iter().flat_map(|it| &it.provenance).map(|it| (&it.path, it)).collect();
         let carried = |path: &ValuePath, supplied| match earlier.get(&path.to_string()) {
@@ -212,7 +214,8 @@ impl Plan {
         let outcome = |(strategy, plan): (_, Result<Self, Failure>)| match plan {
             Ok(Self { mut review, .. }) => {
                 review.findings.retain(|it| matches!(it.kind, FindingKind::DroppedValue | FindingKind::StaleDefault));
-                let (findings, value_changes) = (review.findings, review.value_changes);
+                let findings = review.findings;
+                let value_changes = review.value_changes;
                 Outcome { strategy, user_values: Some(review.user_values), value_changes, findings }
             }
             Err(Failure { findings, .. }) => {

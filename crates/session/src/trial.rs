@@ -150,7 +150,8 @@ impl Trial {
             return (shown.is_some() || real.failure.is_none())
                 .then(|| format!("Its reader will get an error: {failure}"));
         }
-        let (ours, theirs) = (claims(shown.or(real.review.as_ref())?), claims(self.review.as_ref()?));
+        let ours = claims(shown.or(real.review.as_ref())?);
+        let theirs = claims(self.review.as_ref()?);
         let subjects: BTreeSet<_> = ours.symmetric_difference(&theirs).map(|(subject, _)| *subject).collect();
         let named = subjects.iter().take(MAX_NAMED).copied().collect::<Vec<_>>().join(", ");
         let more = subjects.len().checked_sub(MAX_NAMED + 1).map(|more| format!(" and {} more", more + 1));

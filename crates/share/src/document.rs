@@ -91,7 +91,9 @@ impl Document {
 
     /// The review. `published` has what its [`Document::addresses`] gave.
     pub fn open(self, published: &[Published]) -> Result<Shared, Error> {
-        let (mut charts, mut count, mut bytes) = (Vec::<Arc<Files>>::new(), 0, 0);
+        let mut charts = Vec::<Arc<Files>>::new();
+        let mut count = 0;
+        let mut bytes = 0;
         for chart in self.charts() {
             let files = chart.files(&charts.first().cloned().unwrap_or_default(), published)?;
             count += files.len();

@@ -84,7 +84,9 @@ pub(crate) fn check_size(bytes: usize) -> Result<(), Error> {
 }
 
 pub(crate) fn check_items(json: &[u8]) -> Result<(), Error> {
-    let (mut items, mut in_string, mut bytes) = (0, false, json.iter());
+    let mut items = 0;
+    let mut in_string = false;
+    let mut bytes = json.iter();
     while let Some(byte) = bytes.next() {
         match byte {
             b'\\' => _ = bytes.next(),

@@ -24,7 +24,8 @@ fn main() -> Result<()> {
         pending.retain(|snippet| snippet.helm4.is_none() && snippet.helm3.is_none());
         let mut lines: Vec<_> = file.lines().map(String::from).collect();
         for batch in pending.chunks(BATCH) {
-            let (helm4, helm3) = (record("4", batch)?, record("3", batch)?);
+            let helm4 = record("4", batch)?;
+            let helm3 = record("3", batch)?;
             for (index, result) in helm4 {
                 lines[index] += &format!("\n{result}");
                 if helm3[&index] != result {

@@ -54,7 +54,8 @@ impl Frame {
         let Position { line, column, .. } = Position::of(source, range.start);
         let text = String::from_utf8_lossy(source.get(range.clone()).unwrap_or_default());
         let expression = text.lines().map(str::trim).collect::<Vec<_>>().join(" ");
-        let (inline, file) = (file.is_none(), file.unwrap_or("gotpl").to_owned());
+        let inline = file.is_none();
+        let file = file.unwrap_or("gotpl").to_owned();
         Self { file, inline, template: template.to_owned(), line, column, range, expression }
     }
 }

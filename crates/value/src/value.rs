@@ -177,7 +177,8 @@ impl Value {
                 a.len() == b.len() && a.items().iter().zip(b.items().iter()).all(|(a, b)| a.same_data(b))
             }
             (Self::Map(a), Self::Map(b)) => {
-                let (a, b) = (a.entries(), b.entries());
+                let a = a.entries();
+                let b = b.entries();
                 a.keys().eq(b.keys()) && a.values().zip(b.values()).all(|(a, b)| a.value.same_data(&b.value))
             }
             _ => self == other,

@@ -43,7 +43,8 @@ fn list(
             // All that a user can supply at a map's own path is `{}`, which brings none of its keys.
             list(value, &path, origins, origin.filter(|origin| !origin.supplied), listed);
         } else {
-            let (revision, supplied) = (origin.map(|it| it.revision), origin.is_some_and(|it| it.supplied));
+            let revision = origin.map(|it| it.revision);
+            let supplied = origin.is_some_and(|it| it.supplied);
             listed.push(RevisionValue { path: name, value: brief(value), revision, supplied });
         }
     }

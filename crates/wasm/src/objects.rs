@@ -48,7 +48,9 @@ impl Index {
         });
 
         let mut objects: Vec<Object> = Vec::new();
-        let (mut searched, mut counted, mut line) = (0, 0, 1);
+        let mut searched = 0;
+        let mut counted = 0;
+        let mut line = 1;
         let mut line_at = |offset: usize| {
             line += printed[counted..offset].find_iter("\n").count() as u32;
             counted = offset;
@@ -67,7 +69,8 @@ impl Index {
                 if let Some(previous) = objects.last_mut() {
                     previous.last_line = first_line - 1;
                 }
-                let (kind, folded) = (head.kind.clone(), head.kind == "CustomResourceDefinition");
+                let kind = head.kind.clone();
+                let folded = head.kind == "CustomResourceDefinition";
                 let file = file_of(chart, name);
                 objects.push(Object { kind, name: head.name.clone(), file, hook, folded, first_line, last_line: 0 });
             }

@@ -56,7 +56,8 @@ impl Batch {
     }
 
     fn narrow_down(&self, templates: &[String], differences: &mut Vec<String>) {
-        let (theirs, ours) = (self.helms(templates), self.ours(templates));
+        let theirs = self.helms(templates);
+        let ours = self.ours(templates);
         // Of two faults on one line, Helm may tell the other first, so columns are not compared.
         let place = |error: &str| Some(error.rsplit_once("/_0.tpl:")?.1.split([':', ')']).next()?.to_owned());
         match (&theirs, &ours, templates) {

@@ -74,7 +74,8 @@ fn secrets_are_hidden_wherever_they_go() {
         let keys = ["word", "hashed", "more.key", "users[0].name", "late"];
         keys.map(|key| format!("{key}={SIGN}{side}{}", key.len())).join(",")
     };
-    let (old, new) = (values("Old"), values("New"));
+    let old = values("Old");
+    let new = values("New");
     folder.write("manifest", Tool::helm(4).run(&folder, &format!("template chart --set {old}")).stdout.as_bytes());
     for line in [
         format!("chart chart --old-set {old} --set {new}"),

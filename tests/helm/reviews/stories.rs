@@ -27,7 +27,8 @@ fn a_history_tells_which_revision_a_value_came_from() {
         let setting = Setting { kind: SetKind::Typed, text: text.into() };
         UserValues::recording().merge(&[], &[setting], helm, &mut |_| unreachable!()).unwrap()
     };
-    let (one, two) = (chart("1.0.0", "size: small"), chart("2.0.0", "size: large"));
+    let one = chart("1.0.0", "size: small");
+    let two = chart("2.0.0", "size: large");
     let env = chartroom_model::RenderEnv::fixed([0; 32], 0);
     let mut timeline = Timeline::new(Settings::new(Options::new(helm), env));
     for (chart, setting) in [(&one, ""), (&one, "a=a"), (&one, "b=b"), (&two, "a=c")] {

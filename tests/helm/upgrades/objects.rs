@@ -21,7 +21,8 @@ pub fn repeats(stage: &Stage, helm: u8) {
 
     let mut release = Release::install(stage, "churn", helm, "churn", "ways={random,included,held}");
     for generations in [[1, 2, 2, 1], [1, 3, 2, 1], [1, 4, 2, 1]] {
-        let (review, live) = (release.upgrade("churn"), release.live());
+        let review = release.upgrade("churn");
+        let live = release.live();
         let generation = |name| live[&format!("Deployment/{name}")]["metadata"]["generation"].clone();
         assert_eq!(["fixed", "random", "included", "held"].map(generation), generations);
         assert_eq!(objects(&review, FindingKind::UnstableField), ["Deployment/random", "Secret/random"]);

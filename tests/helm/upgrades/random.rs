@@ -36,14 +36,17 @@ fn shop_setting(rng: &mut Rng) -> String {
 
 /// Seeds 0 and 1 of every four vary the values, and 2 and 3 the objects. Odd ones start with Helm 4.
 pub fn play(stage: &Stage, seed: u64) {
-    let (rng, is_shop) = (&mut Rng::with_seed(seed), seed % 4 >= 2);
+    let rng = &mut Rng::with_seed(seed);
+    let is_shop = seed % 4 >= 2;
     let (charts, setting): (_, fn(&mut Rng) -> String) =
         if is_shop { ("shop", shop_setting) } else { ("one two", probe_setting) };
-    let (helm, chart) = (3 + u8::from(seed % 2 == 1), pick(rng, charts));
+    let helm = 3 + u8::from(seed % 2 == 1);
+    let chart = pick(rng, charts);
     let mut release = Release::install(stage, &format!("seed{seed}"), helm, chart, &some(rng, setting));
     for _ in 0..UPGRADES {
         release.helm = if rng.u8(..8) == 0 { 7 - helm } else { helm };
-        let (chart, strategy) = (pick(rng, charts), rng.choice(STRATEGIES).unwrap());
+        let chart = pick(rng, charts);
+        let strategy = rng.choice(STRATEGIES).unwrap();
         let mut line = format!("{chart} {strategy} --set={}", some(rng, setting));
         if is_shop {
             (0..rng.usize(..3)).for_each(|_| edit(&release, rng));
@@ -56,7 +59,8 @@ pub fn play(stage: &Stage, seed: u64) {
 }
 
 fn edit(release: &Release, rng: &mut Rng) {
-    let (key, value) = (pick(rng, "a b hand"), rng.bool().then_some("aGFuZA=="));
+    let key = pick(rng, "a b hand");
+    let value = rng.bool().then_some("aGFuZA==");
     match rng.u8(..5) {
         0 => release.edit("Deployment/web", &json!({"spec": {"replicas": rng.u8(1..5)}})),
         1 => {

@@ -56,7 +56,8 @@ pub fn read(store: &Store, release: &Release, revision: Option<u32>) {
 }
 
 pub fn plan(store: &Store, release: &Release) {
-    let (store, release) = (store.clone(), release.clone());
+    let store = store.clone();
+    let release = release.clone();
     let planning = Rc::new(release.planning(&store.work));
     store.send(ClusterAction::Asked(planning.clone()));
     spawn_local(async move {
@@ -81,7 +82,8 @@ pub fn show_secrets(store: &Store, release: &Release, show_secrets: bool) {
 }
 
 pub fn apply(store: &Store, release: &Release, confirmation: Confirmation) {
-    let (store, release) = (store.clone(), release.clone());
+    let store = store.clone();
+    let release = release.clone();
     store.send(ClusterAction::Confirmed(confirmation.id));
     spawn_local(async move {
         let answer = agent::post("cluster/apply", &confirmation).await;

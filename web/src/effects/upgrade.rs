@@ -35,9 +35,11 @@ struct Asked {
 
 impl Asked {
     fn new(store: &Store, aspect: Aspect) -> Self {
-        let (work, show_secrets) = (&store.work, store.view.show_secrets);
+        let work = &store.work;
+        let show_secrets = store.view.show_secrets;
         let proposal = work.inputs.proposal(work.upgrade.flags, show_secrets);
-        let (past, files) = (work.upgrade.past.clone(), work.files.clone());
+        let past = work.upgrade.past.clone();
+        let files = work.files.clone();
         let plan = store.release.as_ref().and_then(Release::shown_plan).map(|plan| plan.review_id);
         Self { past, files, proposal, show_secrets, plan, aspect, attempt: store.outcome.attempt }
     }
@@ -70,7 +72,9 @@ pub fn use_aspect<T: DeserializeOwned + 'static>(aspect: Option<Aspect>) -> Answ
     let last_good = use_state(|| None::<(bool, Rc<T>)>);
     let due = aspect.map(|aspect| Asked::new(&store, aspect));
     let busy = due.as_ref().is_some_and(|due| last.as_ref().is_none_or(|(asked, _)| asked != due));
-    let (set_last, set_good, show_secrets) = (last.setter(), last_good.setter(), store.view.show_secrets);
+    let set_last = last.setter();
+    let set_good = last_good.setter();
+    let show_secrets = store.view.show_secrets;
     use_effect_with(due.filter(|_| busy), move |due| {
         let wanted = Rc::new(());
         let is_wanted = Rc::downgrade(&wanted);

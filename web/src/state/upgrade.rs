@@ -121,7 +121,8 @@ impl Upgrade {
             self.flags = flags;
             return;
         }
-        let (values, set) = (inputs.values_on(), inputs.set.clone());
+        let values = inputs.values_on();
+        let set = inputs.set.clone();
         let past = Rc::make_mut(&mut self.past);
         match action {
             UpgradeAction::InstallCurrent => {

@@ -34,7 +34,8 @@ pub fn ChartFile() -> Html {
         return html!(<Empty title="No file is open">{"Choose one in the tree."}</Empty>);
     };
     let (folder, name) = path.split_at(path.rfind('/').map_or(0, |slash| slash + 1));
-    let (source, syntax) = (Source::Chart(path.clone()), syntax(path));
+    let source = Source::Chart(path.clone());
+    let syntax = syntax(path);
     let body = match content {
         Content::Text(text) => {
             let assisted = syntax.actions.is_some() || name == "values.yaml";

@@ -150,7 +150,10 @@ pub fn Code(props: &CodeProps) -> Html {
     let typed = use_mut_ref(Vec::<Weak<String>>::new);
     let echoes = typed.clone();
 
-    let (mount, slot, edited, pointed) = (parent.clone(), editor.clone(), shown.clone(), shown.clone());
+    let mount = parent.clone();
+    let slot = editor.clone();
+    let edited = shown.clone();
+    let pointed = shown.clone();
     use_effect_with((), move |()| {
         let on_change = Closure::<dyn Fn(String)>::new(move |text: String| {
             let text = Arc::new(text);

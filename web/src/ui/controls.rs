@@ -54,7 +54,8 @@ pub fn use_kept_in_view<T: PartialEq + 'static>(current: T) -> NodeRef {
 #[hook]
 pub fn use_paged<I: ExactSizeIterator<Item = Html>>(items: I, page: usize) -> Html {
     let shown = use_state(|| page);
-    let (limit, rest) = (*shown, items.len().saturating_sub(*shown));
+    let limit = *shown;
+    let rest = items.len().saturating_sub(*shown);
     html! {
         <>
             {for items.take(limit)}
@@ -150,9 +151,12 @@ pub fn Export(ExportProps { what, file_name, text, raw }: &ExportProps) -> Html 
         let timer = copied.then(|| Timeout::new(CONFIRMATION_MS, move || reset.set(false)));
         move || drop(timer)
     });
-    let (copied_text, done) = (text.clone(), copied.setter());
+    let copied_text = text.clone();
+    let done = copied.setter();
     let copy = store.starts(move |store, _| {
-        let (copying, store, done) = (bridge::copy_text(&copied_text), store.clone(), done.clone());
+        let copying = bridge::copy_text(&copied_text);
+        let store = store.clone();
+        let done = done.clone();
         wasm_bindgen_futures::spawn_local(async move {
             match bridge::settled(copying).await {
                 Ok(_) => done.set(true),

@@ -107,7 +107,9 @@ pub fn FileTree() -> Html {
         }
     });
 
-    let (start, stop, filtered) = (creating.setter(), creating.setter(), filter.setter());
+    let start = creating.setter();
+    let stop = creating.setter();
+    let filtered = filter.setter();
     let wanted = (*filter).clone();
     let create = store.starts(|store, path: String| {
         store.send(WorkAction::CreateFile(path.clone()));

@@ -124,7 +124,8 @@ struct ListProps {
 fn SameCause(ListProps { findings }: &ListProps) -> Html {
     let open = use_state(|| false);
     let members = use_paged(findings.iter().take(if *open { usize::MAX } else { 0 }).map(finding), PAGE);
-    let (first, is_open) = (&findings[0], *open);
+    let first = &findings[0];
+    let is_open = *open;
     html! {
         <div class="finding">
             {severity_icon(first.severity)}
@@ -168,7 +169,8 @@ pub fn failure(store: &Store, problem: &Problem) -> Html {
 #[component]
 pub fn Findings() -> Html {
     let store = use_store();
-    let (outcome, folded) = (&store.outcome, store.view.findings_folded);
+    let outcome = &store.outcome;
+    let folded = store.view.findings_folded;
     let is_current = !outcome.busy && !outcome.explaining && !store.work.reviewing;
     use_fixes(&store, is_current.then_some(&outcome.findings[..]));
     let fix_all = fix_all(&store, &outcome.findings);

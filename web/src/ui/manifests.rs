@@ -94,7 +94,8 @@ pub fn Manifests(ManifestsProps { rendered }: &ManifestsProps) -> Html {
     let matches =
         use_memo((rendered.manifest.clone(), (*query).clone()), |(text, query)| search::matching_lines(text, query));
     let moved = use_callback(cursor.dispatcher(), |action, cursor| cursor.dispatch(action));
-    let (found, go) = (matches.clone(), moved.clone());
+    let found = matches.clone();
+    let go = moved.clone();
     use_effect_with((*query).clone(), move |_| {
         found.first().into_iter().for_each(|&line| go.emit(Move::ToMatch(line)))
     });
@@ -122,7 +123,8 @@ pub fn Manifests(ManifestsProps { rendered }: &ManifestsProps) -> Html {
     let Some(object) = objects.get(current) else {
         return html!(<Empty title="No objects">{"With these values, no template renders anything."}</Empty>);
     };
-    let (found, go) = (matches.clone(), moved.clone());
+    let found = matches.clone();
+    let go = moved.clone();
     let step = Callback::from(move |forward| {
         search::step(&found, line, forward).into_iter().for_each(|line| go.emit(Move::ToMatch(line)))
     });
@@ -208,7 +210,8 @@ fn ObjectList(ObjectListProps { rendered, current, matches, moved }: &ObjectList
     }
     let stop = listed.iter().find(|(selected, ..)| *selected).unwrap_or(&listed[0]).1.first_line;
     let item = |&(selected, object, found): &(bool, &Object, Option<&[u32]>)| {
-        let (first_match, start) = (found.map(|lines| lines[0]), object.first_line);
+        let first_match = found.map(|lines| lines[0]);
+        let start = object.first_line;
         let onclick = moved.reform(move |_| first_match.map_or(Move::ToObject(start), Move::ToMatch));
         let name = if object.name.is_empty() { &object.file } else { &object.name };
         html! {

@@ -198,7 +198,9 @@ fn dragged_files(event: &DragEvent) -> Option<DataTransfer> {
 fn DropTarget(DropTargetProps { children }: &DropTargetProps) -> Html {
     let store = use_store();
     let dragging = use_state_eq(|| false);
-    let (over, left, dropped) = (dragging.setter(), dragging.setter(), dragging.setter());
+    let over = dragging.setter();
+    let left = dragging.setter();
+    let dropped = dragging.setter();
     let on_drag = Callback::from(move |event| over.set(dragged_files(&event).is_some()));
     let drop_on = |side| {
         let dropped = dropped.clone();

@@ -24,7 +24,8 @@ pub struct NameFormProps {
 pub fn NameForm(props: &NameFormProps) -> Html {
     let store = use_store();
     let field = use_node_ref();
-    let (focused, initial) = (field.clone(), props.initial.clone());
+    let focused = field.clone();
+    let initial = props.initial.clone();
     use_effect_with((), move |()| {
         let opener = gloo::utils::document().active_element();
         if let Some(field) = focused.cast::<HtmlInputElement>() {

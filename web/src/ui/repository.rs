@@ -33,7 +33,9 @@ pub fn Repository(&RepositoryProps { side }: &RepositoryProps) -> Html {
     let asked = use_state(|| None::<RemoteChart>);
     let answer = use_state(|| None::<(RemoteChart, Result<Vec<Listed>, String>)>);
     let list = {
-        let (typed, asked, answer) = (typed.clone(), asked.setter(), answer.setter());
+        let typed = typed.clone();
+        let asked = asked.setter();
+        let answer = answer.setter();
         store.starts(move |store, name: Option<String>| {
             let RemoteChart { repository, name: typed_name, .. } = typed.take();
             let [repository, name] = [repository, name.unwrap_or(typed_name)].map(|text| text.trim().to_owned());
@@ -42,7 +44,8 @@ pub fn Repository(&RepositoryProps { side }: &RepositoryProps) -> Html {
             LAST.set(wanted.clone());
             asked.set(Some(wanted.clone()));
             answer.set(None);
-            let (store, answer) = (store.clone(), answer.clone());
+            let store = store.clone();
+            let answer = answer.clone();
             spawn_local(async move {
                 let listed = repository::list(&store, &wanted).await;
                 if LAST.with_borrow(|last| *last == wanted) {
@@ -53,7 +56,9 @@ pub fn Repository(&RepositoryProps { side }: &RepositoryProps) -> Html {
     };
     let redraw = use_force_update();
     let field = |label: &'static str, placeholder: &'static str, part: fn(&mut RemoteChart) -> &mut String| {
-        let (value, typed, redraw) = (part(&mut typed.borrow_mut()).clone(), typed.clone(), redraw.clone());
+        let value = part(&mut typed.borrow_mut()).clone();
+        let typed = typed.clone();
+        let redraw = redraw.clone();
         let on_change = move |text| {
             *part(&mut typed.borrow_mut()) = text;
             redraw.force_update();
@@ -63,7 +68,9 @@ pub fn Repository(&RepositoryProps { side }: &RepositoryProps) -> Html {
 
     let wanted = (*asked).clone().unwrap_or_default();
     let row = |listed: &Listed| {
-        let (wanted, chosen, list) = (wanted.clone(), listed.clone(), list.clone());
+        let wanted = wanted.clone();
+        let chosen = listed.clone();
+        let list = list.clone();
         let onclick = store.starts(move |store, event: MouseEvent| {
             if wanted.name.is_empty() {
                 return list.emit(Some(chosen.label.clone()));

@@ -7,7 +7,8 @@ pub fn matching_lines(text: &str, query: &str) -> Vec<u32> {
     if query.is_empty() {
         return Vec::new();
     }
-    let (text, query) = (text.to_lowercase(), query.to_lowercase());
+    let text = text.to_lowercase();
+    let query = query.to_lowercase();
     (1..).zip(text.split('\n')).filter(|(_, line)| line.contains(&query)).map(|(number, _)| number).collect()
 }
 

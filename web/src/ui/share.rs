@@ -17,7 +17,8 @@ fn secrets(suspects: &[Suspect], kept: &UseStateHandle<Vec<u32>>) -> Html {
         return html!(<p>{"Nothing in it looks secret."}</p>);
     }
     let row = |suspect: &Suspect| {
-        let (kept, number) = (kept.clone(), suspect.number);
+        let kept = kept.clone();
+        let number = suspect.number;
         let is_left_out = !kept.contains(&number);
         let onchange = move |_| {
             let others = kept.iter().copied().filter(|other| *other != number);
@@ -50,15 +51,19 @@ pub fn ShareDialog(DialogProps { on_close }: &DialogProps) -> Html {
         // A link for earlier wishes may hold a secret that was just ticked.
         let link = if busy { String::new() } else { bridge::own_address() + &parcel.fragment };
         let outcome = copied.as_ref().filter(|(text, _)| *text == link).map(|(_, outcome)| outcome);
-        let (text, done) = (link.clone(), copied.setter());
+        let text = link.clone();
+        let done = copied.setter();
         let copy = move |_| {
-            let (copying, text, done) = (bridge::copy_text(&text), text.clone(), done.clone());
+            let copying = bridge::copy_text(&text);
+            let text = text.clone();
+            let done = done.clone();
             wasm_bindgen_futures::spawn_local(async move {
                 done.set(Some((text, bridge::settled(copying).await.map(drop))))
             });
         };
         let name = store.outcome.rendered.as_ref().map_or("chart", |rendered| &rendered.chart.name);
-        let (name, file) = (format!("{name}.review.json"), parcel.file.clone());
+        let name = format!("{name}.review.json");
+        let file = parcel.file.clone();
         let download = move |_| bridge::save_file(&name, file.as_bytes().to_vec());
         let select = |event: FocusEvent| event.target_unchecked_into::<HtmlInputElement>().select();
         html! {

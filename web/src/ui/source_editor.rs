@@ -40,7 +40,8 @@ fn fix_button(store: &Store, finding: &Finding) -> Option<MarkerFix> {
 
 /// A warning's later places only explain it, so each of those is marked once, and quietly.
 fn markers(store: &Store, findings: &[Finding], source: &Source) -> Vec<Marker> {
-    let (mut markers, mut explained) = (Vec::new(), BTreeSet::new());
+    let mut markers = Vec::new();
+    let mut explained = BTreeSet::new();
     for finding in findings {
         for (index, at) in finding.at.iter().enumerate().filter(|(_, at)| Location::from(*at).source == *source) {
             let is_fault = index == 0 || finding.severity == Severity::Error;

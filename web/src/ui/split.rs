@@ -47,7 +47,8 @@ pub fn Split(props: &SplitProps) -> Html {
     let drag = resize.filter_reform(move |event: PointerEvent| {
         event.target_unchecked_into::<Element>().has_pointer_capture(event.pointer_id()).then_some(())?;
         let area = measured.cast::<Element>()?.get_bounding_client_rect();
-        let (x, y) = (f64::from(event.client_x()) - area.left(), f64::from(event.client_y()) - area.top());
+        let x = f64::from(event.client_x()) - area.left();
+        let y = f64::from(event.client_y()) - area.top();
         Some(100.0 * if stacked { y / area.height() } else { x / area.width() })
     });
     let step = resize.filter_reform(move |event: KeyboardEvent| match event.key().as_str() {

@@ -33,7 +33,8 @@ pub struct TextFieldProps {
 #[component]
 pub fn TextField(props: &TextFieldProps) -> Html {
     let under_way = use_mut_ref(Vec::<String>::new);
-    let (field, echoes) = (props.field.clone(), under_way.clone());
+    let field = props.field.clone();
+    let echoes = under_way.clone();
     use_effect_with(props.value.clone(), move |value| {
         let mut echoes = echoes.borrow_mut();
         if let Some(index) = echoes.iter().position(|text| text == value.as_str()) {

@@ -26,7 +26,8 @@ impl Cluster {
         let Some((base, latest)) = draft.base.zip(history.latest()) else {
             return Ok(Decision { changed: true, reason: "it is not installed".into(), review: None });
         };
-        let (draft, snapshot) = (draft.on(self.capabilities()?), Snapshot::of(self));
+        let draft = draft.on(self.capabilities()?);
+        let snapshot = Snapshot::of(self);
         let revision = draft.revision(&|query| snapshot.fetch(query))?;
         let review = snapshot.review(&draft, &revision, Default::default())?.0.review;
         let mut reasons = Vec::new();

@@ -25,7 +25,8 @@ pub(super) fn try_out(
     snapshot: &Snapshot,
     plan: &Plan,
 ) -> Result<Trial> {
-    let (cluster, release) = (transition.cluster.observed(drop), &deployment.revision.release);
+    let cluster = transition.cluster.observed(drop);
+    let release = &deployment.revision.release;
     let writer = Writer { cluster: &cluster, is_dry: true, ..transition.writer() };
     let crds = crds.iter().flat_map(|file| &file.objects).map(|json| cluster.locate(json.clone(), &release.namespace));
     let crds = crds.collect::<Result<Vec<_>>>()?;

@@ -66,7 +66,8 @@ impl Cluster {
         let draft = self.draft(proposal, history)?;
         let crds = CrdFile::read_all(&draft.crds()?)?;
         let cluster = self.expecting(crds.iter().flat_map(|file| &file.objects));
-        let (draft, snapshot) = (draft.on(cluster.capabilities()?), Snapshot::of(&cluster));
+        let draft = draft.on(cluster.capabilities()?);
+        let snapshot = Snapshot::of(&cluster);
         let revision = draft.revision(&|query| snapshot.fetch(query))?;
         let mut reliances = reliance::of_lookups(&draft, &revision, &snapshot);
         let (mut plan, mut live) = snapshot.review(&draft, &revision, BTreeMap::new())?;

@@ -4,7 +4,8 @@
 use std::collections::BTreeMap;
 
 use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
-use chartroom_kube_model::{Action, ChangeKind, Live};
+use chartroom_kube_model::Live;
+use chartroom_model::{Action, FieldFate};
 use chartroom_template::ObjectQuery;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -124,7 +125,7 @@ pub(super) fn of_objects(transition: &Transition, snapshot: &Snapshot) -> Result
             entries_mut(&mut contents).remove("metadata");
             add_leaves(&contents, "", &mut fields);
         }
-        let is_beside_the_chart = |kind, new: &Option<Value>| kind == ChangeKind::KeptDrift && new.is_none();
+        let is_beside_the_chart = |kind, new: &Option<Value>| kind == FieldFate::KeptDrift && new.is_none();
         for change in prediction.changes.iter().filter(|change| !is_beside_the_chart(change.kind, &change.new)) {
             fields.insert(change.path.to_string(), digest(&json!([change.live, change.result])));
         }

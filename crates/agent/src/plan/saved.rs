@@ -147,7 +147,8 @@ impl SavedPlan {
             mark.as_ref()
                 .map_or("not installed".into(), |mark| format!("at revision {} ({})", mark.revision, mark.status))
         };
-        let (now, name) = (Mark::of(history), &history.name);
+        let now = Mark::of(history);
+        let name = &history.name;
         Err(stale(match (state(&self.latest), state(&now)) {
             _ if self.latest == now => return Ok(()),
             (then, now) if then == now => format!("the release {name} was uninstalled and installed again"),

@@ -127,7 +127,9 @@ impl<'a> Loader<'a> {
     }
 
     fn add_file(&mut self, package: &mut Package, name: &str, file: &File) -> Result<()> {
-        let (helm, previous, data) = (self.helm, self.previous, &file.data);
+        let helm = self.helm;
+        let previous = self.previous;
+        let data = &file.data;
         let is_parsed = matches!(name, "Chart.yaml" | "requirements.yaml" | "values.yaml");
         let weight = data.len().saturating_mul(if is_parsed { PARSED_WEIGHT_PER_BYTE } else { 1 });
         package.weight = package.weight.saturating_add(weight).saturating_add(FILE_WEIGHT);

@@ -46,7 +46,8 @@ impl Manifest {
         }
         let documents = self.resources.iter_mut().chain(&mut self.hooks);
         for document in documents.filter(|document| WORKLOADS.split(' ').any(|kind| kind == document.head.kind)) {
-            let (old, mut images) = (document.text(), Vec::new());
+            let old = document.text();
+            let mut images = Vec::new();
             yaml::outline(old).iter().flatten().for_each(|root| find_images(root, &mut images));
             let mut text = old.to_vec();
             for (range, image) in images.into_iter().rev() {

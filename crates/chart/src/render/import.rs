@@ -42,7 +42,8 @@ impl Import {
         let table = if table.is_empty() { Map::new() } else { table };
         let keys: Vec<_> = if self.parent == "." { Vec::new() } else { self.parent.split('.').collect() };
         if history.is_recording() {
-            let (from, to) = (path.join(source.split('.')), path.join(keys.iter().copied()));
+            let from = path.join(source.split('.'));
+            let to = path.join(keys.iter().copied());
             for (key, entry) in table.snapshot() {
                 history.record(&to.join([key.lossy()]), entry.origin, || Change::Imported(from.join([key.lossy()])));
             }

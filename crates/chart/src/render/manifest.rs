@@ -146,7 +146,8 @@ fn sort_by_kind(documents: &mut [Document], helm: HelmVersion) {
 
 fn invalid_document(output: &Output, offset: usize, error: &SyntaxError) -> Error {
     let (first_line, first_column) = line_and_column(&output.text, offset);
-    let (line, column) = (error.line as usize, error.column as usize);
+    let line = error.line as usize;
+    let column = error.column as usize;
     let kind = ErrorKind::Manifest {
         template: output.template.clone(),
         line: first_line + line.saturating_sub(1),

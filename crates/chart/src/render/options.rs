@@ -102,7 +102,8 @@ impl Options {
 
     /// Only the top chart's `kubeVersion` counts.
     pub(super) fn check_kube_version(&self, chart: &Chart) -> Result<()> {
-        let (wanted, actual) = (&chart.metadata().kube_version, &self.capabilities.kube_version);
+        let wanted = &chart.metadata().kube_version;
+        let actual = &self.capabilities.kube_version;
         if wanted.is_empty() || satisfies(actual.for_constraints(), wanted, chart.helm()) {
             return Ok(());
         }
@@ -119,6 +120,7 @@ fn is_dns_label(label: &str) -> bool {
 
 /// False too when either does not parse.
 pub(crate) fn satisfies(version: &str, constraint: &str, helm: HelmVersion) -> bool {
-    let (version, constraint) = (Version::parse_as(helm, version), Constraint::parse_as(helm, constraint));
+    let version = Version::parse_as(helm, version);
+    let constraint = Constraint::parse_as(helm, constraint);
     version.is_ok_and(|version| constraint.is_ok_and(|constraint| constraint.matches(&version)))
 }

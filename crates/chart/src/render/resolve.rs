@@ -26,7 +26,8 @@ pub fn resolve(chart: &Chart, user: &Map, options: &Options, history: &mut Histo
     if let Some(defaults) = &options.defaults {
         tables.charts[root].defaults = defaults.deep_copy();
     }
-    let (helm, top) = (chart.helm(), &*chart.metadata().name);
+    let helm = chart.helm();
+    let top = &*chart.metadata().name;
     let mut resolver = Resolver { tables, top, budget: Budget::new(options.limits), history };
     resolver
         .enable(root, user, "", &ValuePath::default())

@@ -52,7 +52,8 @@ fn a_truncated_archive_is_an_error() {
 fn sizes_are_limited_in_files_archives_and_all_subcharts_together() {
     let limits = SizeLimits { file: 600, chart: 1000 };
     let is_limit = |error: chartroom_chart::Error| matches!(error.kind, ErrorKind::Limit);
-    let (large, medium) = ("x".repeat(601), "x".repeat(550));
+    let large = "x".repeat(601);
+    let medium = "x".repeat(550);
     assert!(is_limit(unpack(&pack("c", &files(&[("a", &large)])).unwrap(), limits).unwrap_err()));
     assert!(is_limit(from_folder(files(&[("a", &large)]), limits).unwrap_err()));
     assert!(is_limit(unpack(&pack("c", &files(&[("a", &medium), ("b", &medium)])).unwrap(), limits).unwrap_err()));

@@ -63,7 +63,8 @@ fn a_switch_says_what_it_read() {
 
 #[test]
 fn origins_survive_without_a_record() {
-    let (plain, recorded) = (render(UserValues::default()), render(UserValues::recording()));
+    let plain = render(UserValues::default());
+    let recorded = render(UserValues::recording());
     assert!(plain.history.events.is_empty() && plain.history.switches.is_empty());
     assert_eq!(plain.computed_values, recorded.computed_values);
     let size = plain.computed_values.as_ref().unwrap().entry("size").unwrap();

@@ -25,7 +25,8 @@ fn templates_change_neither_the_chart_nor_the_computed_values() {
 
 #[test]
 fn a_reload_sees_edits_and_keeps_the_heads_of_unchanged_documents() {
-    let (chart_yaml, large) = (metadata("a", ""), format!("kind: Large\ntext: {}", "x".repeat(2000)));
+    let chart_yaml = metadata("a", "");
+    let large = format!("kind: Large\ntext: {}", "x".repeat(2000));
     let version = |values, small| {
         files(&[
             ("Chart.yaml", &chart_yaml),
@@ -97,7 +98,8 @@ fn a_field_of_the_wrong_type_names_its_line() {
 #[test]
 fn the_top_charts_defaults_can_be_replaced() {
     let chart = load(&[("Chart.yaml", &metadata("a", "")), ("values.yaml", "new: 1")]);
-    let (old, none) = (Map::from_iter([("old", Value::Bool(true))]), Map::new());
+    let old = Map::from_iter([("old", Value::Bool(true))]);
+    let none = Map::new();
     let history = &mut Default::default();
     let options = Options { defaults: Some(old.clone()), ..Options::lean(HELM) };
     let resolved = resolve(&chart, &none, &options, history).unwrap();

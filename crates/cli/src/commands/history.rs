@@ -45,7 +45,8 @@ impl<'a> Entry<'a> {
     }
 
     fn row(&self) -> [String; 6] {
-        let (revision, updated) = (self.revision.to_string(), time(self.updated, ANSIC).unwrap_or_default());
+        let revision = self.revision.to_string();
+        let updated = time(self.updated, ANSIC).unwrap_or_default();
         [
             revision,
             updated,

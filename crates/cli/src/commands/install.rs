@@ -32,7 +32,8 @@ impl Install {
     }
 
     fn install(&mut self, global: &GlobalFlags) -> Result<Revision> {
-        let (dry_run, intent) = (self.dry_run.mode(), if self.replace { Intent::Replace } else { Intent::Install });
+        let dry_run = self.dry_run.mode();
+        let intent = if self.replace { Intent::Replace } else { Intent::Install };
         self.summary.check(dry_run)?;
         self.flags.will_deploy(dry_run.is_none());
         let mut job = self.flags.checked(true)?.job(global, Job::quick)?;

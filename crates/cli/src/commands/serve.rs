@@ -115,7 +115,8 @@ impl Serve {
     }
 
     fn followed(&self, release_name: &str, chart: &str, global: &GlobalFlags) -> Result<Followed> {
-        let (source, sizes) = (&self.chart.source, SizeLimits::default());
+        let source = &self.chart.source;
+        let sizes = SizeLimits::default();
         let chart = if source.reference(chart).is_local() {
             if self.chart.dependency_update {
                 self.chart.load(chart, global.helm, sizes)?;

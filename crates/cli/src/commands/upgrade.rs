@@ -33,8 +33,8 @@ pub struct Upgrade {
 
 impl Upgrade {
     pub fn run(mut self, global: &GlobalFlags) -> Result<()> {
-        let (dry_run, intent) =
-            (self.dry_run.mode(), if self.install { Intent::InstallOrUpgrade } else { Intent::Upgrade });
+        let dry_run = self.dry_run.mode();
+        let intent = if self.install { Intent::InstallOrUpgrade } else { Intent::Upgrade };
         self.summary.check(dry_run)?;
         self.flags.will_deploy(dry_run.is_none());
         let mut job = self.flags.checked(false)?.job(global, if self.if_changed { Job::new } else { Job::quick })?;

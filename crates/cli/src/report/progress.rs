@@ -10,7 +10,8 @@ use super::printable;
 
 /// Warnings and waits are always told, and each write on a terminal or if `is_verbose`.
 pub fn progress(is_verbose: bool) -> impl Fn(Event) + Send + Sync {
-    let (is_verbose, warned) = (is_verbose || io::stderr().is_terminal(), Mutex::new(HashSet::new()));
+    let is_verbose = is_verbose || io::stderr().is_terminal();
+    let warned = Mutex::new(HashSet::new());
     move |event| {
         let line = match event {
             Event::Warning { message } if warned.lock().is_ok_and(|mut all| all.insert(message.clone())) => {

@@ -106,9 +106,10 @@ pub fn chart_label(release: &Release) -> String {
 /// A record's time in one of Go's layouts. As in Go, its zone has a name only if it could be the local one.
 pub fn time(recorded: &Option<String>, layout: &str) -> Option<String> {
     let recorded = recorded.as_deref()?;
-    let (moment, offset) =
-        (recorded.parse::<jiff::Timestamp>().ok()?, Pieces::parse(recorded).ok()?.to_numeric_offset());
-    let (zone, offset) = (TimeZone::system(), offset.unwrap_or(Offset::UTC));
+    let moment = recorded.parse::<jiff::Timestamp>().ok()?;
+    let offset = Pieces::parse(recorded).ok()?.to_numeric_offset();
+    let zone = TimeZone::system();
+    let offset = offset.unwrap_or(Offset::UTC);
     let local = zone.to_offset_info(moment);
     let name = match recorded.ends_with('Z') {
         true => "UTC",

@@ -118,7 +118,9 @@ impl Followed {
                 files.push((input.name.clone(), metadata));
             }
         }
-        let (now, mut hasher, mut youngest) = (SystemTime::now(), DefaultHasher::new(), Duration::MAX);
+        let now = SystemTime::now();
+        let mut hasher = DefaultHasher::new();
+        let mut youngest = Duration::MAX;
         for (path, metadata) in files {
             let modified = metadata.modified()?;
             (path, metadata.len(), modified).hash(&mut hasher);

@@ -58,7 +58,8 @@ impl Site {
     fn add_folder(&mut self, folder: &Path, prefix: &str) -> Result<()> {
         for entry in fs::read_dir(folder)? {
             let entry = entry?;
-            let (path, kind) = (format!("{prefix}/{}", entry.file_name().display()), entry.file_type()?);
+            let path = format!("{prefix}/{}", entry.file_name().display());
+            let kind = entry.file_type()?;
             if kind.is_dir() {
                 self.add_folder(&entry.path(), &path)?;
             } else if kind.is_file() {

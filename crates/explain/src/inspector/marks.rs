@@ -23,7 +23,8 @@ impl Inspector {
         let starts = line_starts(file);
         let unreached = visit.coverage.unreached.iter().map(|unreached| {
             let (reason, hint) = self.reason(file, unreached, &starts);
-            let (from, to) = (file.offsets.unit(unreached.range.start), file.offsets.unit(unreached.range.end));
+            let from = file.offsets.unit(unreached.range.start);
+            let to = file.offsets.unit(unreached.range.end);
             UnreachedText { from, to, reason, hint }
         });
         let blank = || Remark { text: "With these values, this template writes nothing.".into(), at: None };

@@ -200,7 +200,8 @@ impl Known {
     ) -> Option<ValuePath> {
         let mut found = Vec::new();
         for start in 0..wanted.len().saturating_sub(count) {
-            let (before, after) = (&wanted[..start], &wanted[start + count..]);
+            let before = &wanted[..start];
+            let after = &wanted[start + count..];
             let Some(holder) = self.find(before.iter()) else { break };
             let typed = folded(&wanted[start..start + count].concat());
             let sections = budget.children(holder).filter(|(name, section)| {

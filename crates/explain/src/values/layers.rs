@@ -26,7 +26,8 @@ impl Explainer<'_> {
         import: Option<&ValuePath>,
         value: Option<serde_json::Value>,
     ) -> Option<Layer> {
-        let (source, at) = (self.render.sources.locate(origin)?.source, self.at(origin)?);
+        let source = self.render.sources.locate(origin)?.source;
+        let at = self.at(origin)?;
         let charts = self.render.resolved.as_ref().map(|top| charts_along(top, path)).unwrap_or_default();
         let depth = charts.len().saturating_sub(1);
         let folder = source.name.strip_suffix("values.yaml").filter(|_| source.kind == SourceKind::Chart);

@@ -53,8 +53,8 @@ impl Explainer<'_> {
                 .events
                 .push(event);
         }
-        let (user, computed) =
-            (self.render.user_values.clone(), self.render.computed_values.clone().unwrap_or_default());
+        let user = self.render.user_values.clone();
+        let computed = self.render.computed_values.clone().unwrap_or_default();
         let mut rows = Rows { explainer: self, comments: Comments::new(&self.render.sources), rows: Vec::new() };
         rows.children(&ValuePath::default(), &Holder { user, computed, ..Holder::default() }, &story);
         rows.rows
@@ -81,10 +81,12 @@ impl Rows<'_> {
 
     fn row(&mut self, path: &ValuePath, key: &str, holder: &Holder, story: &Story<'_>) -> bool {
         let explainer = self.explainer;
-        let (user, computed) = (holder.user.entry(key), holder.computed.entry(key));
+        let user = holder.user.entry(key);
+        let computed = holder.computed.entry(key);
         let mut losers: Vec<_> = holder.losers.iter().filter_map(|map| map.entry(key)).collect();
         let mut import = holder.import.as_ref().map(|from| from.join([key]));
-        let (mut null, mut writers) = (holder.null, Vec::new());
+        let mut null = holder.null;
+        let mut writers = Vec::new();
         for Event { origin, change, .. } in &story.events {
             writers.push(*origin);
             match change {
@@ -99,7 +101,8 @@ impl Rows<'_> {
                 Change::Inherited => {}
             }
         }
-        let (winner, null) = (computed.as_ref().map(|entry| entry.origin), null.filter(|_| computed.is_none()));
+        let winner = computed.as_ref().map(|entry| entry.origin);
+        let null = null.filter(|_| computed.is_none());
         losers.retain(|loser| Some(loser.origin) != winner.or(null));
         losers.sort_by_cached_key(|loser| explainer.weakness(loser.origin));
         losers.dedup_by_key(|loser| loser.origin);

@@ -91,7 +91,8 @@ fn flip(values: &Map, path: &ValuePath) {
 fn a_value_that_changes_the_output_is_never_called_unused() {
     let shared = shared();
     let sample = std::env::var("SAMPLE").map_or(2, |count| count.parse().unwrap());
-    let (mut tried, mut wrong) = (0, Vec::new());
+    let mut tried = 0;
+    let mut wrong = Vec::new();
     for folder in
         fs::read_dir(shared.join("corpus")).unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.is_dir())
     {

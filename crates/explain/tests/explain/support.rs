@@ -18,7 +18,9 @@ impl Case {
     }
 
     pub fn with_helm(text: &str, helm: HelmVersion) -> Self {
-        let (mut files, mut values, mut settings) = (Vec::<File>::new(), Vec::new(), Vec::new());
+        let mut files = Vec::<File>::new();
+        let mut values = Vec::new();
+        let mut settings = Vec::new();
         for part in format!("\n{text}").split("\n-- ").skip(1) {
             let (path, body) = part.split_once(" --\n").unwrap();
             let body = format!("{}\n", body.trim_end_matches('\n'));
@@ -30,7 +32,8 @@ impl Case {
         }
         let folders = files.iter().filter_map(|file| file.path.strip_suffix("values.yaml")).chain([""]);
         for folder in folders.map(String::from).collect::<Vec<_>>() {
-            let (path, name) = (format!("{folder}Chart.yaml"), folder.rsplit('/').nth(1).unwrap_or("top"));
+            let path = format!("{folder}Chart.yaml");
+            let name = folder.rsplit('/').nth(1).unwrap_or("top");
             if !files.iter().any(|file| file.path == path) {
                 files.push(File { path, data: format!("apiVersion: v2\nname: {name}\nversion: 1.0.0\n").into() });
             }

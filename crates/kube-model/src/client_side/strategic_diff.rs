@@ -98,8 +98,10 @@ impl Differ<'_> {
         patch: &mut Map,
         path: &mut Path,
     ) -> Option<Value> {
-        let (live, new) = (items(sides.live), items(sides.new));
-        let (mut old_items, mut live_items) = (group(items(sides.old), key), group(live, key));
+        let live = items(sides.live);
+        let new = items(sides.new);
+        let mut old_items = group(items(sides.old), key);
+        let mut live_items = group(live, key);
         let repeats = group(new, key).len() < new.len() || live_items.len() < live.len();
         let retains_keys = schema.has_patch_strategy("retainKeys");
 
@@ -163,7 +165,8 @@ fn member_list(name: &str, sides: Sides, patch: &mut Map) -> Option<Value> {
         let other: BTreeSet<_> = items(other).iter().map(Key::from).collect();
         items(list).iter().filter(|member| !other.contains(&Key::from(*member))).cloned().collect()
     };
-    let (added, dropped) = (only_in(sides.new, sides.live), only_in(sides.old, sides.new));
+    let added = only_in(sides.new, sides.live);
+    let dropped = only_in(sides.old, sides.new);
     if !is_zero(sides.new) && (!dropped.is_empty() || (!is_zero(sides.live) && sides.live != sides.new)) {
         patch.insert(format!("{ORDER}{name}"), sides.new.clone());
     }

@@ -63,7 +63,8 @@ pub(crate) fn immutable_changes(live: &Value, after: &Value, schema: Schema, is_
     };
     let mut paths = Vec::new();
     for field in fields {
-        let (mut path, mut is_refused) = (Path::dotted(&field), false);
+        let mut path = Path::dotted(&field);
+        let mut is_refused = false;
         let field_schema = field.split('.').fold(schema, Schema::field);
         let row = [Some(at(live, &field)), Some(at(after, &field))];
         walk(row, field_schema, &mut path, &mut |leaf, [from, to], schema, _| {

@@ -45,7 +45,8 @@ pub(crate) fn apply(
     }
 
     // The server compares before it normalises, so `1000m` does conflict with `1`.
-    let (current, merged) = (leaves(live, schema), leaves(&result, schema));
+    let current = leaves(live, schema);
+    let merged = leaves(&result, schema);
     let changes = |path: &&Path| match (current.get(*path), merged.get(*path)) {
         (Some(Some(current)), Some(Some(merged))) => !same(Some(current), Some(merged), Schema::ANY),
         _ => false,
@@ -151,7 +152,8 @@ fn merge_items(current: Vec<Value>, applied: &[Value], schema: Schema) -> Vec<Va
     }
     let mut anchors = partners.iter().flatten().map(|(place, _)| *place).collect::<Vec<_>>().into_iter().peekable();
     let mut others = others.into_iter().peekable();
-    let (mut merged, mut reached) = (Vec::new(), 0);
+    let mut merged = Vec::new();
+    let mut reached = 0;
     for (item, partner) in applied.iter().zip(partners) {
         // The search for an anchor only goes forwards, so one that was passed takes it to the end.
         reached = anchors.peek().copied().filter(|anchor| *anchor >= reached).unwrap_or(usize::MAX);

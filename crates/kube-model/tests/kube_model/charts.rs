@@ -34,7 +34,8 @@ fn untouched_releases_have_no_drift() {
             serde_json::from_str(&json).expect("JSON")
         };
         cluster.kubectl(&["config", "set-context", "--current", "--namespace", &name]).expect("a kubeconfig");
-        let (crds, live) = (get(&["crds"]), get(&["-f", file.to_str().expect("a UTF-8 path")]));
+        let crds = get(&["crds"]);
+        let live = get(&["-f", file.to_str().expect("a UTF-8 path")]);
         let catalog = Catalog::new("1.34", list(&crds["items"]));
         let upgrade = Upgrade { merge, ..Upgrade::new(&name, &name, HelmVersion::V4, &catalog) };
         let objects: Vec<_> = manifest
@@ -50,7 +51,7 @@ fn untouched_releases_have_no_drift() {
             for live in [Live::Present(live), Live::Present(&bare), Live::Unknown] {
                 let Ok(prediction) = upgrade.predict(object, object, live) else { continue };
                 let mut found = false_alarms(&prediction);
-                if prediction.action != chartroom_kube_model::Action::None {
+                if prediction.action != chartroom_model::Action::None {
                     found.push(format!("{:?} {:?}", prediction.changes, prediction.refusals));
                 }
                 faults.extend(found.iter().map(|fault| format!("{chart} {}: {fault}", prediction.identity)));

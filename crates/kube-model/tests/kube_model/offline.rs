@@ -1,8 +1,7 @@
 //! What is said when something was not given, and the parts that need no cluster.
 
-use chartroom_kube_model::{
-    Action, AssumptionKind, Catalog, ChangeKind, Error, Live, Merge, Prediction, RefusalKind, Upgrade,
-};
+use chartroom_kube_model::{AssumptionKind, Catalog, Error, Live, Merge, Prediction, RefusalKind, Upgrade};
+use chartroom_model::{Action, FieldFate};
 use chartroom_value::HelmVersion;
 use serde_json::{Value, json};
 
@@ -13,7 +12,7 @@ fn predict(old: &Value, new: &Value, live: Live) -> Prediction {
     Upgrade::new("demo", "default", HelmVersion::V4, &catalog).predict(Some(old), Some(new), live).unwrap()
 }
 
-fn changes(prediction: &Prediction) -> Vec<(String, ChangeKind)> {
+fn changes(prediction: &Prediction) -> Vec<(String, FieldFate)> {
     prediction.changes.iter().map(|change| (change.path.to_string(), change.kind)).collect()
 }
 
@@ -30,7 +29,7 @@ fn the_old_manifest_stands_in_for_the_live_object() {
     let prediction = predict(&secret("data: {a.txt: YQ==}"), &secret("type: example.com/x"), Live::Unknown);
     assert_eq!(
         changes(&prediction),
-        [(r#"data["a.txt"]"#.into(), ChangeKind::Removed), ("type".into(), ChangeKind::Changed)]
+        [(r#"data["a.txt"]"#.into(), FieldFate::Removed), ("type".into(), FieldFate::Changed)]
     );
     assert_eq!(prediction.refusals[0].kind, RefusalKind::ImmutableField);
     assert_eq!(assumptions(&prediction), [AssumptionKind::LiveObject]);
@@ -43,7 +42,7 @@ fn a_conflict_is_only_possible_without_managed_fields() {
     let mut live = predict(&manifest, &manifest, Live::Unknown).after.unwrap();
     live["data"]["key"] = "aGFuZA==".into();
     let prediction = predict(&manifest, &manifest, Live::Present(&live));
-    assert_eq!(changes(&prediction), [("data.key".into(), ChangeKind::PossibleConflict)]);
+    assert_eq!(changes(&prediction), [("data.key".into(), FieldFate::PossibleConflict)]);
     assert_eq!(assumptions(&prediction), [AssumptionKind::ManagedFields]);
     assert_eq!((prediction.refusals.len(), Merge::of_live(&live)), (0, None));
 }
@@ -62,7 +61,7 @@ fn managed_fields_give_away_the_list_keys_of_a_missing_crd() {
     };
     live["metadata"]["managedFields"] = json!([entry("helm", "Apply", 1), entry("hand", "Update", 2)]);
     let prediction = predict(&manifest, &manifest, Live::Present(&live));
-    assert_eq!(changes(&prediction), [("spec.parts[id=2]".into(), ChangeKind::KeptDrift)]);
+    assert_eq!(changes(&prediction), [("spec.parts[id=2]".into(), FieldFate::KeptDrift)]);
     assert_eq!((prediction.action, assumptions(&prediction)), (Action::None, vec![AssumptionKind::Crd]));
     assert_eq!(Merge::of_live(&live), Some(Merge::ServerSide));
 }

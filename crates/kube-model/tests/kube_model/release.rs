@@ -3,9 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
-use chartroom_kube_model::{
-    Action, Catalog, ChangeKind, Flags, Live, Merge, Operation, Prediction, RefusalKind, Upgrade,
-};
+use chartroom_kube_model::{Catalog, Flags, Live, Merge, Operation, Prediction, RefusalKind, Upgrade};
+use chartroom_model::{Action, FieldFate};
 use chartroom_test_support::{Cluster, Helm};
 use chartroom_value::HelmVersion;
 use serde_json::{Value, json};
@@ -31,7 +30,8 @@ impl<'a> Release<'a> {
     pub fn new(cluster: &'a Cluster, crd: &'a Value, name: &str) -> Self {
         let namespace = json!({"metadata": {"name": name}}).to_string();
         cluster.send("POST", "/api/v1/namespaces", "application/json", &namespace).expect("a new namespace");
-        let (catalog, name) = (Catalog::new("1.34", [crd]), name.to_owned());
+        let catalog = Catalog::new("1.34", [crd]);
+        let name = name.to_owned();
         Self {
             cluster,
             catalog,
@@ -104,7 +104,8 @@ impl<'a> Release<'a> {
         }
         for (name, prediction) in &predictions {
             let mut fault = |what: String| faults.push(format!("{name}: {what}"));
-            let (live, actual) = (before[name].as_ref(), self.cluster.get(&urls[name]));
+            let live = before[name].as_ref();
+            let actual = self.cluster.get(&urls[name]);
             let is_held_back = stops_early || (error.is_some() && prediction.action == Action::Delete);
             let expected = if is_held_back { live } else { prediction.after.as_ref() };
             differences(&comparable(expected, expected), &comparable(actual.as_ref(), expected), "", &mut fault);
@@ -204,7 +205,7 @@ fn check_refusals(prediction: &Prediction, complaint: Option<&str>, fault: &mut 
 
 /// What is reported as drift on an object that nobody touched, less what admits that it may be an old `stringData`.
 pub fn false_alarms(prediction: &Prediction) -> Vec<String> {
-    use ChangeKind::{AlreadyApplied, KeptDrift, PossibleConflict, RevertedDrift};
+    use FieldFate::{AlreadyApplied, KeptDrift, PossibleConflict, RevertedDrift};
     let is_drift = |kind| matches!(kind, AlreadyApplied | KeptDrift | PossibleConflict | RevertedDrift);
     prediction
         .changes

@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use chartroom_chart::ValuePath;
-use chartroom_kube_model::{Action, Catalog, Change, Path};
+use chartroom_kube_model::{Catalog, Change, Path};
 use chartroom_model::words::{list, names};
-use chartroom_model::{Finding, FindingKind, ObjectRef, Severity};
+use chartroom_model::{Action, Finding, FindingKind, ObjectRef, Severity};
 
 use super::pins::Pins;
 use crate::change::ObjectChange;

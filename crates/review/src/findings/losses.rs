@@ -3,9 +3,9 @@
 //! What a chart wrote into a ConfigMap is no such data, since a rollback brings it back.
 
 use chartroom_kube_model::json::{at, entries, items, text};
-use chartroom_kube_model::{Action, Catalog, Change, ChangeKind};
+use chartroom_kube_model::{Catalog, Change};
 use chartroom_model::words::{count, names};
-use chartroom_model::{Finding, FindingKind, ObjectRef, Severity};
+use chartroom_model::{Action, FieldFate, Finding, FindingKind, ObjectRef, Severity};
 use serde_json::Value;
 
 use super::pods::{DATA_FIELDS, containers, pod_template};
@@ -153,7 +153,7 @@ fn key_names<'a>(changes: impl Iterator<Item = &'a Change>) -> Option<String> {
 }
 
 fn dropped_keys(object: &ObjectChange) -> Option<String> {
-    let is_by_hand = |change: &Change| change.kind == ChangeKind::RevertedDrift;
+    let is_by_hand = |change: &Change| change.kind == FieldFate::RevertedDrift;
     let counts = |change: &Change| object.is("", "Secret") || (object.is("", "ConfigMap") && is_by_hand(change));
     let lost = || object.writes().filter(|change| is_data(change) && change.result.is_none() && counts(change));
     let how = match lost().any(is_by_hand) {

@@ -1,8 +1,8 @@
 //! Refusals, drift and deletions.
 
 use chartroom_explain::{FieldFinder, clause, refusal_finding};
-use chartroom_kube_model::{Action, ChangeKind, Refusal, RefusalKind};
-use chartroom_model::{CrdChange, Finding, FindingKind, ObjectRef, Severity};
+use chartroom_kube_model::{Refusal, RefusalKind};
+use chartroom_model::{Action, CrdChange, FieldFate, Finding, FindingKind, ObjectRef, Severity};
 
 use crate::change::ObjectChange;
 use crate::hooks::DueHook;
@@ -55,12 +55,12 @@ pub(super) fn of_object(object: &ObjectChange, fields: &mut FieldFinder) -> Vec<
     let goes_ahead = prediction.refusals.is_empty();
     for change in &prediction.changes {
         let (kind, severity) = match change.kind {
-            ChangeKind::PossibleConflict => (FindingKind::Conflict, Severity::Warning),
-            ChangeKind::RevertedDrift if goes_ahead => (FindingKind::RevertedDrift, Severity::Warning),
+            FieldFate::PossibleConflict => (FindingKind::Conflict, Severity::Warning),
+            FieldFate::RevertedDrift if goes_ahead => (FindingKind::RevertedDrift, Severity::Warning),
             // A field that the chart sets and does not get is a surprise. One that it never set is not.
-            ChangeKind::KeptDrift if change.new.is_some() => (FindingKind::KeptDrift, Severity::Warning),
-            ChangeKind::KeptDrift => (FindingKind::KeptDrift, Severity::Info),
-            ChangeKind::Lingers | ChangeKind::NotApplied => (FindingKind::NotApplied, Severity::Warning),
+            FieldFate::KeptDrift if change.new.is_some() => (FindingKind::KeptDrift, Severity::Warning),
+            FieldFate::KeptDrift => (FindingKind::KeptDrift, Severity::Info),
+            FieldFate::Lingers | FieldFate::NotApplied => (FindingKind::NotApplied, Severity::Warning),
             _ => continue,
         };
         add(kind, severity, change.path.to_string(), &change.why);

@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use chartroom_kube_model::has_labels;
 use chartroom_kube_model::json::{at, is_zero, items, text};
-use chartroom_kube_model::{Action, has_labels};
 use chartroom_model::words::names;
-use chartroom_model::{Finding, FindingKind, ObjectRef, Severity};
+use chartroom_model::{Action, Finding, FindingKind, ObjectRef, Severity};
 use serde_json::Value;
 
 use super::pods::{DATA_FIELDS, containers, pod_template};

@@ -3,9 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use chartroom_chart::ImageReference;
-use chartroom_kube_model::Action;
-use chartroom_model::Fact;
 use chartroom_model::words::{count, cut};
+use chartroom_model::{Action, Fact};
 use chartroom_secrets::{Mask, Place};
 use serde_json::Value;
 

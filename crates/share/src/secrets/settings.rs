@@ -9,7 +9,9 @@ use super::scope::{Scope, Way};
 
 /// The parts of `text` between those `separator`s that are neither escaped nor within braces.
 fn split(text: &str, separator: char) -> Vec<&str> {
-    let (mut is_escaped, mut in_list, mut before) = (false, false, ' ');
+    let mut is_escaped = false;
+    let mut in_list = false;
+    let mut before = ' ';
     let separates = |letter| {
         let was_escaped = std::mem::replace(&mut is_escaped, false);
         match letter {
@@ -92,7 +94,8 @@ impl Redactor {
         while let Some((path, after)) = rest.split_once('=') {
             let mut values = serde_json::Deserializer::from_str(after).into_iter::<Value>();
             let Some(Ok(_)) = values.next() else { break };
-            let (json, way) = (&after[..values.byte_offset()], way_to(path.trim_start_matches([',', ' ']), all));
+            let json = &after[..values.byte_offset()];
+            let way = way_to(path.trim_start_matches([',', ' ']), all);
             cleaned += &format!("{path}={}", self.yaml(json, Scope::Values, &way).as_deref().unwrap_or(json));
             rest = &after[json.len()..];
         }

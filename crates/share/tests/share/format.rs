@@ -97,7 +97,8 @@ fn both_outlast_editors_and_mail() {
 
 #[test]
 fn a_link_that_is_cut_or_changed_never_opens_as_something_else() {
-    let (link, whole) = (LINK.trim(), open(LINK));
+    let link = LINK.trim();
+    let whole = open(LINK);
     for at in link.find("1.").unwrap()..link.len() {
         assert_eq!(open(&link[..at]), Err(Error::Garbled), "{at}");
         let changed = open(format!("{}A{}", &link[..at], &link[at + 1..]));

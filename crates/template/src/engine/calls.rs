@@ -26,8 +26,10 @@ impl Engine<'_> {
             return self.invoke(template, function, call, None, site).map(|()| Progress::Continue);
         }
         self.check_arguments(template, function, call, None, site)?;
-        let (dot, text) = (self.pop(), self.pop());
-        let (flow, text) = (text.flow, text.value.as_str().cloned().unwrap_or_default());
+        let dot = self.pop();
+        let text = self.pop();
+        let flow = text.flow;
+        let text = text.value.as_str().cloned().unwrap_or_default();
         let started = if function.role == Role::Tpl {
             self.start_inline(text, flow, dot)
         } else {
@@ -112,7 +114,8 @@ impl Engine<'_> {
         site: Site,
     ) -> Result<usize, Fault> {
         let receivers = usize::from(method.is_some());
-        let (params, count) = (&function.params[receivers..], call.count as usize);
+        let params = &function.params[receivers..];
+        let count = call.count as usize;
         if let Some(complaint) = wrong_count(params.len(), function.variadic, count, call.piped) {
             let name = method.unwrap_or_else(|| function_name(template, site));
             let site = if method.is_some() { site } else { Site { end: site.start + name.len() as u32, ..site } };

@@ -60,7 +60,8 @@ impl Engine<'_> {
         self.context.budget.spend_steps(text.len() as u64 / 4)?;
         let unit = parse(&text);
         if let Some(error) = unit.template.error(self.context.helm) {
-            let (quoted, line) = (go::quote(&text), Position::of(&text, error.offset).line);
+            let quoted = go::quote(&text);
+            let line = Position::of(&text, error.offset).line;
             let message = format!("cannot parse template {quoted}: template: {INLINE_NAME}:{line}: {}", error.message);
             return Err(Failure::new(message));
         }

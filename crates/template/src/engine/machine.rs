@@ -108,7 +108,8 @@ impl Engine<'_> {
 
     #[inline(always)]
     fn step(&mut self, template: &Template, instruction: &Instruction, locals: usize) -> Result<Progress, Fault> {
-        let (code, site) = (&template.code, instruction.site);
+        let code = &template.code;
+        let site = instruction.site;
         let fault = |failure: Failure| Fault::at(site, failure);
         let limit = |limit: Limit| Fault::at(site, limit.into());
         match instruction.op {
@@ -142,14 +143,16 @@ impl Engine<'_> {
             Op::Unbox => self.top().boxed = false,
             Op::Decide { stops_on, piped, end } => self.decide(stops_on, piped, end),
             Op::Decided { stops_on } => {
-                let (flow, overrules) = (self.top().flow, !stops_on && !self.top().value.is_truthy());
+                let flow = self.top().flow;
+                let overrules = !stops_on && !self.top().value.is_truthy();
                 if let Some((recorder, moment)) = self.recording() {
                     self.top().flow = recorder.decided(moment, flow, overrules);
                 }
             }
             Op::Branch { dot, otherwise, end } => {
                 let condition = Operand { boxed: false, ..self.pop() };
-                let (holds, flow) = (condition.value.is_truthy(), condition.flow);
+                let holds = condition.value.is_truthy();
+                let flow = condition.flow;
                 if let Some(slot) = dot {
                     self.locals[locals + slot.0 as usize] = condition;
                 }
@@ -157,7 +160,8 @@ impl Engine<'_> {
             }
             Op::Jump(target) | Op::Skip(target) => self.jump(target),
             Op::Range { index, otherwise } => {
-                let (collection, slots) = (self.pop(), code.loops[index as usize]);
+                let collection = self.pop();
+                let slots = code.loops[index as usize];
                 let flow = collection.flow;
                 let turns = Turns::over(collection, slots).map_err(fault)?;
                 self.context.budget.spend_steps(turns.as_ref().map_or(0, Turns::len) as u64).map_err(limit)?;
@@ -169,7 +173,8 @@ impl Engine<'_> {
             Op::Template(name) => {
                 let name = code.text(name);
                 let missing = || fault(Failure::new(format!("template {} not defined", go::quote(&name))));
-                let (unit, dot) = (self.unit(&name).ok_or_else(missing)?, self.pop());
+                let unit = self.unit(&name).ok_or_else(missing)?;
+                let dot = self.pop();
                 self.enter(unit, dot, Entered::Template).map_err(limit)?;
                 return Ok(Progress::Switched);
             }
@@ -272,7 +277,8 @@ impl Engine<'_> {
         if self.frames.len() > budget.limits().calls as usize {
             return Err(Limit::Calls(budget.limits().calls));
         }
-        let (locals, slots) = (self.locals.len(), unit.body.slots as usize);
+        let locals = self.locals.len();
+        let slots = unit.body.slots as usize;
         budget.spend_steps(slots as u64)?;
         budget.afford((locals + slots) as u64, size_of::<Operand>())?;
         self.locals.resize(locals + slots, Operand::default());
@@ -280,7 +286,8 @@ impl Engine<'_> {
         self.locals[locals + Slot::ROOT.0 as usize] = dot.clone();
         self.locals[locals + Slot::DOT.0 as usize] = dot;
         let caller = self.recording().map(|(_, moment)| moment.place).unwrap_or_default();
-        let (resume, output) = (unit.body.start, self.output.len());
+        let resume = unit.body.start;
+        let output = self.output.len();
         self.frames.push(Frame { unit, entered, resume, locals, output, caller, name: Flow::NONE });
         Ok(())
     }
@@ -323,7 +330,8 @@ impl Engine<'_> {
     /// The recorder and where the render is, if it is traced.
     #[inline]
     pub(super) fn recording(&mut self) -> Option<(&mut crate::trace::Recorder, Moment)> {
-        let (recorder, frame) = (self.recorder.as_deref_mut()?, self.frames.last()?);
+        let recorder = self.recorder.as_deref_mut()?;
+        let frame = self.frames.last()?;
         let instruction = frame.resume.saturating_sub(1);
         let offset = frame.unit.template.code.instructions[instruction as usize].site.start;
         let inline = match frame.entered {
@@ -351,7 +359,8 @@ impl Engine<'_> {
             && cause != Flow::NONE
             && !instructions.is_empty()
         {
-            let (template, locals) = (frame.unit.template.clone(), self.locals[frame.locals..].to_vec());
+            let template = frame.unit.template.clone();
+            let locals = self.locals[frame.locals..].to_vec();
             recorder.skipped(moment, cause, Skipped::Code { template, instructions, locals });
         }
     }

@@ -65,11 +65,13 @@ impl Engine<'_> {
         if let Some((recorder, moment)) = self.recording() {
             recorder.failed(moment, fault.flow);
         }
-        let (mut frames, mut layers) = (Vec::new(), Vec::new());
+        let mut frames = Vec::new();
+        let mut layers = Vec::new();
         let mut through_tpl = false;
         let shown = |&index: &usize| index < FRAMES_SHOWN || index + FRAMES_SHOWN >= self.frames.len();
         for index in (0..self.frames.len()).filter(shown) {
-            let (running, callee) = (&self.frames[index], self.frames.get(index + 1));
+            let running = &self.frames[index];
+            let callee = self.frames.get(index + 1);
             let template = &running.unit.template;
             let site = callee.map_or(fault.site, |_| template.code.instructions[running.resume as usize - 1].site);
             let file = running.unit.file.map(|file| &*self.files[file as usize].0);

@@ -59,7 +59,9 @@ fn is_connector(rune: char) -> bool {
 /// One connector goes from each gap between words. Capitals that follow a word's own first capital are lowered.
 fn camelcase(text: Str) -> String {
     let mut out = String::with_capacity(text.len());
-    let (mut any_word, mut in_word, mut in_capitals) = (false, false, false);
+    let mut any_word = false;
+    let mut in_word = false;
+    let mut in_capitals = false;
     for rune in chars(&text) {
         in_capitals = go::is_upper(rune) && (in_capitals || !in_word);
         if is_connector(rune) || in_word {
@@ -106,7 +108,8 @@ impl Class {
 
 /// The runes with their offsets. U+FFFD and bad bytes count as part of the rune that follows them.
 fn sound_runes(text: &[u8]) -> impl Iterator<Item = (usize, char)> {
-    let (mut start, mut end) = (0, 0);
+    let mut start = 0;
+    let mut end = 0;
     go::runes(text).filter_map(move |(rune, bytes)| {
         end += bytes.len();
         (rune != char::REPLACEMENT_CHARACTER).then(|| (std::mem::replace(&mut start, end), rune))

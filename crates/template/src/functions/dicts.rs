@@ -37,7 +37,8 @@ pub(crate) fn key_of(value: &Value) -> Str {
 }
 
 fn dict(context: &mut Context<'_>, Rest(arguments): Rest<Value>) -> Result<Map> {
-    let (map, mut arguments) = (Map::new(), arguments.into_iter());
+    let map = Map::new();
+    let mut arguments = arguments.into_iter();
     while let Some(key) = arguments.next() {
         context.budget.weigh(&key)?;
         map.insert(key_of(&key), arguments.next().unwrap_or_else(|| "".into()));

@@ -71,7 +71,8 @@ fn decode_base32(text: &[u8]) -> Result<Vec<u8>, usize> {
     let text = without_line_breaks(text);
     let (symbols, tail) =
         text.split_at(text.iter().take_while(|byte| matches!(byte, b'A'..=b'Z' | b'2'..=b'7')).count());
-    let (end, unfinished) = (symbols.len(), symbols.len() % 8);
+    let end = symbols.len();
+    let unfinished = symbols.len() % 8;
     match tail {
         [] if unfinished == 0 => {}
         [] => return Err(end - unfinished),

@@ -105,7 +105,8 @@ fn equal(a: &Value, b: &Value) -> Result<bool> {
         _ if is_basic(a) && a.kind() == b.kind() => Ok(a == b),
         _ if is_basic(a) || is_basic(b) => Err(incompatible(a, b)),
         _ if a.kind() != b.kind() => {
-            let (shown, other) = (go::display(a), go::display(b));
+            let shown = go::display(a);
+            let other = go::display(b);
             Err(Failure::new(format!("non-comparable types {shown}: {}, {}: {other}", a.type_name(), b.type_name())))
         }
         _ if is_nil(a) || is_nil(b) => Ok(is_nil(a) == is_nil(b)),

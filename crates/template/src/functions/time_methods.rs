@@ -116,7 +116,8 @@ fn add_date(time: Rc<Time>, years: i64, months: i64, days: i64) -> Time {
 
 /// The last multiple of `unit`, counted from year 1, that is at most `slack` later than `time`.
 fn to_multiple(time: &Time, unit: i64, slack: i64) -> Time {
-    let (unit, slack) = (unit.max(1), slack.max(0));
+    let unit = unit.max(1);
+    let slack = slack.max(0);
     let excess = (time.age() + i128::from(slack)).rem_euclid(unit.into()) as i64;
     time.in_zone(time.zone.clone()).add(slack - excess)
 }

@@ -161,7 +161,8 @@ fn parse_host(host: &[u8], scheme: &[u8], helm: HelmVersion) -> Result<Vec<u8>, 
         return unescape(host, Place::Host);
     }
     let (address, zone) = split_before(&name[1..name.len() - 1], "%25");
-    let (address, zone) = (unescape(address, Place::Host)?, unescape(zone, Place::Zone)?);
+    let address = unescape(address, Place::Host)?;
+    let zone = unescape(zone, Place::Zone)?;
     if strict && (address.to_str_lossy().parse::<Ipv6Addr>().is_err() || zone == b"%") {
         return Err(format!("invalid host: {} is not an IPv6 address", go::quote(&[address, zone].concat())));
     }
@@ -194,8 +195,12 @@ fn url_join(context: &mut Context<'_>, parts: Map) -> Result<Vec<u8>> {
             Err(Failure::new(format!("unable to parse {name} key, must be of type string, but {} found", other.kind())))
         }
     };
-    let (scheme, host, path) = (part("scheme")?.to_vec(), part("host")?.to_vec(), part("path")?.to_vec());
-    let (query, opaque, fragment) = (&part("query")?, &part("opaque")?, part("fragment")?.to_vec());
+    let scheme = part("scheme")?.to_vec();
+    let host = part("host")?.to_vec();
+    let path = part("path")?.to_vec();
+    let query = &part("query")?;
+    let opaque = &part("opaque")?;
+    let fragment = part("fragment")?.to_vec();
     let userinfo = match &*part("userinfo")? {
         [] => None,
         text => {

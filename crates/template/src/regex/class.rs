@@ -34,7 +34,8 @@ pub(crate) type UnicodeClasses = Option<fn(&str) -> Option<ClassUnicode>>;
 
 /// The characters from `low` to `high`. A pattern can name surrogates, but no text holds one.
 pub(super) fn span(low: u32, high: u32, fold: bool) -> ClassUnicode {
-    let (low, high) = (char::from_u32(low).unwrap_or('\u{e000}'), char::from_u32(high).unwrap_or('\u{d7ff}'));
+    let low = char::from_u32(low).unwrap_or('\u{e000}');
+    let high = char::from_u32(high).unwrap_or('\u{d7ff}');
     adjust(ClassUnicode::new((low <= high).then(|| ClassUnicodeRange::new(low, high))), fold, false)
 }
 
@@ -174,7 +175,8 @@ pub(super) fn take_escape(rest: &mut &str) -> Result<u32, SyntaxError> {
 
 fn take_hex(rest: &mut &str) -> Option<u32> {
     if !take_prefix(rest, "{") {
-        let (high, low) = (take_char(rest)?, take_char(rest)?);
+        let high = take_char(rest)?;
+        let low = take_char(rest)?;
         return Some(high.to_digit(16)? * 16 + low.to_digit(16)?);
     }
     let mut code = 0;

@@ -139,7 +139,8 @@ impl Regex {
         budget.spend_steps(states * (text.len() as u64 + 1) / VISITS_PER_STEP)?;
         budget.afford(states * slots.len() as u64, 2 * size_of::<u64>())?;
         let haystack = Haystack::new(text);
-        let (mut position, mut previous_end) = (0, None);
+        let mut position = 0;
+        let mut previous_end = None;
         while most > 0 && position <= haystack.text.len() {
             budget.spend_steps(4)?;
             let Some(end) = self.search(&Input::new(&*haystack.text).range(position..), &mut slots) else { break };

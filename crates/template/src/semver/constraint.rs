@@ -99,7 +99,8 @@ impl Term {
 
     /// A bare `*` counts as 0.0.0 under most operators, so `>*` and `^*` do not mean what they seem to.
     fn matches(&self, version: &Version) -> bool {
-        let (bound, given) = (&self.version, self.given);
+        let bound = &self.version;
+        let given = self.given;
         let leading = |count: usize| version.numbers()[..count].cmp(&bound.numbers()[..count]);
         let partial = matches!(given, 1 | 2);
         match self.operator {

@@ -72,7 +72,9 @@ impl Version {
             let parsed = parts.numbers[index].map_or(Ok(0), parse_number);
             parsed.map_err(|error| format!("error parsing version segment: {error}"))
         };
-        let (major, minor, patch) = (number(0)?, number(1)?, number(2)?);
+        let major = number(0)?;
+        let minor = number(1)?;
+        let patch = number(2)?;
         if !parts.prerelease.is_empty() {
             check_prerelease(parts.prerelease)?;
         }

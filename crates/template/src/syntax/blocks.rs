@@ -99,7 +99,8 @@ impl Compiler<'_> {
     /// Reads a block from its keyword on. Its variables end with it.
     fn block(&mut self, read: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         self.next()?;
-        let (variables, slots) = (self.scope.variables.len(), self.scope.slots_in_use);
+        let variables = self.scope.variables.len();
+        let slots = self.scope.slots_in_use;
         self.nested(read)?;
         self.scope.variables.truncate(variables);
         self.scope.slots_in_use = slots;
@@ -108,7 +109,8 @@ impl Compiler<'_> {
 
     /// Reads the part of a block before its `else`. Go's parser still knows the part's variables afterwards.
     fn first_part(&mut self, dot: Option<super::Slot>) -> Result<Ending> {
-        let (outer_dot, variables) = (self.scope.dot, self.scope.variables.len());
+        let outer_dot = self.scope.dot;
+        let variables = self.scope.variables.len();
         self.scope.dot = dot.unwrap_or(outer_dot);
         let ending = self.sequence(false)?;
         self.scope.dot = outer_dot;
@@ -159,7 +161,8 @@ impl Compiler<'_> {
             [item] => (None, Some(item)),
             _ => (None, None),
         };
-        let (index, dot) = (self.code.loops.len() as u32, self.scope.new_slot());
+        let index = self.code.loops.len() as u32;
+        let dot = self.scope.new_slot();
         self.code.loops.push(Loop { dot, key, item, end: 0 });
         let start = self.emit(Op::Range { index, otherwise: 0 }, self.last_operand);
         let next = self.emit(Op::Next(index), collection.site);
@@ -184,7 +187,9 @@ impl Compiler<'_> {
         let Some(running) = self.scope.ranges.iter().rfind(|open| open.breaks_in_else.is_none()) else {
             return Err(self.error(format!("{{{{{keyword}}}}} outside {{{{range}}}}")));
         };
-        let (index, next, here) = (running.index, running.next, self.here());
+        let index = running.index;
+        let next = running.next;
+        let here = self.here();
         let op = match self.scope.ranges.last_mut().and_then(|open| open.breaks_in_else.as_mut()) {
             _ if keyword == "continue" => Op::Jump(next),
             Some(breaks) => {

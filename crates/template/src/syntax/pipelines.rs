@@ -37,7 +37,8 @@ impl Compiler<'_> {
         let known = self.scope.variables.len();
         let assigns = self.declarations(context)?;
         let declared = known..self.scope.variables.len();
-        let (mut stages, mut site) = (0, start);
+        let mut stages = 0;
+        let mut site = start;
         loop {
             let token = self.peek()?;
             if token.kind == end {
@@ -187,7 +188,8 @@ impl Compiler<'_> {
         if piped {
             self.pending_arguments.push(Argument { site: self.last_operand, literal: false });
         }
-        let (first, count) = (self.code.arguments.len() as u32, (self.pending_arguments.len() - outer) as u32);
+        let first = self.code.arguments.len() as u32;
+        let count = (self.pending_arguments.len() - outer) as u32;
         self.code.arguments.extend(self.pending_arguments.drain(outer..));
         Ok(Call { first, count, piped })
     }
@@ -246,7 +248,8 @@ impl Compiler<'_> {
 
     /// Reads an operand without the fields that follow it.
     fn term(&mut self, token: Token) -> Result<Operand> {
-        let (site, text) = (token.site, self.text(token.site));
+        let site = token.site;
+        let text = self.text(token.site);
         match token.kind {
             Kind::Word => return self.word(site),
             Kind::Dot | Kind::Field => {

@@ -20,7 +20,8 @@ pub(crate) struct Civil {
 /// The days from 1970 to the first of a month.
 fn month_start(year: i128, month: i128) -> i128 {
     // With years that begin in March, the leap day comes last and month lengths follow a line.
-    let (year, month) = (year + (month - 3).div_euclid(12), (month - 3).rem_euclid(12));
+    let year = year + (month - 3).div_euclid(12);
+    let month = (month - 3).rem_euclid(12);
     let leap_days = year.div_euclid(4) - year.div_euclid(100) + year.div_euclid(400);
     365 * year + leap_days + (153 * month + 2) / 5 - 719_468
 }
@@ -28,7 +29,8 @@ fn month_start(year: i128, month: i128) -> i128 {
 impl Civil {
     /// The reading that many seconds after 1970 began.
     pub fn from_seconds(seconds: i64) -> Self {
-        let (days, clock) = (i128::from(seconds.div_euclid(DAY)), seconds.rem_euclid(DAY));
+        let days = i128::from(seconds.div_euclid(DAY));
+        let clock = seconds.rem_euclid(DAY);
         // Months of average length give an answer that is at most one off.
         let estimate = (days * 400 * 12).div_euclid(DAYS_PER_CYCLE.into());
         let months = (estimate - 1..=estimate + 1).rfind(|months| month_start(1970, months + 1) <= days);

@@ -58,6 +58,7 @@ pub(crate) fn round(duration: i64, unit: i64) -> i64 {
     if unit <= 0 {
         return duration;
     }
-    let (duration, unit) = (i128::from(duration), i128::from(unit));
+    let duration = i128::from(duration);
+    let unit = i128::from(unit);
     saturate(duration.signum() * ((duration.abs() + unit / 2) / unit * unit))
 }

@@ -9,7 +9,8 @@ use super::layout::{Element, Padding, Unit, names, take_chunk};
 impl Time {
     /// Go's `Format`.
     pub fn format(&self, mut layout: &[u8]) -> Vec<u8> {
-        let (civil, period) = (self.civil(), self.period());
+        let civil = self.civil();
+        let period = self.period();
         let mut out = Vec::with_capacity(layout.len() + 8);
         loop {
             let chunk = take_chunk(&mut layout);

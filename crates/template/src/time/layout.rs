@@ -76,7 +76,8 @@ pub(super) struct Chunk<'a> {
 pub(super) fn take_chunk<'a>(layout: &mut &'a [u8]) -> Chunk<'a> {
     let found = (0..layout.len()).find_map(|start| Some((start, element_at(&layout[start..])?)));
     let (start, length) = found.map_or((layout.len(), 0), |(start, (_, length))| (start, length));
-    let (literal, spelling) = (&layout[..start], &layout[start..start + length]);
+    let literal = &layout[..start];
+    let spelling = &layout[start..start + length];
     *layout = &layout[start + length..];
     Chunk { literal, element: found.map(|(_, (element, _))| element), spelling }
 }

@@ -205,7 +205,8 @@ impl<'a> Reader<'a> {
 
     /// Prefers the local zone wherever it agrees with the text.
     fn place(&self, civil: &Civil, local: Zone) -> Time {
-        let (shown, name) = (civil.to_seconds(), self.abbreviation);
+        let shown = civil.to_seconds();
+        let name = self.abbreviation;
         let (offset, zone) = if self.is_utc {
             (0, Zone::utc())
         } else if let Some(offset) = self.offset {

@@ -129,7 +129,8 @@ impl Recorder {
 
     /// The flow of what is at `keys` in `holder`, and whether anything is.
     fn follow(&mut self, holder: &Operand, keys: &[Operand]) -> (Flow, bool) {
-        let (mut value, mut flow) = (Some(holder.value.clone()), holder.flow);
+        let mut value = Some(holder.value.clone());
+        let mut flow = holder.flow;
         for key in keys {
             value = match (value, &key.value) {
                 (Some(Value::Map(map)), Value::Str(key)) => {

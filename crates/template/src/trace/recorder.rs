@@ -148,7 +148,8 @@ impl Recorder {
         if let Some(flow) = self.graph.known_entry(map, holder, key) {
             return flow;
         }
-        let (parent, key) = (self.graph.node_of(map, holder), Str::from(key));
+        let parent = self.graph.node_of(map, holder);
+        let key = Str::from(key);
         let flow = self.value_node(parent, Step::Key(key.clone()), Origin::NONE, false);
         self.graph.missing.insert((parent, key), flow);
         flow
@@ -236,7 +237,8 @@ impl Recorder {
     pub fn left(&mut self, depth: usize, start: usize, text: &[u8], erased: &[Range<usize>], name: Flow) -> Flow {
         while self.guards.pop_if(|guard| guard.depth >= depth).is_some() {}
         let first = self.pieces.iter().rposition(|(outer, _)| *outer < depth).map_or(0, |index| index + 1);
-        let (mut gaps, mut removed) = (erased.iter().peekable(), 0);
+        let mut gaps = erased.iter().peekable();
+        let mut removed = 0;
         let mut moved = |piece: Piece| {
             let offset = piece.start as usize - start;
             while let Some(gap) = gaps.next_if(|gap| gap.end <= offset) {

@@ -19,7 +19,8 @@ fn traced(source: &str, after: &str) -> Trace {
     {
         engine.add(name, &Template::parse(text.into(), syntax)).unwrap();
     }
-    let (dot, values) = (Map::new(), yaml::parse_map(VALUES.as_bytes(), Origin::NONE).unwrap());
+    let dot = Map::new();
+    let values = yaml::parse_map(VALUES.as_bytes(), Origin::NONE).unwrap();
     dot.insert("Values", values.clone());
     engine.trace(&values);
     engine.render("main", &dot).unwrap();

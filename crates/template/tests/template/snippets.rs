@@ -26,7 +26,8 @@ fn snippets_give_what_helm_gave() {
         Some(path) => vec![path.into()],
         None => fs::read_dir(tests_folder().join("snippets")).unwrap().map(|entry| entry.unwrap().path()).collect(),
     };
-    let (mut count, mut failures) = (0, Vec::new());
+    let mut count = 0;
+    let mut failures = Vec::new();
     for path in paths {
         for snippet in snippets(&fs::read_to_string(&path).unwrap()) {
             count += 1;

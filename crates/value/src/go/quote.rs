@@ -47,7 +47,8 @@ pub fn unquote(literal: &[u8]) -> Option<Vec<u8>> {
     match literal {
         [b'`', raw @ .., b'`'] if !raw.contains(&b'`') => Some(raw.iter().copied().filter(|&b| b != b'\r').collect()),
         [b'"', body @ .., b'"'] if !body.contains(&b'\n') => {
-            let (mut rest, mut out) = (body, Vec::with_capacity(body.len()));
+            let mut rest = body;
+            let mut out = Vec::with_capacity(body.len());
             while !rest.is_empty() {
                 match take_unit(&mut rest, '"')? {
                     Unit::Byte(byte) => out.push(byte),

@@ -38,9 +38,11 @@ fn read(text: &[u8], helm: HelmVersion, time: &dyn Fn(Moment) -> Option<Value>) 
 /// Fails on what the `toml` crate allows and Helm does not. For Helm 3 that includes all that is new in TOML 1.1.
 fn check_tokens(text: &str, helm: HelmVersion) -> Result<(), Fault> {
     let strict = !helm.reads_toml_1_1();
-    let (mut open, mut previous) = (Vec::new(), TokenKind::Newline);
+    let mut open = Vec::new();
+    let mut previous = TokenKind::Newline;
     for token in toml_parser::Source::new(text).lex().filter(|token| token.kind() != TokenKind::Whitespace) {
-        let (kind, start) = (token.kind(), token.span().start());
+        let kind = token.kind();
+        let start = token.span().start();
         match kind {
             TokenKind::Equals if previous == TokenKind::Newline => {
                 return Err(Fault::new(start, "expected '.' or '=', but got '\\n' instead"));
@@ -81,7 +83,8 @@ impl Reader<'_> {
     }
 
     fn value(&self, value: &Spanned<DeValue<'_>>, depth: usize) -> Result<Value, Fault> {
-        let (start, source) = (value.span().start, self.text.get(value.span()).unwrap_or_default());
+        let start = value.span().start;
+        let source = self.text.get(value.span()).unwrap_or_default();
         let out_of_range = |go_type| Fault::new(start, format!("{source} is out of range for {go_type}"));
         Ok(match value.get_ref() {
             DeValue::Array(_) | DeValue::Table(_) if depth == MAX_DEPTH => return Err(Fault::too_deep(start)),

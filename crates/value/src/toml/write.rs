@@ -63,7 +63,8 @@ fn members(table: &Value) -> Result<impl Iterator<Item = (Str, Value, Shape)> + 
         }
         _ => Vec::new(),
     };
-    let (mut first, mut last) = (Vec::new(), Vec::new());
+    let mut first = Vec::new();
+    let mut last = Vec::new();
     for (key, value) in pairs {
         let shape = shape(&value)?;
         if shape.has_header() { &mut last } else { &mut first }.push((key, value, shape));

@@ -108,7 +108,8 @@ impl<'a, 'text> Composer<'a, 'text> {
     /// The next node, which is inside `depth` collections, or nothing at the end of a collection.
     fn node(&mut self, depth: usize) -> Result<Option<Node>, Stop> {
         let event = self.events.next()?;
-        let (kind, mut range) = (event.kind, event.range.clone());
+        let kind = event.kind;
+        let mut range = event.range.clone();
         self.held += 1;
         if self.held > MAX_HELD_NODES && self.take_item.is_some() {
             return Err(Fault::new(range.start, "one object passed the limit of a million keys and values").into());

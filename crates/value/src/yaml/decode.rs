@@ -142,7 +142,8 @@ impl Decoder {
             return Ok("unsupported map key".into());
         }
         self.first_bad_key = Some(pair.key.range.start);
-        let (key, value) = (self.go_syntax(&pair.key)?, self.go_syntax(&pair.value)?);
+        let key = self.go_syntax(&pair.key)?;
+        let value = self.go_syntax(&pair.value)?;
         let key_type = if key == "<nil>" { "%!s(<nil>)" } else { "uint64" };
         Ok(format!("unsupported map key of type: {key_type}, key: {key}, value: {value}"))
     }

@@ -233,7 +233,8 @@ fn refuse(event: &Event<'_>, source: &[u8], at: usize, from_scanner: bool, messa
 }
 
 fn problem_at(event: &Event<'_>, source: &[u8], at: usize, from_scanner: bool, message: &str) -> Problem {
-    let (offset, line) = (event.range.start + at, event.line + source[..at].find_iter("\n").count());
+    let offset = event.range.start + at;
+    let line = event.line + source[..at].find_iter("\n").count();
     Problem { message: message.into(), from_scanner, offset, line, context_offset: 0, context_line: 0 }
 }
 

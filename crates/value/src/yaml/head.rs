@@ -143,7 +143,8 @@ impl Reader {
     fn refuse(&mut self, entry: &Entry, path: &str, expected: &str, go_type: &str) {
         let owner = if path.contains('.') { "" } else { "SimpleHead" };
         let fault = json::wrong_type(&entry.value, expected, &format!("struct field {owner}.{path} of type {go_type}"));
-        let (offset, message) = ((entry.origin.0 - BASE.0) as usize, format!("{path}: {}", fault.message));
+        let offset = (entry.origin.0 - BASE.0) as usize;
+        let message = format!("{path}: {}", fault.message);
         self.mismatch.get_or_insert(Fault { offset, message, ..fault });
     }
 }

@@ -14,7 +14,8 @@ pub(super) fn sort<T: Copy>(entries: &mut [(&[u8], T)], flavor: Flavor) {
     if !precedes(entries[middle].0, entries[middle - 1].0, flavor) {
         return;
     }
-    let (mut right, mut filled) = (middle, 0);
+    let mut right = middle;
+    let mut filled = 0;
     let first_half = entries[..middle].to_vec();
     for left in first_half {
         while right < entries.len() && precedes(entries[right].0, left.0, flavor) {
@@ -31,7 +32,9 @@ fn precedes(a: &[u8], b: &[u8], flavor: Flavor) -> bool {
     while split > 0 && a[split] & 0xc0 == 0x80 {
         split -= 1;
     }
-    let (shared, a, b) = (&a[..split], &a[split..], &b[split..]);
+    let shared = &a[..split];
+    let a = &a[split..];
+    let b = &b[split..];
     match (starts_with_letter(a), starts_with_letter(b)) {
         (true, true) => a < b,
         (false, false) => {

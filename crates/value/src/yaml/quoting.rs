@@ -26,7 +26,9 @@ pub(super) fn is_multiline(text: &str) -> bool {
 }
 
 pub(super) fn choose_style(text: &str, flavor: Flavor) -> ScalarStyle {
-    let (mut has_break, mut has_newline, mut single_allowed) = (false, false, true);
+    let mut has_break = false;
+    let mut has_newline = false;
+    let mut single_allowed = true;
     if !is_simple(text.as_bytes()) {
         let mut previous = '.';
         for character in text.chars() {

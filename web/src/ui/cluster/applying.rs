@@ -29,7 +29,9 @@ pub struct ConfirmProps {
 pub fn Confirm(ConfirmProps { plan, create_namespace, on_close }: &ConfirmProps) -> Html {
     let store = use_store();
     let agreed = use_state(|| false);
-    let (review, allow_data_loss, loses_data) = (&plan.review, *agreed, !plan.data_loss.is_empty());
+    let review = &plan.review;
+    let allow_data_loss = *agreed;
+    let loses_data = !plan.data_loss.is_empty();
     let confirmation = Confirmation { id: plan.id.unwrap_or_default(), allow_data_loss };
     let tally = |(action, verb)| (verb, review.objects.iter().filter(|it| it.action == action).count(), "object");
     let tallies = ACTIONS.map(tally).into_iter().chain([("runs", review.hooks.len(), "hook")]);

@@ -36,9 +36,12 @@ pub fn PlanOutput(ReleaseProps { release }: &ReleaseProps) -> Html {
         marked.send(OutcomeAction::Reviewed(findings.cloned().unwrap_or_default().into()));
     });
 
-    let (is_planning, is_applying) = (release.awaited.is_some(), release.is_applying());
+    let is_planning = release.awaited.is_some();
+    let is_applying = release.is_applying();
     let ready = plan.filter(|plan| plan.id.is_some() && !plan.is_refused && !is_outdated && !is_planning);
-    let (id, open, close) = (ready.and_then(|plan| plan.id), confirming.setter(), confirming.setter());
+    let id = ready.and_then(|plan| plan.id);
+    let open = confirming.setter();
+    let close = confirming.setter();
     // A confirmation ends when its plan is outdated, even if the inputs then change back.
     let forget = confirming.setter();
     use_effect_with(id, move |_| forget.set(None));

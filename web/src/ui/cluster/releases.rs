@@ -36,7 +36,8 @@ pub fn ClusterButton() -> Html {
         }
     });
     let is_open = use_state(|| false);
-    let (open, close) = (is_open.setter(), is_open.setter());
+    let open = is_open.setter();
+    let close = is_open.setter();
     html! {
         <>
             if agent::is_present() {
@@ -60,7 +61,8 @@ fn ReleasesDialog(DialogProps { on_close }: &DialogProps) -> Html {
         spawn_local(async move { heard.set(Some(agent::post("cluster/releases", &0).await)) })
     });
     let settings = &store.work.inputs.settings;
-    let (name, namespace) = (use_state(|| settings.release_name.clone()), use_state(|| settings.namespace.clone()));
+    let name = use_state(|| settings.release_name.clone());
+    let namespace = use_state(|| settings.namespace.clone());
     let query = use_state(String::new);
 
     let releases = answer.as_ref().and_then(|answer| answer.as_ref().ok());

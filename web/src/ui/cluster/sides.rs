@@ -23,7 +23,8 @@ pub fn ReleaseSide(ReleaseProps { release }: &ReleaseProps) -> Html {
     let shows_manifest = use_state_eq(|| false);
     let Release { target, opened, .. } = release;
     let row = |revision: &StoredRevision| {
-        let (number, selected) = (revision.number, revision.number == opened.shown);
+        let number = revision.number;
+        let selected = revision.number == opened.shown;
         html! {
             <button
                 role="option" aria-selected={selected.to_string()} tabindex={tab_stop(selected)}

@@ -22,7 +22,8 @@ pub fn anchor_at(object: &ObjectReview, name: &str, number: usize) -> Option<Anc
     let alike = lines(object).filter(|other| other.field == line.field && is_removed(other) == is_removed(line));
     // A Secret may be unmasked now, and the comment outlasts that.
     let is_quoted = alike.count() > 1 && !name.starts_with("Secret/");
-    let (object, path) = (name.into(), line.field.clone());
+    let object = name.into();
+    let path = line.field.clone();
     let line = Some(line).filter(|_| is_quoted);
     Some(Anchor { object, path, line: line.map(quote).unwrap_or_default(), removed: line.is_some_and(is_removed) })
 }

@@ -36,7 +36,8 @@ fn difference<'a>(text: &'a str, other: &str) -> [&'a str; 3] {
         own.zip(other).take_while(|(own, other)| own == other).map(|(own, _)| own.len_utf8()).sum()
     }
     let start = text[..shared(text.chars(), other.chars())].trim_end_matches(char::is_alphanumeric);
-    let (rest, other) = (&text[start.len()..], &other[start.len()..]);
+    let rest = &text[start.len()..];
+    let other = &other[start.len()..];
     let end =
         rest[rest.len() - shared(rest.chars().rev(), other.chars().rev())..].trim_start_matches(char::is_alphanumeric);
     [start, &rest[..rest.len() - end.len()], end]
@@ -63,7 +64,8 @@ fn cell(cell: Option<Cell>, on_comment: Option<&Callback<usize>>) -> Html {
 }
 
 fn rows(hunks: &[Hunk], style: Style) -> Vec<Row<'_>> {
-    let (mut rows, mut first) = (Vec::new(), 0);
+    let mut rows = Vec::new();
+    let mut first = 0;
     for hunk in hunks {
         let numbered = |line, partner: Option<_>| Cell {
             number: first + hunk.lines.element_offset(line).unwrap_or_default(),

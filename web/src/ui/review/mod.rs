@@ -68,14 +68,19 @@ pub fn ReviewView(ReviewProps { review }: &ReviewProps) -> Html {
         };
         listed.map(card).collect::<Vec<_>>()
     };
-    let (real, unstable, folded) = (cards(Weight::Real), cards(Weight::Unstable), cards(Weight::Folded));
-    let (real_count, unstable_count, folded_count) = (real.len(), unstable.len(), folded.len());
+    let real = cards(Weight::Real);
+    let unstable = cards(Weight::Unstable);
+    let folded = cards(Weight::Folded);
+    let real_count = real.len();
+    let unstable_count = unstable.len();
+    let folded_count = folded.len();
     let real = use_paged(real.into_iter(), OBJECTS_PER_PAGE);
     let is_visited =
         |of| visit.as_ref().is_some_and(|(name, _)| objects.iter().any(|it| it.object == *name && it.weight == of));
     let unchanged: Vec<_> = objects.iter().filter(|it| it.weight == Weight::Unchanged && matches(it)).collect();
     let has_changes = objects.iter().any(|object| object.weight != Weight::Unchanged);
-    let (choose, search) = (style.setter(), query.setter());
+    let choose = style.setter();
+    let search = query.setter();
     let styles = [(Style::Unified, "Unified"), (Style::Split, "Side by side"), (Style::Fields, "Fields")];
     let fails = review.summary.severity == Some(Severity::Error);
     html! {

@@ -43,7 +43,8 @@ fn is_beyond_lines(field: &FieldChange, has_live: bool) -> bool {
 pub fn ObjectCard(ObjectCardProps { object, style, starts_open, visit }: &ObjectCardProps) -> Html {
     let chosen = use_state_eq(|| None);
     let heading = use_node_ref();
-    let (open, target) = (chosen.setter(), heading.clone());
+    let open = chosen.setter();
+    let target = heading.clone();
     use_effect_with(*visit, move |visit| {
         if let Some(heading) = visit.and(target.cast::<HtmlElement>()) {
             open.set(Some(true));
@@ -52,7 +53,8 @@ pub fn ObjectCard(ObjectCardProps { object, style, starts_open, visit }: &Object
         }
     });
     let lines = |change| object.hunks.iter().flat_map(|hunk| &hunk.lines).filter(|line| line.change == change).count();
-    let (added, removed) = (lines(LineChange::Added), lines(LineChange::Removed));
+    let added = lines(LineChange::Added);
+    let removed = lines(LineChange::Removed);
     let shows_lines = !object.hunks.is_empty() && (*style != Style::Fields || object.fields.is_empty());
     let Remarks { tools, is_seen, above, on_lines, below, on_line, on_field } =
         use_remarks(object, shows_lines, chosen.setter());

@@ -45,7 +45,9 @@ pub fn use_remarks(object: &Rc<ObjectReview>, shows_lines: bool, open: UseStateS
             anchors.push(anchor);
         }
     }
-    let (mut above, mut on_lines, mut below) = (Html::default(), Vec::new(), Vec::new());
+    let mut above = Html::default();
+    let mut on_lines = Vec::new();
+    let mut below = Vec::new();
     for on in anchors {
         let line = line_of(object, on).filter(|_| shows_lines);
         let titled = !on.path.is_empty() && (line.is_none() || !on.line.is_empty());
@@ -59,7 +61,8 @@ pub fn use_remarks(object: &Rc<ObjectReview>, shows_lines: bool, open: UseStateS
 
     let ticks = talk.ticks(&name);
     let is_seen = ticks.iter().any(|tick| tick.is_by(&reviewer()));
-    let (ticked, anchor) = (name.clone(), whole.clone());
+    let ticked = name.clone();
+    let anchor = whole.clone();
     let on_tick = talk.on_tick.reform(move |_| {
         open.set(None);
         ticked.clone()

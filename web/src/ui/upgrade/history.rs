@@ -99,8 +99,8 @@ fn Revisions(RevisionsProps { history, on_show }: &RevisionsProps) -> Html {
     let [user, mut computed] =
         [&history.user, &history.computed].map(|all| all.iter().filter(is_wanted).collect::<Vec<_>>());
     computed.sort_by_key(|value| value.revision.is_none());
-    let (user_rows, computed_rows) =
-        (use_paged(user.iter().map(value), PAGE), use_paged(computed.iter().map(value), PAGE));
+    let user_rows = use_paged(user.iter().map(value), PAGE);
+    let computed_rows = use_paged(computed.iter().map(value), PAGE);
     let values = |title: &'static str, is_empty, rows| {
         html! {
             <section aria-label={title}>

@@ -51,7 +51,8 @@ fn title(files: &Files) -> String {
 pub fn InstalledSide() -> Html {
     let store = use_store();
     let opening = use_state(|| false);
-    let (upgrade, past) = (&store.work.upgrade, &store.work.upgrade.past);
+    let upgrade = &store.work.upgrade;
+    let past = &store.work.upgrade.past;
     let has_record = !past.installed.release.trim().is_empty();
     let values = upgrade.values_texts();
     let texts: Vec<_> = values.iter().cloned().chain([PastText::Release, PastText::Manifest]).collect();
@@ -71,7 +72,8 @@ pub fn InstalledSide() -> Html {
             </TabButton>
         }
     });
-    let (open, close) = (opening.setter(), opening.setter());
+    let open = opening.setter();
+    let close = opening.setter();
     html! {
         <>
             <div class="intro">

@@ -49,7 +49,8 @@ struct TableProps {
 #[component]
 fn Table(TableProps { comparison }: &TableProps) -> Html {
     let store = use_store();
-    let (flags, outcomes) = (store.work.upgrade.flags, &comparison.outcomes);
+    let flags = store.work.upgrade.flags;
+    let outcomes = &comparison.outcomes;
     let cells = |role: &'static str, draw: &dyn Fn(usize, &Outcome) -> Html| {
         let cell = |(index, outcome): (usize, &Outcome)| html!(<div {role} class={(outcome.strategy == flags.strategy).then_some("chosen")}>{draw(index, outcome)}</div>);
         outcomes.iter().enumerate().map(cell).collect::<Html>()

@@ -77,7 +77,8 @@ pub fn Form(FormProps { story, is_supplied, editing, on_focused, on_leave }: &Fo
     let typed = store.work.unsent(&key).or(just_set.map(|(.., text)| &**text)).or(own.as_deref());
     let typed = typed.unwrap_or_default().to_owned();
     let is_untouched = own.as_ref() == Some(&typed);
-    let (focused, on_focused) = (field.clone(), on_focused.clone());
+    let focused = field.clone();
+    let on_focused = on_focused.clone();
     use_effect_with(*editing, move |&editing| {
         if editing {
             focused.cast::<HtmlTextAreaElement>().filter(|field| field.focus().is_ok()).inspect(|field| field.select());

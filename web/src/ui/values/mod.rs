@@ -55,12 +55,15 @@ pub fn Values(ValuesProps { rendered }: &ValuesProps) -> Html {
     let selected = selected.and_then(|(rows, path)| outline::nearest(rows, path).map(|index| (index, &rows[index])));
     let story = use_answer::<Story>(selected.filter(|_| in_view).map(|(_, row)| Question::Story(row.path.clone())));
 
-    let (to_tree, change, focused) = (plain.setter(), outline.dispatcher(), grid.clone());
+    let to_tree = plain.setter();
+    let change = outline.dispatcher();
+    let focused = grid.clone();
     use_effect_with(store.view.value_links, move |_| to_tree.set(false));
     let focus_tree = Callback::from(move |()| _ = focused.cast::<HtmlElement>().map(|grid| grid.focus()));
     // The row that a link leads to may arrive after the link is followed.
     let followed = use_mut_ref(|| store.view.value_links);
-    let (target, arrive) = (rows.clone().zip(selected.map(|(index, _)| index)), focus_tree.clone());
+    let target = rows.clone().zip(selected.map(|(index, _)| index));
+    let arrive = focus_tree.clone();
     use_effect_with((store.view.value_links, target), move |(links, target)| {
         if let Some((rows, index)) = target.clone().filter(|_| followed.replace(*links) != *links) {
             change.dispatch(Change::Uncover(rows, index));

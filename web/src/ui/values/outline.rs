@@ -86,7 +86,8 @@ impl Outline {
 
     pub fn lines(&self, rows: &[Row]) -> Vec<Line> {
         let all_open = rows.len() <= SMALL || !self.query.trim().is_empty();
-        let (mut lines, mut closed_depth) = (Vec::new(), usize::MAX);
+        let mut lines = Vec::new();
+        let mut closed_depth = usize::MAX;
         for ((index, row), kept) in rows.iter().enumerate().zip(self.kept(rows)) {
             if kept && row.depth <= closed_depth {
                 let has_keys = rows.get(index + 1).is_some_and(|next| next.depth > row.depth);

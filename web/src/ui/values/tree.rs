@@ -49,7 +49,8 @@ impl TreeProps {
     /// Handles a key, and gives the path to select if the key is one of the tree's.
     fn press(&self, key: &str) -> Option<String> {
         let last = self.lines.len().checked_sub(1)?;
-        let (position, line) = (self.current.unwrap_or(0), self.lines[self.current.unwrap_or(0)]);
+        let position = self.current.unwrap_or(0);
+        let line = self.lines[self.current.unwrap_or(0)];
         let target = match (key, line.open) {
             ("End", _) => last,
             ("Home", _) => 0,
@@ -71,7 +72,8 @@ impl TreeProps {
 
 /// Scrolls no further than it takes to show the line at `position`, or centres it if that is far.
 fn bring_into_view(grid: &HtmlElement, position: usize) {
-    let (row, top) = (ROW_HEIGHT as i32, (position * ROW_HEIGHT) as i32);
+    let row = ROW_HEIGHT as i32;
+    let top = (position * ROW_HEIGHT) as i32;
     let room = (grid.client_height() - 2 * row).max(0);
     let nearest = grid.scroll_top().clamp(top - room, top);
     grid.set_scroll_top(if (nearest - grid.scroll_top()).abs() > room { top - room / 2 } else { nearest });
@@ -102,7 +104,8 @@ pub fn Tree(props: &TreeProps) -> Html {
     let draw = |position: usize| {
         let line = props.lines[position];
         let row = &props.rows[line.index];
-        let (clicked, doubled) = (props.clone(), props.on_edit.clone());
+        let clicked = props.clone();
+        let doubled = props.on_edit.clone();
         let is_current = props.current == Some(position);
         // A click on an open map selects it, and only the next one, or one on its arrow, closes it.
         let onclick = store.starts(move |store, event: MouseEvent| {
@@ -119,7 +122,8 @@ pub fn Tree(props: &TreeProps) -> Html {
         // Helm itself adds a subchart's section and its `global`, which no layer wrote and no null deleted.
         let origin = Some(row.origin).filter(|origin| origin.is_some() || row.computed.is_none());
         let cell = |text: &Option<String>| text.clone().filter(|text| line.open.is_none() || text != "{}");
-        let (user, computed) = (cell(&row.user), cell(&row.computed));
+        let user = cell(&row.user);
+        let computed = cell(&row.computed);
         html! {
             <div
                 key={&*row.path} id={format!("value-{position}")} role="row" aria-rowindex={(position + 2).to_string()}

@@ -48,7 +48,8 @@ fn schema(random: &mut Rng, depth: u32) -> Json {
 
 #[test]
 fn it_accepts_nothing_that_the_validator_refuses() {
-    let (mut proved, mut valid) = (0, 0);
+    let mut proved = 0;
+    let mut valid = 0;
     for seed in 0..2000 {
         let random = &mut Rng::with_seed(seed);
         let draft = random.choice(["draft-04/", "draft-07/", "draft-07/", "draft/2019-09/", ""]).unwrap();

@@ -43,7 +43,9 @@ pub(super) fn start(agent: &Agent, Confirmation { id, allow_data_loss }: Confirm
     let plan = entry.plan.take().context("That plan has been applied before. Plan again.")?;
     is_idle.store(false, Ordering::SeqCst);
 
-    let (held, is_idle, is_interrupted) = (held.clone(), is_idle.clone(), is_interrupted.clone());
+    let held = held.clone();
+    let is_idle = is_idle.clone();
+    let is_interrupted = is_interrupted.clone();
     thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
         let update = |change: &dyn Fn(&mut Applying)| _ = locked(&held).get_mut(&id).map(|it| change(&mut it.applying));
         let outcome = carry_out(&cluster, &plan, allow_data_loss, &|event| update(&|it| note(it, event.clone())));
@@ -66,7 +68,8 @@ pub(super) fn start(agent: &Agent, Confirmation { id, allow_data_loss }: Confirm
 /// The API server's refusals and a hook's log may quote Secret data. A mask stays on its thread, so the writes go on
 /// another.
 fn carry_out(cluster: &Cluster, plan: &SavedPlan, allows_data_loss: bool, tell: &dyn Fn(Event)) -> Result<u32> {
-    let (release, terminal) = (&plan.release, report::progress(true));
+    let release = &plan.release;
+    let terminal = report::progress(true);
     let heading = format!("Applying {} in {} on {}", release.name, release.namespace, plan.cluster);
     let _ = report::output(format!("{}\n", report::printable(&heading)).as_bytes());
     let inspection = inspect(release, &[], Vec::new(), plan.helm(), false)?;

@@ -27,7 +27,8 @@ pub(super) fn open(agent: &Agent, Opening { target, revision, show_secrets }: Op
     let cluster = agent.connect(agent.helm)?;
     let namespace = agent.namespace(&cluster, &target.namespace);
     let history = cluster.history(&namespace, target.name.trim())?;
-    let (name, is_vacant) = (cluster.identity()?.to_string(), history.is_vacant());
+    let name = cluster.identity()?.to_string();
+    let is_vacant = history.is_vacant();
     let opened = Opened { cluster: name, namespace, is_vacant, ..Opened::default() };
     let Some(latest) = history.latest() else { return Ok(opened) };
     let inspect =

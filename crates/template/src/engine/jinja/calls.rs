@@ -104,7 +104,8 @@ impl Run<'_, '_> {
         }
         if let (Role::Include | Role::Tpl, [text, dot]) = (function.role, &mut operands[..]) {
             self.assume_flow(dot);
-            let (engine, text) = (&mut *self.engine, text.value.as_str().cloned().unwrap_or_default());
+            let engine = &mut *self.engine;
+            let text = text.value.as_str().cloned().unwrap_or_default();
             let floor = engine.frames.len();
             let started = match function.role {
                 Role::Tpl => engine.start_inline(text, Flow::NONE, dot.clone()),

@@ -10,7 +10,9 @@ const MAX_OPERATORS: usize = 500;
 const MAX_ELIFS: usize = 200;
 
 pub(super) fn check(source: &str) -> Result<(), ParseError> {
-    let (mut operators, mut elifs, mut starts_block) = (0, 0, false);
+    let mut operators = 0;
+    let mut elifs = 0;
+    let mut starts_block = false;
     // The count of `elif`s where each open `if` began.
     let mut open_ifs = Vec::new();
     // The parser reports what cannot be read.

@@ -49,7 +49,8 @@ pub(super) fn failure(error: &Error, out_of_fuel: Limit) -> Failure {
 /// Replaces the Jinja frame at `depth` by one for each file that minijinja was in, stopped where it was. The frames
 /// above are those of a call that failed.
 pub(super) fn locate(engine: &mut Engine<'_>, depth: usize, error: &Error, mut fault: Fault) -> Fault {
-    let (running, is_innermost) = (engine.frames[depth - 1].clone(), engine.frames.len() == depth);
+    let running = engine.frames[depth - 1].clone();
+    let is_innermost = engine.frames.len() == depth;
     let mut frames = Vec::new();
     // The outermost error is the starter's.
     for error in chain(error).skip(1) {

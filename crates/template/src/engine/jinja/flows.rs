@@ -24,7 +24,8 @@ struct Tag {
 
 impl Tag {
     fn around(span: &OutputSpan, environment: &Environment<'_>) -> Option<Self> {
-        let (template, inside) = (environment.get_template(span.name()).ok()?, span.source_range());
+        let template = environment.get_template(span.name()).ok()?;
+        let inside = span.source_range();
         let start = template.source().get(..inside.start)?.rfind("{{")?;
         let end = start + template.source()[start..].find("}}")? + 2;
         let text = (end >= inside.end).then(|| &template.source()[start..end])?;
@@ -78,7 +79,8 @@ impl Run<'_, '_> {
         self.read_so_far();
         // Empty text has no span, so its reads wait for the next.
         if let (Some(recorder), reads, false) = (&mut self.engine.recorder, &mut self.reads, text.is_empty()) {
-            let (flow, built_ins) = (recorder.mix(reads.recent.drain(..)), std::mem::take(&mut reads.built_ins));
+            let flow = recorder.mix(reads.recent.drain(..));
+            let built_ins = std::mem::take(&mut reads.built_ins);
             reads.counted = 0;
             if recorder.has_room(2 * size_of::<Print>() + text.len() + built_ins.capacity() * size_of::<String>()) {
                 reads.prints.push(Print { text: text.to_owned(), reads: flow, built_ins });
@@ -97,7 +99,8 @@ impl Run<'_, '_> {
                 Some((unit.file?, Checks::of(unit.template.source())))
             });
         }
-        let (start, name) = (self.engine.output.len(), self.engine.frame().name);
+        let start = self.engine.output.len();
+        let name = self.engine.frame().name;
         let Some((recorder, moment)) = self.engine.recording() else { return };
         let expressions: Vec<_> = spans.iter().filter(|span| span.kind() != OutputSpanKind::Raw).collect();
         let mut flows = attribute(recorder, environment, text, &expressions, &self.reads.prints).into_iter();
@@ -121,7 +124,8 @@ fn candidates(text: &str, spans: &[&OutputSpan], prints: &[Print]) -> Option<Vec
     let search = |span: &OutputSpan, mut indexes: &mut dyn Iterator<Item = usize>| {
         Iterator::find(&mut indexes, |&index| prints[index].text == text[span.output_range()])
     };
-    let (mut forwards, mut backwards) = (0..prints.len(), (0..prints.len()).rev());
+    let mut forwards = 0..prints.len();
+    let mut backwards = (0..prints.len()).rev();
     let earliest = spans.iter().map(|span| search(span, &mut forwards)).collect::<Option<Vec<_>>>()?;
     let latest = spans.iter().rev().map(|span| search(span, &mut backwards)).collect::<Option<Vec<_>>>()?;
     Some(earliest.into_iter().zip(latest.into_iter().rev()).collect())
@@ -135,13 +139,16 @@ fn attribute(
     spans: &[&OutputSpan],
     prints: &[Print],
 ) -> Vec<Flow> {
-    let (mut tags, mut flows) = (FxHashMap::default(), Vec::new());
-    let (mut stored, mut next) = (Flow::NONE, 0);
+    let mut tags = FxHashMap::default();
+    let mut flows = Vec::new();
+    let mut stored = Flow::NONE;
+    let mut next = 0;
     // The source after the previous print's tag, if that is known.
     let mut previous: Option<(&str, usize)> = None;
     for (span, (earliest, latest)) in spans.iter().zip(candidates(text, spans, prints).unwrap_or_default()) {
         let tag = tags.entry((span.name(), span.source_range())).or_insert_with(|| Tag::around(span, environment));
-        let (tag, print) = (tag.as_ref().filter(|_| earliest == latest), &prints[latest]);
+        let tag = tag.as_ref().filter(|_| earliest == latest);
+        let print = &prints[latest];
         let uses_variable = tag.is_none_or(|tag| !tag.variables.iter().all(|name| print.built_ins.contains(name)));
         let stores_nothing = tag.zip(previous).is_some_and(|(tag, (file, end))| {
             let may_call_macro = uses_variable && tag.has_call;

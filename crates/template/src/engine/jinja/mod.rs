@@ -37,7 +37,8 @@ impl Engine<'_> {
     pub(super) fn add_jinja(&mut self, name: &str, template: &Template) -> Result<(), Error> {
         let Some(jinja) = self.linked_jinja() else {
             let failure = Failure::Needs(Extra::Jinja);
-            let (frame, wording) = (Frame::new(Some(name), name, b"", 0..0), format!("{name}: {failure}"));
+            let frame = Frame::new(Some(name), name, b"", 0..0);
+            let wording = format!("{name}: {failure}");
             return Err(Error::new(failure, vec![frame], wording));
         };
         (jinja.add)(&mut self.jinja, name, template).map_err(|error| report::parse_error(name, template, error))

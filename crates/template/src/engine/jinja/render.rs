@@ -38,13 +38,17 @@ pub(super) fn run(engine: &mut Engine<'_>) -> Result<(), Fault> {
     let mut environment = environment::of(&mut engine.jinja).clone();
     environment.set_fuel(Some(fuel));
     engine.context.budget.spend_steps(64 + engine.files.len() as u64)?;
-    let (depth, name, locals) = (engine.frames.len(), engine.frame().unit.name.to_string(), engine.frame().locals);
-    let (dot, traced) = (engine.locals[locals + Slot::DOT.0 as usize].clone(), engine.recorder.is_some());
+    let depth = engine.frames.len();
+    let name = engine.frame().unit.name.to_string();
+    let locals = engine.frame().locals;
+    let dot = engine.locals[locals + Slot::DOT.0 as usize].clone();
+    let traced = engine.recorder.is_some();
 
     engine.jinja.running += 1;
     let mut run = Run { engine, held: vec![dot], reads: Reads::default(), fuel_paid: 0, fault: None };
     let outcome = lending(&mut run, || {
-        let (starter, variables) = (environment.template_from_named_str(&name, STARTER)?, Variables::value());
+        let starter = environment.template_from_named_str(&name, STARTER)?;
+        let variables = Variables::value();
         if traced { starter.render_with_spans(variables) } else { Ok((starter.render(variables)?, Vec::new())) }
     });
     run.engine.jinja.running -= 1;

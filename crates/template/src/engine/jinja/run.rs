@@ -41,7 +41,8 @@ pub(super) fn lending<T>(run: &mut Run<'_, '_>, work: impl FnOnce() -> T) -> T {
 
 /// Does `work` on the innermost run. It must not look into Jinja's lists and maps, which may call this again.
 pub(super) fn with_run<T>(work: impl FnOnce(&mut Run<'_, '_>) -> Result<T, Fault>) -> Result<T, minijinja::Error> {
-    let (mut work, mut result) = (Some(work), None);
+    let mut work = Some(work);
+    let mut result = None;
     RUN.with(|lender| {
         lender.lend(&mut |run| {
             if let (Some(work), None) = (work.take(), &run.fault) {

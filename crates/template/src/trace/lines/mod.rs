@@ -114,7 +114,8 @@ impl<'a> Lines<'a> {
         let mut lines = vec![Line::default()];
         for (index, piece) in passage.pieces.iter().enumerate() {
             let end = passage.pieces.get(index + 1).map_or(passage.text.len(), |next| next.start as usize);
-            let (mut offset, mut cursors) = (0, Cursors::default());
+            let mut offset = 0;
+            let mut cursors = Cursors::default();
             let text = passage.text.get(piece.start as usize..end).unwrap_or_default();
             for (number, segment) in text.split(|&byte| byte == b'\n').enumerate() {
                 if number > 0 {
@@ -204,7 +205,9 @@ impl<'a> Lines<'a> {
     fn parts(&mut self, flow: Flow) -> Rc<Parts> {
         let graph = self.graph;
         let split = || {
-            let (mut parts, mut pending, mut seen) = (Parts::default(), vec![flow], FxHashSet::default());
+            let mut parts = Parts::default();
+            let mut pending = vec![flow];
+            let mut seen = FxHashSet::default();
             while let Some(flow) = pending.pop() {
                 if seen.len() + pending.len() > MAX_PARTS {
                     return Parts::default();
@@ -234,7 +237,8 @@ impl<'a> Lines<'a> {
             }
             Kind::Yaml(index) => {
                 let (operand, text) = &graph.documents[index as usize];
-                let (flows, mut cursors) = (yaml_flows(text, &operand.value, operand.flow, flow), Cursors::default());
+                let flows = yaml_flows(text, &operand.value, operand.flow, flow);
+                let mut cursors = Cursors::default();
                 let line = |(line, own): (&[u8], Flow)| match own == flow {
                     true => Line { flows: vec![flow], ..Line::default() },
                     false => self.follow(own, line.trim_ascii(), &mut cursors, depth),

@@ -42,7 +42,8 @@ fn skim<S: Sink>(text: &[u8], sink: S) -> Option<S> {
 /// The lines of the top map's entries that `wanted` may care about, if the whole of `text` is sound.
 pub(super) fn excerpt(text: &[u8], wanted: fn(&[u8]) -> bool) -> Option<Vec<u8>> {
     let mut skimmer = Skimmer::new(text, Checker)?;
-    let (mut excerpt, mut keeping) = (Vec::new(), false);
+    let mut excerpt = Vec::new();
+    let mut keeping = false;
     while !skimmer.rest.is_empty() {
         let before = skimmer.rest;
         if let Line::TopKey(key) = skimmer.line()? {
@@ -145,7 +146,8 @@ impl<'a, S: Sink> Skimmer<'a, S> {
 
     /// Starts a key or an item at `column`, in a new collection or an open one.
     fn enter(&mut self, column: usize, collection: Collection) -> Option<()> {
-        let (level, top) = ((column, collection), *self.levels.last()?);
+        let level = (column, collection);
+        let top = *self.levels.last()?;
         let list_under_key = collection == Collection::List && top == (column, Collection::Map);
         if std::mem::replace(&mut self.value_due, true) && (column > top.0 || list_under_key) {
             self.levels.push(level);

@@ -158,7 +158,7 @@ pub enum Reply {
     Archive(String, Content),
     /// To [`Request::Render`].
     Rendered(Rendered),
-    /// To [`Request::Rerender`]. The manifest lacks the ends that were kept.
+    /// To [`Request::Rerender`]. The manifest lacks the stretches that were kept.
     Rerendered(Rendered, Kept),
     /// To [`Request::Functions`].
     Functions(Vec<FunctionDoc>),

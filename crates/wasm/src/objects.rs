@@ -15,7 +15,8 @@ type Heads = Rc<[(usize, Rc<Head>)]>;
 /// Helm does not parse the files in `crds/`, which can run to megabytes. This does, once each.
 #[derive(Default)]
 pub struct Index {
-    crds: FxHashMap<Str, Heads>,
+    /// By the address of a file's text, which is held so that no other text gets that address.
+    crds: FxHashMap<*const [u8], (Str, Heads)>,
 }
 
 fn heads(file: &[u8]) -> Heads {
@@ -39,8 +40,9 @@ impl Index {
     pub fn objects(&mut self, manifest: &Manifest, printed: &[u8], chart: &Resolved) -> Vec<Object> {
         let known = std::mem::take(&mut self.crds);
         let crds = manifest.crds.iter().map(|file| {
-            let heads = known.get(&file.data).cloned().unwrap_or_else(|| heads(&file.data));
-            self.crds.insert(file.data.clone(), heads.clone());
+            let address = std::ptr::from_ref(&*file.data);
+            let heads = known.get(&address).map_or_else(|| heads(&file.data), |(_, heads)| heads.clone());
+            self.crds.insert(address, (file.data.clone(), heads.clone()));
             (&file.path, &*file.data, heads, false)
         });
         let documents = manifest.resources.iter().chain(&manifest.hooks).map(|document| {
@@ -52,7 +54,7 @@ impl Index {
         let mut counted = 0;
         let mut line = 1;
         let mut line_at = |offset: usize| {
-            line += printed[counted..offset].find_iter("\n").count() as u32;
+            line += memchr::memchr_iter(b'\n', &printed[counted..offset]).count() as u32;
             counted = offset;
             line
         };

@@ -146,7 +146,7 @@ impl Worker {
     fn rerender(&mut self, spec: &RenderSpec) -> Result<Reply, Problem> {
         let rendered = self.render(spec)?;
         let kept = Kept::between(&self.last_manifest, &rendered.manifest);
-        let manifest = kept.middle(&rendered.manifest).to_owned().into();
+        let manifest = kept.changed(&rendered.manifest).into();
         self.last_manifest = rendered.manifest;
         Ok(Reply::Rerendered(Rendered { manifest, ..rendered }, kept))
     }

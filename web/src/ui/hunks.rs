@@ -13,17 +13,25 @@ pub struct Hunk {
 }
 
 pub fn between(old: &str, new: &str) -> Vec<Hunk> {
-    let kept = Kept::between(old, new);
-    let first_line = 1 + old.as_bytes()[..kept.head].iter().filter(|&&byte| byte == b'\n').count() as u32;
-    let input = InternedInput::new(kept.middle(old), kept.middle(new));
-    let mut diff = Diff::compute(Algorithm::Myers, &input);
-    diff.postprocess_lines(&input);
-    let hunks = diff.hunks().map(|hunk| Hunk {
-        line: first_line + hunk.before.start,
-        removed: hunk.before.end - hunk.before.start,
-        text: hunk.after.map(|line| input.interner[input.after[line as usize]]).collect(),
-    });
-    hunks.collect()
+    let mut hunks = Vec::new();
+    let mut counted = 0;
+    let mut first_line = 1;
+    for [before, after] in Kept::between(old, new).gaps([old.len(), new.len()]) {
+        if before.is_empty() && after.is_empty() {
+            continue;
+        }
+        first_line += memchr::memchr_iter(b'\n', &old.as_bytes()[counted..before.start]).count() as u32;
+        counted = before.start;
+        let input = InternedInput::new(&old[before], &new[after]);
+        let mut diff = Diff::compute(Algorithm::Myers, &input);
+        diff.postprocess_lines(&input);
+        hunks.extend(diff.hunks().map(|hunk| Hunk {
+            line: first_line + hunk.before.start,
+            removed: hunk.before.end - hunk.before.start,
+            text: hunk.after.map(|line| input.interner[input.after[line as usize]]).collect(),
+        }));
+    }
+    hunks
 }
 
 /// Where a line of `old` is in `new`. One that changed is known by its key, or else by its place among the changes.
@@ -64,5 +72,7 @@ mod tests {
         assert_eq!(between("a\n", ""), [hunk(1, 1, "")]);
         let amid = |line| ["a\n".repeat(1000), line, "c\n".repeat(1000)].concat();
         assert_eq!(between(&amid("b\n".into()), &amid("B\n".into())), [hunk(1001, 1, "B\n")]);
+        let around = |line| format!("{line}\n---\n{}---\n{line}\n", "a\n".repeat(5000));
+        assert_eq!(between(&around("b"), &around("Bb")), [hunk(1, 1, "Bb\n"), hunk(5004, 1, "Bb\n")]);
     }
 }

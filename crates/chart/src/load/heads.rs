@@ -25,8 +25,11 @@ impl Excerpt {
 }
 
 impl PartialEq for Excerpt {
+    /// WebAssembly compares slices a byte at a time, so this compares words.
     fn eq(&self, other: &Self) -> bool {
-        self.bytes() == other.bytes()
+        let [(own, own_rest), (other, other_rest)] = [self, other].map(|it| it.bytes().as_chunks());
+        own_rest == other_rest
+            && own.iter().map(|it| u128::from_ne_bytes(*it)).eq(other.iter().map(|it| u128::from_ne_bytes(*it)))
     }
 }
 

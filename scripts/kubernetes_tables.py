@@ -1,11 +1,11 @@
 #!/usr/bin/env python3
 """Writes the tables in crates/kube-model/src/tables.
 
-Usage: kubernetes_tables.py CLONE
+Usage: kubernetes_tables.py [CLONE]
 
 Schemas come from the OpenAPI of the API server that kubectl is configured for. Use a fresh one with no custom
 resources; it is only read. CLONE is a clone of github.com/kubernetes/api, whose tags tell which version of Kubernetes
-has which APIs and fields.
+has which APIs and fields. Without it, only the table of required fields is written.
 """
 
 import json
@@ -92,6 +92,10 @@ class Release:
         return found
 
 
+def short_name(name: str) -> str:
+    return ".".join(name.split(".")[-3:])
+
+
 def sibling(name: str, go_type: str) -> str:
     return f"{name.rsplit('.', 1)[0]}.{go_type.lstrip('*[]')}"
 
@@ -149,7 +153,7 @@ class Extract:
                     self.kinds[kind["kind"]][api_version]["$ref"] = self.add_type(name, schemas)
 
     def add_type(self, name: str, schemas: Json) -> str:
-        short = ".".join(name.split(".")[-3:])
+        short = short_name(name)
         if short not in self.types:
             self.types[short] = {}  # Types can refer to themselves.
             self.types[short] = self.trim(schemas[name], schemas)
@@ -202,9 +206,18 @@ def write_table(name: str, entries: Json) -> None:
     (TABLES / name).write_text("".join(lines))
 
 
+def required_fields() -> Json:
+    """From version 2 of the OpenAPI, which Helm reads."""
+    types = fetch("/openapi/v2")["definitions"]
+    return {short_name(name): schema["required"] for name, schema in types.items() if "required" in schema}
+
+
 def main() -> None:
-    if len(sys.argv) != 2:
+    if len(sys.argv) > 2 or "--help" in sys.argv:
         sys.exit(__doc__)
+    write_table("required.txt", required_fields())
+    if len(sys.argv) == 1:
+        return
     releases = read_releases(sys.argv[1])
     extract = Extract(list_apis(releases))
     extract.add_group_version("v1", "api/v1")

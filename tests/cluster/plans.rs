@@ -14,6 +14,7 @@ pub const CASES: &[Case] = &[
     ("plan-unrelated", unrelated_changes_leave_a_plan_good),
     ("plan-dry-run", the_server_finds_what_helms_dry_run_misses),
     ("plan-refused", a_refusal_in_the_dry_run_holds_the_deletions_back),
+    ("plan-list", helm_checks_the_items_of_a_list_before_it_writes),
     ("plan-data-loss", data_loss_must_be_allowed),
     ("plan-fixture", a_plan_of_format_1_still_applies),
     ("plan-shared", a_plan_is_shared_without_the_clusters_secrets),
@@ -188,6 +189,33 @@ fn a_refusal_in_the_dry_run_holds_the_deletions_back(site: &Site) {
     assert_eq!((&map["refused"], &map["after"]["kind"]), (&json!(true), &json!("ConfigMap")));
     site.run("plan demo new --fail-on error").fails(&[]);
     site.run("plan demo new --fail-on data-loss,removed-api").ok();
+}
+
+fn helm_checks_the_items_of_a_list_before_it_writes(site: &Site) {
+    site.chart("old", &[&setting("a")]);
+    let rule = |rule| format!("kind: Ingress, apiVersion: networking.k8s.io/v1, spec: {{rules: [{rule}]}}");
+    let items = [
+        rule("{host: a.test}"),
+        rule("{host: a.test, hots: b}"),
+        rule("{host: a.test, hots: null}"),
+        rule("{host: 5}"),
+        rule("{host: [a]}"),
+        rule("{http: {paths: null}}"),
+        rule("{host: Upper.test}"),
+        "kind: ConfigMap, apiVersion: v1, immutable: 'no'".into(),
+    ];
+    for item in items {
+        site.helm(Helm::V4, "install demo old --set value=1 --server-side=false").ok();
+        let list = format!("apiVersion: v1\nkind: List\nitems:\n- {{metadata: {{name: listed}}, {item} }}\n");
+        site.chart("new", &[&setting("a"), &list]);
+        let review = site.run("plan demo new --set value=2 -o json").json();
+        let stderr = site.helm(Helm::V4, "upgrade demo new --set value=2").stderr;
+        assert_eq!(errors(&review).is_empty(), !stderr.contains("UPGRADE FAILED"), "{item}: {stderr}");
+        let objects = review["objects"].as_array().unwrap();
+        let map = objects.iter().find(|it| it["object"] == "ConfigMap/a").unwrap();
+        assert_eq!(map["after"]["data"]["value"], site.setting("a"), "{item}: {stderr}");
+        site.helm(Helm::V4, "uninstall demo").ok();
+    }
 }
 
 fn data_loss_must_be_allowed(site: &Site) {

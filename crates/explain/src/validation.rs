@@ -132,6 +132,9 @@ impl Validator<'_> {
     /// `within` leads from the top of the document to the object.
     fn object(&mut self, document: &Document, object: &Value, within: &[Step], findings: &mut Vec<Finding>) {
         let mut validation = self.catalog.validate(object, self.merge);
+        if !within.is_empty() {
+            self.catalog.refuse_as_listed(object, &mut validation.refusals, &mut validation.ignored);
+        }
         let identity = self.catalog.identity(object, &self.options.release.namespace).ok();
         if document.hook.is_none() {
             validation.refusals.extend(lookup_refusal(object, self.helm));

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::json::{entries, items, text};
 use crate::path::{Key, Step};
-use crate::tables::{NEWEST_MINOR, TYPES, exists_in};
+use crate::tables::{NEWEST_MINOR, REQUIRED, TYPES, exists_in};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Schema<'a> {
@@ -71,6 +71,11 @@ impl<'a> Schema<'a> {
     /// The first part of the type's API group, such as `core` or `rbac`, or an empty string.
     pub fn package(self) -> &'a str {
         self.name.split('.').next().unwrap_or_default()
+    }
+
+    /// The names of the fields that the OpenAPI of a built-in type requires, or null.
+    pub fn required(self) -> &'static Value {
+        REQUIRED.get(self.name)
     }
 
     /// Whether Go tells the field's zero value from its absence.

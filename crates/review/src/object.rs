@@ -54,6 +54,8 @@ pub(crate) struct Object {
     /// The name of the template that wrote it.
     pub template: String,
     pub head: Rc<Head>,
+    /// Whether it is an item of a `List`.
+    pub is_listed: bool,
     text: Text,
     json: OnceCell<Value>,
 }
@@ -73,7 +75,7 @@ impl Object {
         for document in documents {
             let template = document.template.clone();
             let head = document.head.clone();
-            Self { template, head, text: Text::Rendered(document.clone()), json: OnceCell::new() }
+            Self { template, head, is_listed: false, text: Text::Rendered(document.clone()), json: OnceCell::new() }
                 .add_to(&mut objects)?;
         }
         Ok(objects)
@@ -92,7 +94,8 @@ impl Object {
                 (template, document) = (source.trim_ascii().to_str_lossy().into_owned(), body);
             }
             let head = Rc::new(yaml::head(document).map_err(|error| unreadable(&template, &error))?);
-            Self { template, head, text: Text::Stored(document.into()), json: OnceCell::new() }.add_to(&mut objects)?;
+            Self { template, head, is_listed: false, text: Text::Stored(document.into()), json: OnceCell::new() }
+                .add_to(&mut objects)?;
         }
         Ok(objects)
     }
@@ -128,7 +131,7 @@ impl Object {
             [&item["apiVersion"], &item["kind"], &item["metadata"]["name"], &item["metadata"]["namespace"]]
                 .map(|value| text(value).to_owned());
         let head = Rc::new(Head { api_version, kind, name, namespace, annotations: None });
-        Self { template: self.template.clone(), head, text: self.text.clone(), json: item.into() }
+        Self { template: self.template.clone(), head, is_listed: true, text: self.text.clone(), json: item.into() }
     }
 
     /// The object that a post-renderer turns this into.
@@ -136,7 +139,8 @@ impl Object {
         let Some(document) = self.document().filter(|_| self.json().is_ok_and(|own| *own != json)) else { return self };
         let text = json.to_string().into_bytes();
         let head = yaml::head(&text).map_or_else(|_| self.head.clone(), Rc::new);
-        Self { text: Text::Rewritten(document.clone(), text.into()), template: self.template, head, json: json.into() }
+        let text = Text::Rewritten(document.clone(), text.into());
+        Self { text, head, json: json.into(), ..self }
     }
 
     /// Makes it a hook that runs on `events`.

@@ -164,6 +164,10 @@ impl<'a> Predictor<'a, '_> {
         for (identity, _) in new.iter().filter(|(identity, _)| seen.insert(identity)) {
             let copies = &copies[identity];
             let mut change = self.change(identity, installed.get(identity).copied(), copies.last().copied(), &given)?;
+            if let Some(item) = change.new.filter(|it| it.is_listed && !self.settings.deployer.only_templates()) {
+                let Prediction { refusals, ignored, .. } = &mut change.prediction;
+                catalog.refuse_as_listed(item.json()?, refusals, ignored);
+            }
             let creates_all = self.upgrade.operation == Operation::Install && self.upgrade.merge == Merge::ClientSide;
             if copies.len() > 1 && creates_all && change.prediction.action == Action::Create {
                 let why = "Helm cannot create it twice.";

@@ -15,6 +15,9 @@ pub(crate) static KINDS: LazyLock<Table> = LazyLock::new(|| Table::of(include_st
 /// OpenAPI schemas, by names such as `apps.v1.Deployment`.
 pub(crate) static TYPES: LazyLock<Table> = LazyLock::new(|| Table::of(include_str!("types.txt")));
 
+/// The fields that the OpenAPI of such a type requires.
+pub(crate) static REQUIRED: LazyLock<Table> = LazyLock::new(|| Table::of(include_str!("required.txt")));
+
 pub(crate) struct Table(FxHashMap<&'static str, (&'static str, OnceLock<Value>)>);
 
 impl Table {

@@ -7,6 +7,7 @@ mod custom;
 mod expressions;
 mod field;
 mod formats;
+mod listed;
 mod rules;
 mod shape;
 

@@ -9,7 +9,7 @@ use chartroom_value::yaml::{self, Head};
 use rustc_hash::FxHashMap;
 
 /// A smaller document is parsed again sooner than it is worth remembering.
-const MIN_REMEMBERED_BYTES: usize = 1024;
+const MIN_REMEMBERED_BYTES: usize = 256;
 
 /// Part of an output, compared by its bytes.
 #[derive(Clone, Debug)]

@@ -1,5 +1,6 @@
 //! Finds the value that, once set, holds a random field still.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
 use bstr::ByteSlice;
@@ -25,9 +26,16 @@ const PROBE: &str = "chartroom0probe0";
 pub(crate) struct Pins<'a> {
     new: &'a NewSide<'a>,
     explainer: &'a Explainer<'a>,
-    /// Two renders with each value that has been tried.
-    tried: BTreeMap<ValuePath, Option<[Manifest; 2]>>,
+    tried: BTreeMap<ValuePath, Option<Probe>>,
     searches: usize,
+}
+
+/// The renders with one value set.
+struct Probe {
+    values: Map,
+    first: Manifest,
+    /// It is needed only if the value changes a field in question.
+    second: OnceCell<Option<Manifest>>,
 }
 
 impl<'a> Pins<'a> {
@@ -77,23 +85,24 @@ impl<'a> Pins<'a> {
     }
 
     fn holds(&mut self, value: &ValuePath, object: &Object, field: &Path) -> Option<bool> {
+        let renderer = &self.new.renderer;
         if !self.tried.contains_key(value) && self.tried.len() < MAX_TRIES {
-            let user = with_value(&self.new.renderer.user.values, &value.0, PROBE.into());
-            let renders = user.and_then(|user| {
-                Some([self.new.renderer.with_values(&user)?, self.new.renderer.second_render(&user)?])
-            });
-            self.tried.insert(value.clone(), renders);
+            let values = with_value(&renderer.user.values, &value.0, PROBE.into());
+            let probe = |values| Some(Probe { first: renderer.with_values(&values)?, second: OnceCell::new(), values });
+            self.tried.insert(value.clone(), values.and_then(probe));
         }
-        let [first, second] = self.tried.get(value)?.as_ref()?.each_ref().map(|manifest| {
+        let probe = self.tried.get(value)?.as_ref()?;
+        let object_in = |manifest: &Manifest| {
             let is_same = |it: &&Document| it.template == object.template && it.head.name == object.head.name;
             let documents: Vec<_> = manifest.resources.iter().chain(&manifest.hooks).filter(is_same).cloned().collect();
             Object::rendered(&documents).ok()?.into_iter().find(|it| it.head.kind == object.head.kind)
-        });
-        let first = first?;
+        };
+        let first = object_in(&probe.first)?;
         let catalog = Catalog::default();
-        let is_still = !fields(&catalog, &first, Some(&second?)).ok()?.iter().any(|it| it.path == *field);
         let changes = catalog.diff(object.json().ok()?, first.json().ok()?).ok()?;
-        Some(is_still && changes.iter().any(|change| change.path == *field && change.new.is_some()))
+        changes.iter().find(|change| change.path == *field && change.new.is_some())?;
+        let second = object_in(probe.second.get_or_init(|| renderer.second_render(&probe.values)).as_ref()?)?;
+        Some(!fields(&catalog, &first, Some(&second)).ok()?.iter().any(|it| it.path == *field))
     }
 }
 

@@ -189,6 +189,10 @@ fn a_refusal_in_the_dry_run_holds_the_deletions_back(site: &Site) {
     assert_eq!((&map["refused"], &map["after"]["kind"]), (&json!(true), &json!("ConfigMap")));
     site.run("plan demo new --fail-on error").fails(&[]);
     site.run("plan demo new --fail-on data-loss,removed-api").ok();
+
+    site.chart("far", &[&service("{type: NodePort, ports: [{port: 80, nodePort: 70000}]}")]);
+    assert_eq!(errors(&site.run("plan demo far -o json").json()), ["invalid-manifest Service/web"]);
+    site.helm(Helm::V4, "upgrade demo far").fails(&["valid range"]);
 }
 
 fn helm_checks_the_items_of_a_list_before_it_writes(site: &Site) {

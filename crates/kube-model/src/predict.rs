@@ -62,9 +62,11 @@ impl Upgrade<'_> {
             }
         }
         match is_accepted {
-            Some(true) => {
-                prediction.refusals.retain(|it| matches!(it.kind, RefusalKind::Flags | RefusalKind::Ownership))
-            }
+            // A dry run accepts a node port of any number, which the real write then refuses.
+            Some(true) => prediction.refusals.retain(|it| {
+                let is_node_port = matches!(it.path.fields().last(), Some("nodePort" | "healthCheckNodePort"));
+                is_node_port || matches!(it.kind, RefusalKind::Flags | RefusalKind::Ownership)
+            }),
             Some(false) if prediction.refusals.is_empty() => {
                 prediction.refusals.push(Refusal::new(
                     RefusalKind::Server,

@@ -11,20 +11,22 @@ use super::latest::Latest;
 use crate::state::OutcomeAction;
 use crate::store::{Store, use_store};
 
-/// Lets slow or first manifests paint, and the next keystroke arrive, before both cores are busy.
+/// Lets slow manifests paint, and the next keystroke arrive, before both cores are busy.
 const PAUSE_MS: u32 = 150;
 
-/// A chart that renders within this is explained beside each render, and not after it.
+/// A chart that renders within `QUICK_MS` waits only for its manifests to be drawn.
 const QUICK_MS: u32 = 100;
+const QUICK_PAUSE_MS: u32 = 10;
 
 #[hook]
 pub fn use_live_findings(store: &Store) {
     let queue = use_memo((), |()| Latest::impatient(store.explainer.clone()));
     let outcome = &store.outcome;
-    let is_quick = outcome.rendered.is_some() && outcome.problem.is_none() && outcome.milliseconds < QUICK_MS;
-    let (is_due, pause) = if outcome.busy { (is_quick, None) } else { (outcome.explaining, Some(PAUSE_MS)) };
+    let is_quick = outcome.problem.is_none() && outcome.milliseconds < QUICK_MS;
+    let pause = if is_quick { QUICK_PAUSE_MS } else { PAUSE_MS };
+    let is_due = outcome.explaining && !outcome.busy && !store.work.reviewing;
     let store = store.clone();
-    use_effect_with((is_due && !store.work.reviewing).then_some(outcome.edit), move |&edit| {
+    use_effect_with(is_due.then_some(outcome.edit), move |&edit| {
         let job = |edit| async move {
             let answer = match store.work.inputs.spec() {
                 Ok(spec) => store.explainer.ask_about(&store.work.files, FullRequest::Explain(spec).into()).await,
@@ -32,14 +34,7 @@ pub fn use_live_findings(store: &Store) {
             };
             store.send(OutcomeAction::Explained { edit, answer });
         };
-        let timer = edit.and_then(|edit| {
-            let start = move || queue.run(job(edit));
-            let Some(pause) = pause else {
-                start();
-                return None;
-            };
-            Some(Timeout::new(pause, start))
-        });
+        let timer = edit.map(|edit| Timeout::new(pause, move || queue.run(job(edit))));
         move || drop(timer)
     });
 }

@@ -21,8 +21,6 @@ pub struct Outcome {
     pub explaining: bool,
     /// Why it could not be.
     pub unexplained: Option<String>,
-    /// One that arrived ahead of its render.
-    explanation: Option<Explanation>,
     /// The findings of the upgrade under review, or its errors.
     pub reviewed: Rc<Vec<Finding>>,
     /// The findings that had a fix when that was last looked for. They outlast an edit, so that no button flickers.
@@ -64,15 +62,14 @@ impl Outcome {
                 }
                 (self.rendered, self.milliseconds) = (Some(rendered), milliseconds);
                 (self.busy, self.explaining) = (false, true);
-                self.take_explanation();
             }
             OutcomeAction::Rendered { answer: Err(problem), .. } => {
                 self.set_findings(problem.findings.clone().into());
                 (self.problem, self.busy, self.explaining) = (Some(problem), false, false);
             }
             OutcomeAction::Explained { answer, .. } => {
-                self.explanation = Some(answer);
-                self.take_explanation();
+                self.set_findings(answer.clone().unwrap_or_default());
+                (self.explaining, self.unexplained) = (false, answer.err().map(|problem| problem.message));
             }
             OutcomeAction::Reviewed(findings) => (self.reviewed, self.revision) = (findings, self.revision + 1),
             OutcomeAction::Fixable(findings) => self.fixable = findings,
@@ -87,14 +84,7 @@ impl Outcome {
 
     /// Notes that the workspace has changed.
     pub fn outdate(&mut self, has_chart: bool) {
-        (self.edit, self.busy, self.explanation) = (self.edit + 1, has_chart, None);
-    }
-
-    fn take_explanation(&mut self) {
-        if let Some(answer) = self.explanation.take_if(|_| self.explaining && !self.busy) {
-            self.set_findings(answer.clone().unwrap_or_default());
-            (self.explaining, self.unexplained) = (false, answer.err().map(|problem| problem.message));
-        }
+        (self.edit, self.busy) = (self.edit + 1, has_chart);
     }
 
     fn set_findings(&mut self, findings: Rc<Vec<Finding>>) {

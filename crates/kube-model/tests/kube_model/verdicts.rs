@@ -31,11 +31,12 @@ pub fn play(cluster: &Cluster) -> Vec<String> {
         places.extend(pointers.into_iter().map(|pointer| (object, collection.clone(), pointer)));
     }
 
-    // The allocator words its refusal of a node port as if the cluster's state decided it, so the trials pass over it.
-    for port in [-1, 0, 30_081, 65_536] {
+    // A dry run accepts any node port, so these are written.
+    for port in [-1, 0, 30_981, 65_536] {
         let spec = json!({"type": "NodePort", "ports": [{"port": 80, "nodePort": port}]});
-        let service = json!({"apiVersion": "v1", "kind": "Service", "metadata": {"name": "node"}, "spec": spec});
-        let path = "/api/v1/namespaces/default/services?dryRun=All";
+        let service =
+            json!({"apiVersion": "v1", "kind": "Service", "metadata": {"generateName": "node-"}, "spec": spec});
+        let path = "/api/v1/namespaces/default/services";
         let is_accepted = cluster.send("POST", path, "application/json", &service.to_string()).is_ok();
         assert_eq!(catalog.validate(&service, Merge::ClientSide).refusals.is_empty(), is_accepted, "{port}");
     }

@@ -44,7 +44,7 @@ fn site() -> Option<PathBuf> {
 }
 
 fn check_tools() -> io::Result<()> {
-    for tool in [NPM, "trunk", "wasm-bindgen", "wasm-opt", "xz"] {
+    for tool in [NPM, "wasm-opt", "xz"] {
         run(Command::new(tool).arg("--version"))?;
     }
     let library = run(Command::new("rustc").args(["--print", "target-libdir", "--target", "wasm32-unknown-unknown"]))?;
@@ -57,17 +57,14 @@ fn build_site(root: &Path, is_release: bool) -> io::Result<PathBuf> {
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
     let source = out.join("source");
     copy_folder(root, &source)?;
-    let profile: &[&str] =
-        if is_release { &["--release", "--cargo-profile", "web"] } else { &["--cargo-profile", "web-quick"] };
-    let steps: [(&str, &[&str]); 3] = [
+    let steps: [(&str, &[&str]); 2] = [
         (NPM, &["ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund"]),
-        // Trunk runs cargo offline.
-        ("cargo", &["fetch", "--locked"]),
-        ("trunk", &[&["build"], profile].concat()),
+        ("node", &["web/build/site.js"]),
     ];
     for (program, arguments) in steps {
         let mut command = Command::new(program);
         command.args(arguments).current_dir(&source).env("CARGO_TARGET_DIR", out.join("target"));
+        command.env("CHARTROOM_QUICK", if is_release { "" } else { "1" });
         // These describe the native build.
         run(command.env_remove("RUSTC").env_remove("CARGO_ENCODED_RUSTFLAGS").env_remove("RUSTFLAGS"))?;
     }

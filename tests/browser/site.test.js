@@ -6,7 +6,7 @@ import { gzipSync } from "node:zlib";
 import { pageTest, root } from "./harness.js";
 
 const FIRST_LOAD_BYTES = 1_500_000;
-const LATER_PARTS = /\/(full-\w+\.wasm|tools-\w+\.js)$/;
+const LATER_PARTS = /\/(full-\w+\.(xz|wasm)|tools-\w+\.js)$/;
 
 async function firstLoad(app, page) {
   const addresses = new Set();
@@ -42,6 +42,6 @@ pageTest(
 );
 
 test("every file but those that others link to has a hash in its name", () => {
-  const unhashed = readdirSync(join(root, "dist")).filter((name) => !/-[0-9A-Za-z]{8,}(?:_bg)?\.\w+$/.test(name));
+  const unhashed = readdirSync(join(root, "dist")).filter((name) => !/-[0-9A-Za-z]{8}\.\w+$/.test(name));
   assert.deepEqual(unhashed, ["api.js", "embed.html", "embed.js", "help.html", "index.html"]);
 });

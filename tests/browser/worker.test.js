@@ -54,7 +54,7 @@ pageTest(
   "a chart shows without the full worker, which is fetched with progress, and again if that failed",
   async (app, page) => {
     const asked = [];
-    await page.route("**/full-*.wasm", (route) => asked.push(route));
+    await page.route("**/full-*.{xz,wasm}", (route) => asked.push(route));
     // The inspector wants the full worker too, and whoever asks first names the download.
     const fail = async (target, pattern) => {
       await page.getByRole("progressbar", { name: /^Loading (support for|explanations)/ }).waitFor();
@@ -83,7 +83,7 @@ pageTest(
 pageTest(
   "a chart that makes keys waits only for the key code, which is fetched again if that failed",
   async (app, page) => {
-    await page.route("**/full-*.wasm", () => {});
+    await page.route("**/full-*.{xz,wasm}", () => {});
     await page.route("**/keys-*", (route) => route.abort());
     await app.visit();
     await app.shows("Manifests", /kind: Deployment/);

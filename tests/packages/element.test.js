@@ -271,7 +271,7 @@ readerTest(
 
 readerTest("an example shows and follows edits before the full renderer arrives", async ({ open, page, preview }) => {
   const held = [];
-  await page.route(/full-.*\.wasm$/, (route) => held.push(route));
+  await page.route(/full-.*\.(xz|wasm)$/, (route) => held.push(route));
   await open(element('set="password=other" values-text="replicsa: 3"'));
   await preview().shows(/password: other/);
   await preview().write("replicas: 5\nreplicsa: 3");
@@ -280,7 +280,7 @@ readerTest("an example shows and follows edits before the full renderer arrives"
   await eventually(() => assert.equal(held.length, 1));
   await held[0].abort();
   await preview().shows(/spec:\s+replicas: 5.*Could not load/s);
-  await page.unroute(/full-.*\.wasm$/);
+  await page.unroute(/full-.*\.(xz|wasm)$/);
   await preview().write("replicas: 6\nreplicsa: 3");
   await preview().shows(/spec:\s+replicas: 6.*replicsa has no effect/s);
 });

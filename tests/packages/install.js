@@ -8,9 +8,9 @@ import { folderOf, helm, root } from "../browser/harness.js";
 import { run, shop } from "./installed.js";
 import { servesTest } from "./serves.js";
 
-// A trunk that fails hides any that this machine has.
-const folder = folderOf("install", { "lacking/trunk": "#!/bin/sh\nexit 1\n" });
-run("chmod", ["+x", join(folder, "lacking/trunk")]);
+// A wasm-opt that fails hides any that this machine has.
+const folder = folderOf("install", { "lacking/wasm-opt": "#!/bin/sh\nexit 1\n" });
+run("chmod", ["+x", join(folder, "lacking/wasm-opt")]);
 const rustc = join(run("rustc", ["--print", "sysroot"]).trim(), "bin/rustc");
 
 /** Installs with `tools` first on the path, and gives the binary. Both installs share their dependencies. */
@@ -31,7 +31,7 @@ test("without the wasm tools it renders, and serve says how to get the playgroun
   assert.equal(run(chartroom, line), helm(line));
   const { status, stderr } = spawnSync(chartroom, ["serve"], { encoding: "utf8" });
   assert.equal(status, 1);
-  assert.match(stderr, /built without the playground.*\.\/dev build.*trunk/s);
+  assert.match(stderr, /built without the playground.*\.\/dev build.*wasm-opt/s);
 });
 
 servesTest("with them it carries the playground", () => install(process.env.WASM_TOOLS));

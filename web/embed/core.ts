@@ -34,7 +34,7 @@ export const installedSpec = (chart: Files, values: object, live: string): objec
   live: live.trim() ? [namedFile({ name: "live objects", text: live })] : [],
 });
 
-// web/embed/bundle.js writes the names in. A user's bundler finds the files by this form of address.
+// web/build/bundle.js writes the names in. A user's bundler finds the files by this form of address.
 declare const FULL_SCRIPT: string, FULL_WASM: string;
 const [script, wasm] = [new URL(FULL_SCRIPT, import.meta.url).href, new URL(FULL_WASM, import.meta.url).href];
 const full = { script, wasm, size: Infinity };

@@ -1,6 +1,7 @@
 // The engine in Node.js, on a thread.
 import { readFile } from "node:fs/promises";
 import { Worker as Thread } from "node:worker_threads";
+import { unpack } from "../js/download.js";
 import { type Download, Engine } from "../js/engine.js";
 
 /** Gives a thread the globals that web/js/worker.ts uses, and runs that. */
@@ -16,7 +17,8 @@ const THREAD = `
 
 export class HostedEngine extends Engine {
   protected override async compile({ wasm }: Download): Promise<WebAssembly.Module> {
-    return WebAssembly.compile(await readFile(new URL(wasm)));
+    const file = new Blob([await readFile(new URL(wasm))]).stream();
+    return WebAssembly.compile(await new Response(unpack(wasm, file)).arrayBuffer());
   }
 
   protected override launch(script: URL): Worker {

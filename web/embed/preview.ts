@@ -10,7 +10,7 @@ import { drawReview } from "./review.js";
 import { type Manifest, print, type Printed, select } from "./selection.js";
 import { ChartroomError, type Finding, type Review } from "./types.js";
 
-// web/embed/bundle.js writes these in. A user's bundler finds the files by this form of address.
+// web/build/bundle.js writes these in. A user's bundler finds the files by this form of address.
 declare const PREVIEW_CSS: string, LEAN_SCRIPT: string, LEAN_WASM: string, KEYS_WASM: string;
 const LEAN = {
   script: new URL(LEAN_SCRIPT, import.meta.url).href,
@@ -80,8 +80,7 @@ export class Preview {
   }
 
   private async load(): Promise<void> {
-    // A review takes the full build, so starting with the lean one would only add a download.
-    if (this.element.getAttribute("view")?.trim() !== "upgrade") startLean(LEAN, KEYS);
+    startLean(LEAN, KEYS);
     try {
       this.example = await readExample(this.element);
       if (!this.isDestroyed) this.draw();
@@ -202,7 +201,10 @@ export class Preview {
     const { files, flags, showSecrets, templates } = this.example;
     const render = renderSpec(this.edited());
     if (this.view === "upgrade") {
-      await loadFull();
+      if (!isFull()) {
+        this.review.replaceChildren(Object.assign(h("p", "Loading the review…"), { role: "status" }));
+        return this.explainLater();
+      }
       const review = await ask<Review>({ full: { upgrade: [{ render, flags, showSecrets }, "review"] } });
       this.review.replaceChildren(...drawReview(review, templates));
       this.output.classList.remove("outdated");
@@ -236,7 +238,7 @@ export class Preview {
     return this.defaults.manifests;
   }
 
-  /** Findings take the full build, which is fetched only now that the example shows. */
+  /** Findings and reviews take the full build, which is fetched only now that the example shows. */
   private explainLater(): void {
     this.list([]);
     if (this.awaitsFindings) return;
@@ -245,7 +247,15 @@ export class Preview {
       .finally(() => (this.awaitsFindings = false))
       .then(
         () => this.refresh(),
-        ({ message }: Error) => this.list([{ kind: "render-error", severity: "info", message, at: [] }]),
+        ({ message }: Error) => {
+          this.review.replaceChildren(
+            h(
+              "p",
+              button("button.link", "Try again", () => this.refresh()),
+            ),
+          );
+          this.list([{ kind: "render-error", severity: "info", message, at: [] }]);
+        },
       );
   }
 

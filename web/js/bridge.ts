@@ -1,5 +1,6 @@
-// What the Yew app calls: the editor, the worker, and browser services that are awkward from Rust.
+// Starts the Yew app, and gives it the editor, the worker, and browser services that are awkward from Rust.
 // web/src/bridge.rs declares the same names.
+import startApp from "chartroom-web";
 import { askAgent, hasAgent } from "./agent.js";
 import { countDoubleClicksOnce } from "./clicks.js";
 import { compile } from "./download.js";
@@ -27,7 +28,7 @@ import { readRecord, writeRecords } from "./saved/database.js";
 import { downloadDraft } from "./saved/entries.js";
 import { chooseWork, followingWork, readDraftFile, resumeWork, saveVersion, saveWork } from "./saved/work.js";
 
-declare const EXAMPLES: unknown;
+declare const EXAMPLES: unknown, PAGE_WASM: string;
 
 const examples = (): unknown => EXAMPLES;
 /** The text shows as it is written until its elements are drawn, and stays so if their script cannot be had. */
@@ -54,7 +55,6 @@ Object.assign(globalThis, {
     askHow,
     chooseEdit,
     chooseWork,
-    compile,
     copyText,
     downloadDraft,
     drawComparison,
@@ -94,3 +94,5 @@ Object.assign(globalThis, {
     writeRecord,
   },
 });
+
+void startApp({ module_or_path: compile(PAGE_WASM) });

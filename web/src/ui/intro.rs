@@ -8,7 +8,7 @@ use crate::effects::preferences;
 use crate::state::Example;
 use crate::store::use_store;
 
-/// The page that web/bundle.js makes of web/help.html.
+/// The page that web/build/bundle.js makes of web/help.html.
 pub const HELP: &str = "help.html";
 const DISMISSED: &str = "intro";
 

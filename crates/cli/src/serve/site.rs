@@ -31,7 +31,7 @@ impl Site {
             site.0.contains_key(PAGE),
             "this chartroom was built without the playground. In chartroom's source, './dev build' makes one that has \
              it; or run './dev build site' and pass its dist/ folder as --site. 'cargo install --git' includes it where \
-             npm, trunk, wasm-bindgen, wasm-opt, xz and Rust's wasm32 target are at hand: see docs/install.md"
+             npm, wasm-opt, xz and Rust's wasm32 target are at hand: see docs/install.md"
         );
         Ok(site)
     }

@@ -14,9 +14,8 @@ await cp("dist", join(folder, "site"), { recursive: true });
 await cp("docs/npm.md", join(folder, "README.md"));
 
 const files = await readdir("dist");
-/** @param {string} type */
-const full = (type) =>
-  JSON.stringify(`./site/${files.find((name) => name.startsWith("full-") && name.endsWith(type))}`);
+/** @param {RegExp} pattern */
+const siteFile = (pattern) => JSON.stringify(`./site/${files.find((name) => pattern.test(name))}`);
 await build({
   entryPoints: ["web/embed/api.ts"],
   outfile: join(folder, "node.js"),
@@ -26,7 +25,7 @@ await build({
   target: "node20",
   // The xz reader asks for one of Node's modules in the manner of CommonJS.
   banner: { js: 'import { createRequire } from "node:module"; const require = createRequire(import.meta.url);' },
-  define: { FULL_SCRIPT: full(".js"), FULL_WASM: full(".wasm") },
+  define: { FULL_SCRIPT: siteFile(/^full-.*\.js$/), FULL_WASM: siteFile(/^full-.*\.(xz|wasm)$/) },
 });
 
 for (const name of ["api", "embed", "types"]) {

@@ -17,6 +17,9 @@ import { promisify } from "node:util";
 const PAGE = "chartroom-web";
 const run = promisify(execFile);
 
+/** @type {string | undefined} The path of web/bindgen's program, once this process has built it. */
+let builtBindgen;
+
 /**
  * Builds with cargo, which tells the terminal how far it is.
  * @param {string[]} flags
@@ -38,6 +41,9 @@ async function cargoBuild(flags, onProgram) {
   if (status !== 0) throw new Error("cargo could not compile the playground");
   return last;
 }
+
+const buildBindgen = async () =>
+  (builtBindgen ??= await cargoBuild(["--quiet", "--profile=bindgen", "--package=chartroom-bindgen"]));
 
 /**
  * Binds a linked module to JavaScript, and for a release shrinks and compresses it. Work that is done is not repeated.
@@ -76,7 +82,7 @@ async function prepare(name, linked, bindgen, isQuick) {
  * @returns {Promise<Programs>}
  */
 export async function buildPrograms(isQuick) {
-  const bindgen = cargoBuild(["--quiet", "--profile=bindgen", "--package=chartroom-bindgen"]);
+  const bindgen = buildBindgen();
   /** @type {Promise<[string, Program]>[]} */
   const prepared = [];
   const flags = ["--target=wasm32-unknown-unknown", `--profile=${isQuick ? "web-quick" : "web"}`];

@@ -199,19 +199,16 @@ export class Engine {
     const worker = (this.worker ??= await this.spawn());
     const files = Array.from(this.unsent, (path) => [path, this.files.get(path)]);
     this.unsent.clear();
-    const preparations: unknown[] = [{ edit: files }];
+    const requests: unknown[] = files.length > 0 ? [{ edit: files }] : [];
     if (this.held && this.held.sentTo !== worker) {
-      preparations.push(this.held.request);
+      requests.push(this.held.request);
       this.held.sentTo = worker;
     }
-    for (const preparation of preparations) {
-      const answer = await this.send(worker, preparation);
-      if (answer.Err) return answer;
-    }
-    return this.send(worker, request);
+    // They go as one message, or the worker would idle between them while the page paints the keystroke.
+    return this.send(worker, [...requests, request]);
   }
 
-  private send(worker: Worker, request: unknown): Promise<Answer> {
+  private send(worker: Worker, requests: unknown[]): Promise<Answer> {
     return new Promise((resolve) => {
       const late = `The render took more than ${this.timeLimitSeconds} seconds and was stopped.`;
       let timer: ReturnType<typeof setTimeout> | undefined;
@@ -225,7 +222,7 @@ export class Engine {
         this.settle = undefined;
         resolve(answer);
       };
-      worker.postMessage(request);
+      worker.postMessage(requests);
     });
   }
 }

@@ -97,7 +97,7 @@ impl Cluster {
     }
 
     /// For what must be finished even after an interrupt.
-    pub(crate) fn steadfast(&self) -> Self {
+    pub(crate) fn uninterruptible(&self) -> Self {
         self.interruptible(Arc::default())
     }
 

@@ -20,7 +20,8 @@ use crate::rollout::{Phase, Rollout};
 use crate::transition::Transition;
 use crate::write::Writer;
 use crate::{
-    ApplyOptions, Cluster, DryRun, Error, ErrorKind, History, Progress, Proposal, Removal, Result, Revision, Rollback,
+    ApplyOptions, Cluster, DryRun, Error, ErrorKind, History, Progress, Proposal, Result, Revision, Rollback,
+    UninstallOptions,
 };
 
 const CRD_TIMEOUT: Duration = Duration::from_secs(60);
@@ -57,12 +58,12 @@ pub(crate) struct Deployment<'a> {
     pub asked_merge: Option<Merge>,
     pub flags: Flags,
     pub no_hooks: bool,
-    pub conduct: &'a ApplyOptions,
+    pub apply_options: &'a ApplyOptions,
 }
 
 impl<'a> Deployment<'a> {
     pub fn of(draft: &'a Draft<'a>, revision: &'a Revision) -> Self {
-        let Proposal { flags, conduct, .. } = draft.proposal;
+        let Proposal { flags, apply_options, .. } = draft.proposal;
         Self {
             history: draft.history,
             base: draft.base,
@@ -71,7 +72,7 @@ impl<'a> Deployment<'a> {
             asked_merge: draft.asked_merge,
             flags: merge_flags(*flags),
             no_hooks: flags.no_hooks,
-            conduct,
+            apply_options,
         }
     }
 
@@ -90,10 +91,11 @@ impl<'a> Deployment<'a> {
     }
 
     pub fn carry_out(&self, cluster: &Cluster) -> Result<Revision> {
-        let (Self { history, base, conduct, no_hooks, .. }, catalog) = (*self, Catalog::default());
+        let Self { history, base, apply_options, no_hooks, .. } = *self;
+        let catalog = Catalog::default();
         let transition = self.checked(cluster, &catalog)?;
-        let rollout = Rollout { transition: &transition, history, conduct, no_hooks };
-        if base.is_none() && conduct.create_namespace {
+        let rollout = Rollout { transition: &transition, history, apply_options, no_hooks };
+        if base.is_none() && apply_options.create_namespace {
             cluster.create_namespace(&history.namespace, transition.upgrade.merge)?;
         }
         let mut revision = self.revision.clone();
@@ -104,36 +106,43 @@ impl<'a> Deployment<'a> {
         }
         let mut base = base.cloned();
         base.iter_mut().for_each(|base| write_nulls(&mut base.release.config, self.base_nulls));
-        if let Err(setback) = rollout.run(&mut revision) {
+        if let Err(failure) = rollout.run(&mut revision) {
             // Helm stores the installed record again when a write or the wait fails, but not when a hook does.
-            let is_changed = !self.base_nulls.is_empty() && setback.phase != Phase::Hooks;
-            if let Some(Err(error)) = base.as_ref().filter(|_| is_changed).map(|base| cluster.steadfast().save(base)) {
+            let is_changed = !self.base_nulls.is_empty() && failure.phase != Phase::Hooks;
+            if let Some(Err(error)) =
+                base.as_ref().filter(|_| is_changed).map(|base| cluster.uninterruptible().save(base))
+            {
                 cluster.warn(error);
             }
-            let error = rollout.fail(&mut revision, *setback)?;
-            return Err(if conduct.rollback_on_failure { self.undo(&cluster.steadfast(), error) } else { error });
+            let error = rollout.fail(&mut revision, *failure)?;
+            return Err(if apply_options.rollback_on_failure {
+                self.undo(&cluster.uninterruptible(), error)
+            } else {
+                error
+            });
         }
         let complete = self.base.map_or("Install complete", |_| "Upgrade complete");
-        revision.release.info.description = conduct.description.clone().unwrap_or(complete.into());
+        revision.release.info.description = apply_options.description.clone().unwrap_or(complete.into());
         rollout.succeed(&mut revision, &base)?;
         Ok(revision)
     }
 
     /// Rolls a failed upgrade back, or uninstalls a failed install.
     fn undo(&self, cluster: &Cluster, error: Error) -> Error {
-        let (Self { history: History { name, namespace, .. }, no_hooks, flags, .. }, flag) =
-            (*self, cluster.helm.rollback_flag());
-        let ApplyOptions { wait_for_jobs, legacy_wait, timeout, .. } = *self.conduct;
-        let conduct =
+        let Self { history: History { name, namespace, .. }, no_hooks, flags, .. } = *self;
+        let flag = cluster.helm.rollback_flag();
+        let ApplyOptions { wait_for_jobs, legacy_wait, timeout, .. } = *self.apply_options;
+        let apply_options =
             ApplyOptions { wait: true, wait_for_jobs, legacy_wait, timeout, history_max: 0, ..ApplyOptions::default() };
         let (undone, doing, done, original) = match (self.base, self.history.last_good()) {
             (None, _) => {
-                let removal = Removal { no_hooks, conduct, ..Removal::default() };
-                (cluster.uninstall(namespace, name, &removal).map(drop), "uninstalling", "uninstalled", "install")
+                let options = UninstallOptions { no_hooks, apply_options, ..UninstallOptions::default() };
+                (cluster.uninstall(namespace, name, &options).map(drop), "uninstalling", "uninstalled", "install")
             }
             (_, Some(good)) => {
                 let revision = Some(good.number());
-                let rollback = Rollback { revision, merge: self.asked_merge, flags, no_hooks, conduct, dry_run: false };
+                let rollback =
+                    Rollback { revision, merge: self.asked_merge, flags, no_hooks, apply_options, dry_run: false };
                 (cluster.rollback(namespace, name, &rollback).map(drop), "rolling back", "rolled back", "upgrade")
             }
             (_, None) => {
@@ -176,7 +185,7 @@ impl Cluster {
     }
 
     /// Helm's dry run of the same: it renders and checks ownership, and gives the revision that it would store.
-    pub fn rehearse(&self, proposal: &Proposal, history: &History, mode: DryRun) -> Result<Revision> {
+    pub fn dry_run(&self, proposal: &Proposal, history: &History, mode: DryRun) -> Result<Revision> {
         let draft = self.draft(proposal, history)?;
         let cluster = self.expecting(CrdFile::read_all(&draft.crds()?)?.iter().flat_map(|file| &file.objects));
         let draft = draft.on(cluster.capabilities()?);
@@ -185,7 +194,7 @@ impl Cluster {
             DryRun::Server => cluster.lookup(query).map_err(|error| error.message),
         })?;
         Deployment::of(&draft, &revision).checked(&cluster, &Catalog::default())?;
-        let described = draft.base.and(proposal.conduct.description.clone());
+        let described = draft.base.and(proposal.apply_options.description.clone());
         revision.release.info.description = described.unwrap_or(DRY_RUN_COMPLETE.into());
         Ok(revision)
     }

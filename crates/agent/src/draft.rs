@@ -15,7 +15,7 @@ use crate::{Error, History, Proposal, Result, Revision};
 pub(crate) const DRY_RUN_COMPLETE: &str = "Dry run complete";
 
 /// What `helm install --dry-run=client` shows. It needs no cluster.
-pub fn rehearse_install(proposal: &Proposal) -> Result<Revision> {
+pub fn dry_run_install(proposal: &Proposal) -> Result<Revision> {
     let release = &proposal.job.options.release;
     let history = History {
         name: release.name.clone(),

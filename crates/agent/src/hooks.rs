@@ -9,7 +9,7 @@ use crate::object::{CRD, Object, items, text};
 use crate::readiness::Goal;
 use crate::record::{lossy, now};
 use crate::resource::escaped;
-use crate::watch::Origins;
+use crate::watch::WatchStarts;
 use crate::write::Writer;
 use crate::{ApplyOptions, Cascade, Error, Event, Progress, Result, Revision};
 
@@ -19,7 +19,7 @@ const FAILED: &str = "hook-failed";
 
 pub(crate) struct Hooks<'a> {
     pub writer: Writer<'a>,
-    pub conduct: &'a ApplyOptions,
+    pub apply_options: &'a ApplyOptions,
     pub namespace: String,
     /// `--no-hooks`.
     pub are_off: bool,
@@ -33,10 +33,11 @@ impl Hooks<'_> {
         let mut due: Vec<_> = (0..hooks.len()).filter(is_due).collect();
         due.sort_by_key(|&index| (hooks[index].weight, &hooks[index].name));
         for (position, &index) in due.iter().enumerate() {
-            let mut origins = Origins::default();
-            let objects = self.start(revision, index, event, &mut origins)?;
+            let mut watch_starts = WatchStarts::default();
+            let objects = self.start(revision, index, event, &mut watch_starts)?;
             let awaited = objects.iter().filter(|object| runs(object.kind()));
-            let outcome = self.writer.cluster.wait_since(&origins, awaited, Goal::Finished, self.conduct.timeout);
+            let outcome =
+                self.writer.cluster.wait_since(&watch_starts, awaited, Goal::Finished, self.apply_options.timeout);
             finish(&mut revision.release.hooks[index], outcome.is_ok());
             if let Err(error) = outcome {
                 let hooks = &revision.release.hooks;
@@ -64,7 +65,7 @@ impl Hooks<'_> {
         revision: &mut Revision,
         index: usize,
         event: HookEvent,
-        origins: &mut Origins,
+        watch_starts: &mut WatchStarts,
     ) -> Result<Vec<Object>> {
         let cluster = self.writer.cluster;
         let event = event.name();
@@ -90,7 +91,7 @@ impl Hooks<'_> {
             let created = created.context(format!("warning: Hook {event} {} failed", hook.path))?;
             object.identity.name = text(&created["metadata"]["name"]).into();
             object.json["metadata"]["name"] = object.identity.name.clone().into();
-            origins.note(object, &created);
+            watch_starts.note(object, &created);
             cluster.report(object, Progress::Created, &format!("{event} hook"));
         }
         Ok(objects)
@@ -107,8 +108,8 @@ impl Hooks<'_> {
         cluster.delete_all(&objects, Cascade::Background)?;
         // The result of a Pod that is still on its way out must not pass for that of the next.
         let must_be_gone = policy == BEFORE_CREATION && runs(&hook.kind);
-        if must_be_gone || self.conduct.waits() || cluster.helm.always_awaits_deleted_hooks() {
-            cluster.wait(&objects, Goal::Gone, self.conduct.timeout)?;
+        if must_be_gone || self.apply_options.waits() || cluster.helm.always_awaits_deleted_hooks() {
+            cluster.wait(&objects, Goal::Gone, self.apply_options.timeout)?;
         }
         Ok(())
     }

@@ -41,10 +41,10 @@ mod write;
 
 pub use cluster::{Cluster, ClusterIdentity};
 pub use connect::Connection;
-pub use draft::rehearse_install;
+pub use draft::dry_run_install;
 pub use error::{Error, ErrorKind, Result};
 pub use event::{Event, Progress};
 pub use history::History;
-pub use options::{ApplyOptions, Cascade, DryRun, Intent, Proposal, Removal, Rollback};
+pub use options::{ApplyOptions, Cascade, DryRun, Intent, Proposal, Rollback, UninstallOptions};
 pub use plan::{Decision, Planned, SavedPlan};
 pub use record::Revision;

@@ -166,3 +166,9 @@ pub(crate) fn place(json: &mut Value, identity: &ObjectRef) {
         None => metadata.remove("namespace"),
     };
 }
+
+/// Removes the metadata that changes with any write, even one that leaves the object as it was.
+pub(crate) fn drop_bookkeeping(object: &mut Value) {
+    let bookkeeping = ["generation", "managedFields", "resourceVersion"];
+    entries_mut(&mut object["metadata"]).retain(|name, _| !bookkeeping.contains(&name.as_str()));
+}

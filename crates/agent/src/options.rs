@@ -25,8 +25,8 @@ pub struct Proposal<'a> {
     pub skip_crds: bool,
     /// Whether the notes include those of subcharts.
     pub subchart_notes: bool,
-    /// How to go about it.
-    pub conduct: ApplyOptions,
+    /// Waiting, time limits and what to do after a failure.
+    pub apply_options: ApplyOptions,
 }
 
 impl<'a> Proposal<'a> {
@@ -40,7 +40,7 @@ impl<'a> Proposal<'a> {
             labels: BTreeMap::new(),
             skip_crds: false,
             subchart_notes: false,
-            conduct: ApplyOptions::default(),
+            apply_options: ApplyOptions::default(),
         }
     }
 }
@@ -143,13 +143,13 @@ pub struct Rollback {
     pub no_hooks: bool,
     /// Whether only to check that it can be done.
     pub dry_run: bool,
-    /// How to go about it.
-    pub conduct: ApplyOptions,
+    /// Waiting, time limits and what to do after a failure.
+    pub apply_options: ApplyOptions,
 }
 
 /// `helm uninstall`.
 #[derive(Clone, Debug, Default)]
-pub struct Removal {
+pub struct UninstallOptions {
     /// Whether the records stay.
     pub keep_history: bool,
     /// What becomes of the objects' dependents.
@@ -158,8 +158,8 @@ pub struct Removal {
     pub no_hooks: bool,
     /// Whether only to check that the release exists.
     pub dry_run: bool,
-    /// How to go about it.
-    pub conduct: ApplyOptions,
+    /// Waiting, time limits and what to do after a failure.
+    pub apply_options: ApplyOptions,
 }
 
 /// What becomes of a deleted object's dependents.

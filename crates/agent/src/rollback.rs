@@ -36,15 +36,16 @@ impl Cluster {
         if rollback.dry_run {
             return Ok(revision);
         }
-        let (Rollback { flags, no_hooks, conduct, .. }, catalog) = (rollback, Catalog::default());
+        let Rollback { flags, no_hooks, apply_options, .. } = rollback;
+        let catalog = Catalog::default();
         let transition = Transition::new(self, &catalog, Operation::Rollback, *flags, Some(&latest.release), &release)?;
-        let rollout = Rollout { transition: &transition, history: &history, conduct, no_hooks: *no_hooks };
+        let rollout = Rollout { transition: &transition, history: &history, apply_options, no_hooks: *no_hooks };
         rollout.begin(&revision)?;
-        if let Err(mut setback) = rollout.run(&mut revision) {
-            let phase = Some(setback.phase).filter(|_| !setback.error.ends_everything());
+        if let Err(mut failure) = rollout.run(&mut revision) {
+            let phase = Some(failure.phase).filter(|_| !failure.error.ends_everything());
             match phase {
                 Some(Phase::Hooks) => {
-                    return Err(setback.error.advising(format!(
+                    return Err(failure.error.advising(format!(
                         "As under Helm, revision {} stays pending-rollback, and holds up the next upgrade. Roll back \
                          again, or to skip the hooks run {}.",
                         revision.number(),
@@ -53,9 +54,9 @@ impl Cluster {
                 }
                 Some(Phase::Writes) => rollout.supersede(latest),
                 // Helm cleans up after a rollback only if a write was refused.
-                _ => setback.created.clear(),
+                _ => failure.created.clear(),
             }
-            let error = rollout.fail(&mut revision, *setback)?;
+            let error = rollout.fail(&mut revision, *failure)?;
             return Err(if phase == Some(Phase::Wait) { error.after(format!("release {name} failed")) } else { error });
         }
         rollout.succeed(&mut revision, history.deployed())?;

@@ -9,18 +9,18 @@ use crate::hooks::Hooks;
 use crate::object::Object;
 use crate::readiness::Goal;
 use crate::transition::Transition;
-use crate::watch::Origins;
+use crate::watch::WatchStarts;
 use crate::{ApplyOptions, Cascade, Error, ErrorKind, History, Result, Revision};
 
 pub(crate) struct Rollout<'a> {
     pub transition: &'a Transition<'a>,
     pub history: &'a History,
-    pub conduct: &'a ApplyOptions,
+    pub apply_options: &'a ApplyOptions,
     pub no_hooks: bool,
 }
 
 /// A rollout that stopped after its revision was stored.
-pub(crate) struct Setback {
+pub(crate) struct RolloutFailure {
     pub error: Error,
     pub phase: Phase,
     pub created: Vec<Object>,
@@ -37,7 +37,8 @@ impl Rollout<'_> {
     /// Makes room for the revision and stores it. From here on, the revision must be ended one way or the other.
     pub fn begin(&self, revision: &Revision) -> Result<()> {
         let cluster = self.transition.cluster;
-        let limit = if self.transition.upgrade.operation == Operation::Install { 0 } else { self.conduct.history_max };
+        let limit =
+            if self.transition.upgrade.operation == Operation::Install { 0 } else { self.apply_options.history_max };
         self.history.excess(limit).try_for_each(|old| cluster.forget(old)).context("cannot prune the history")?;
         cluster.pause(std::time::Duration::ZERO)?;
         cluster.claim(revision, false).map_err(|error| match error.is_outage() {
@@ -52,8 +53,9 @@ impl Rollout<'_> {
     }
 
     /// Runs the hooks, writes the objects and waits.
-    pub fn run(&self, revision: &mut Revision) -> Result<(), Box<Setback>> {
-        let (Transition { cluster, upgrade, .. }, conduct) = (self.transition, self.conduct);
+    pub fn run(&self, revision: &mut Revision) -> Result<(), Box<RolloutFailure>> {
+        let Transition { cluster, upgrade, .. } = self.transition;
+        let apply_options = self.apply_options;
         let (before, after) = match upgrade.operation {
             Operation::Install => (HookEvent::PreInstall, HookEvent::PostInstall),
             Operation::Upgrade => (HookEvent::PreUpgrade, HookEvent::PostUpgrade),
@@ -61,32 +63,33 @@ impl Rollout<'_> {
         };
         let writer = cluster.writer(upgrade.merge);
         let namespace = upgrade.namespace.into();
-        let hooks = Hooks { writer, conduct, namespace, are_off: self.no_hooks };
+        let hooks = Hooks { writer, apply_options, namespace, are_off: self.no_hooks };
         let mut run_hooks = |event: HookEvent| match upgrade.operation {
             Operation::Install => hooks.run(revision, event).context(format!("failed {}", event.name())),
             Operation::Upgrade => hooks.run(revision, event).context(format!("{} hooks failed", event.name())),
             Operation::Rollback => hooks.run(revision, event),
         };
         let mut created = Vec::new();
-        let mut origins = Origins::default();
+        let mut watch_starts = WatchStarts::default();
         let during = |phase| move |error| (phase, error);
         (run_hooks(before).map_err(during(Phase::Hooks)))
-            .and_then(|()| self.transition.carry_out(&mut created, &mut origins).map_err(during(Phase::Writes)))
-            .and_then(|()| self.wait(&origins).map_err(during(Phase::Wait)))
+            .and_then(|()| self.transition.carry_out(&mut created, &mut watch_starts).map_err(during(Phase::Writes)))
+            .and_then(|()| self.wait(&watch_starts).map_err(during(Phase::Wait)))
             .and_then(|()| run_hooks(after).map_err(during(Phase::Hooks)))
-            .map_err(|(phase, error)| Box::new(Setback { error, phase, created }))
+            .map_err(|(phase, error)| Box::new(RolloutFailure { error, phase, created }))
     }
 
-    fn wait(&self, origins: &Origins) -> Result<()> {
-        let (Transition { cluster, new, .. }, conduct) = (self.transition, self.conduct);
-        let goal = match conduct.wait_for_jobs {
-            _ if conduct.legacy_wait || !cluster.helm.waits_by_kstatus() => Goal::LegacyReady,
+    fn wait(&self, watch_starts: &WatchStarts) -> Result<()> {
+        let Transition { cluster, new, .. } = self.transition;
+        let apply_options = self.apply_options;
+        let goal = match apply_options.wait_for_jobs {
+            _ if apply_options.legacy_wait || !cluster.helm.waits_by_kstatus() => Goal::LegacyReady,
             true => Goal::ReadyWithJobs,
             false => Goal::Ready,
         };
-        let has_jobs = conduct.wait_for_jobs || goal != Goal::LegacyReady;
-        let awaited = new.iter().filter(|object| conduct.waits() && (has_jobs || object.kind() != "Job"));
-        cluster.wait_since(origins, awaited, goal, conduct.timeout)
+        let has_jobs = apply_options.wait_for_jobs || goal != Goal::LegacyReady;
+        let awaited = new.iter().filter(|object| apply_options.waits() && (has_jobs || object.kind() != "Job"));
+        cluster.wait_since(watch_starts, awaited, goal, apply_options.timeout)
     }
 
     /// Marks the revision deployed, and the `replaced` ones superseded.
@@ -112,8 +115,9 @@ impl Rollout<'_> {
     }
 
     /// Marks the revision failed, and cleans up if that was asked for. `Err` if the record cannot be written.
-    pub fn fail(&self, revision: &mut Revision, setback: Setback) -> Result<Error> {
-        let (cluster, Setback { mut error, created, phase }) = (self.transition.cluster.steadfast(), setback);
+    pub fn fail(&self, revision: &mut Revision, failure: RolloutFailure) -> Result<Error> {
+        let cluster = self.transition.cluster.uninterruptible();
+        let RolloutFailure { mut error, created, phase } = failure;
         let what = match self.transition.upgrade.operation {
             Operation::Install => "Release",
             Operation::Upgrade => "Upgrade",
@@ -129,7 +133,7 @@ impl Rollout<'_> {
             }
             return Err(error.advising(self.stranded(revision)));
         }
-        if self.conduct.cleanup_on_fail
+        if self.apply_options.cleanup_on_fail
             && let Err(left) = cluster.delete_all(&created, Cascade::Background)
         {
             error.message += &format!(": unable to cleanup resources: {left}");

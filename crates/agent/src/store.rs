@@ -87,7 +87,8 @@ impl Cluster {
     /// Stores a new revision. This is the lock: of two operations, only one can create the Secret.
     pub(crate) fn claim(&self, revision: &Revision, is_dry: bool) -> Result<()> {
         // An interrupt in the middle would leave it unknown whether there is a revision to mark as failed.
-        let (cluster, Release { name, namespace, version, .. }) = (self.steadfast(), &revision.release);
+        let cluster = self.uninterruptible();
+        let Release { name, namespace, version, .. } = &revision.release;
         let secret = self.secret(revision, "createdAt")?;
         let path = format!("{}?fieldManager=Helm{}", secrets(namespace), if is_dry { "&dryRun=All" } else { "" });
         match cluster.send(&Call { is_repeatable: true, ..Call::with(Method::POST, &path, &secret) }) {
@@ -109,7 +110,7 @@ impl Cluster {
     pub(crate) fn save(&self, revision: &Revision) -> Result<()> {
         let path = format!("{}?fieldManager=Helm", path_of(revision));
         let call = Call::with(Method::PUT, &path, &self.secret(revision, "modifiedAt")?);
-        self.steadfast().send(&call).map(drop).context("update: failed to update")
+        self.uninterruptible().send(&call).map(drop).context("update: failed to update")
     }
 
     pub(crate) fn forget(&self, revision: &Revision) -> Result<()> {

@@ -5,9 +5,9 @@ use chartroom_release::Release;
 use serde_json::Value;
 
 use crate::error::Context;
-use crate::object::{Object, RESOURCE_POLICY, entries_mut, text};
+use crate::object::{Object, RESOURCE_POLICY, drop_bookkeeping, entries_mut, text};
 use crate::record::merge_of;
-use crate::watch::Origins;
+use crate::watch::WatchStarts;
 use crate::write::{Writer, owned};
 use crate::{Cascade, Cluster, Error, Progress, Result};
 
@@ -97,11 +97,11 @@ impl<'a> Transition<'a> {
 
     /// Writes the objects, and adds those that it creates to `created`. As in Helm, one that is refused does not
     /// stop the others, but then nothing is deleted.
-    pub fn carry_out(&self, created: &mut Vec<Object>, origins: &mut Origins) -> Result<()> {
+    pub fn carry_out(&self, created: &mut Vec<Object>, watch_starts: &mut WatchStarts) -> Result<()> {
         if self.upgrade.operation == Operation::Install && self.adopted.is_empty() {
             let writer = Writer { forces_conflicts: false, ..self.writer() };
             return self.cluster.each(&self.new, "\n", |object| {
-                origins.note(object, &writer.create(object)?);
+                watch_starts.note(object, &writer.create(object)?);
                 Ok(Some(Progress::Created))
             });
         }
@@ -116,7 +116,7 @@ impl<'a> Transition<'a> {
             let live = object.require_name().and_then(|()| self.cluster.live(object));
             let Some(live) = live.context("could not get information about the resource")? else {
                 created.push(object.clone());
-                origins.note(object, &self.writer().create(object).context("failed to create resource")?);
+                watch_starts.note(object, &self.writer().create(object).context("failed to create resource")?);
                 is_stopped = false;
                 return Ok(Some(Progress::Created));
             };
@@ -230,8 +230,7 @@ impl Cluster {
 /// What a review compares. A write that only changes who manages a field leaves this as it was.
 fn contents(mut object: Value) -> Value {
     entries_mut(&mut object).remove("status");
-    let bookkeeping = ["generation", "managedFields", "resourceVersion"];
-    entries_mut(&mut object["metadata"]).retain(|name, _| !bookkeeping.contains(&name.as_str()));
+    drop_bookkeeping(&mut object);
     object
 }
 

@@ -12,7 +12,7 @@ use crate::object::{Object, RESOURCE_POLICY, documents, flatten, text};
 use crate::readiness::Goal;
 use crate::record::now;
 use crate::store::not_found;
-use crate::{Cascade, Cluster, Error, History, Progress, Removal, Result, Revision};
+use crate::{Cascade, Cluster, Error, History, Progress, Result, Revision, UninstallOptions};
 
 /// Other kinds follow, by name.
 const ORDER: &str = "ValidatingWebhookConfiguration MutatingWebhookConfiguration APIService Ingress IngressClass \
@@ -23,24 +23,25 @@ const ORDER: &str = "ValidatingWebhookConfiguration MutatingWebhookConfiguration
 
 impl Cluster {
     /// Deletes a release's objects and records. Gives the objects that their resource policy kept.
-    pub fn uninstall(&self, namespace: &str, name: &str, removal: &Removal) -> Result<Vec<ObjectRef>> {
+    pub fn uninstall(&self, namespace: &str, name: &str, options: &UninstallOptions) -> Result<Vec<ObjectRef>> {
         let history = self.history(namespace, name)?;
-        if removal.dry_run {
+        if options.dry_run {
             return history.latest().map(|_| Vec::new()).ok_or_else(not_found);
         }
         let latest =
             history.latest().ok_or_else(not_found).context(format!("uninstall: Release not loaded: {name}"))?;
         match latest.status() {
-            Status::Uninstalled if removal.keep_history => {
+            Status::Uninstalled if options.keep_history => {
                 Err(Error::other(format!("the release named {name:?} is already deleted")))
             }
             Status::Uninstalled => self.purge(&history).map(|()| Vec::new()),
-            _ => self.take_down(&history, latest.clone(), removal),
+            _ => self.take_down(&history, latest.clone(), options),
         }
     }
 
-    fn take_down(&self, history: &History, mut latest: Revision, removal: &Removal) -> Result<Vec<ObjectRef>> {
-        let (History { name, namespace, .. }, conduct) = (history, &removal.conduct);
+    fn take_down(&self, history: &History, mut latest: Revision, options: &UninstallOptions) -> Result<Vec<ObjectRef>> {
+        let History { name, namespace, .. } = history;
+        let apply_options = &options.apply_options;
         let mut documents = documents(&latest.release.manifest).context("corrupted release record")?;
         documents.sort_by_cached_key(|document| {
             let kind = text(&document["kind"]);
@@ -51,7 +52,7 @@ impl Cluster {
         let (spared, doomed): (Vec<_>, Vec<_>) = documents.into_iter().partition(|document| policy(document).is_some());
 
         let writer = self.writer(Merge::default_for(self.helm));
-        let hooks = Hooks { writer, conduct, namespace: namespace.clone(), are_off: removal.no_hooks };
+        let hooks = Hooks { writer, apply_options, namespace: namespace.clone(), are_off: options.no_hooks };
         let info = &mut latest.release.info;
         (info.status, info.deleted) = (Status::Uninstalling, now());
         info.description = "Deletion in progress (or silently failed)".into();
@@ -63,20 +64,21 @@ impl Cluster {
         };
         hooks.run(&mut latest, HookEvent::PreDelete).map_err(unfinished)?;
         self.save(&latest).map_err(unfinished)?;
-        let doomed = self.delete_documents(doomed, namespace, removal.cascade);
+        let doomed = self.delete_documents(doomed, namespace, options.cascade);
         let doomed = doomed.context(format!("failed to delete release: {name}")).map_err(unfinished)?;
         let located = spared.iter().filter_map(|document| self.locate(document.clone(), namespace).ok());
         located.for_each(|object| self.report(&object, Progress::Kept, ""));
 
-        let mut errors =
-            Vec::from_iter(self.wait(doomed.iter().filter(|_| conduct.wait), Goal::Gone, conduct.timeout).err());
+        let mut errors = Vec::from_iter(
+            self.wait(doomed.iter().filter(|_| apply_options.wait), Goal::Gone, apply_options.timeout).err(),
+        );
         errors.extend(hooks.run(&mut latest, HookEvent::PostDelete).err());
         if let Some(error) = errors.iter().find(|error| error.ends_everything()) {
             return Err(unfinished(error.clone()));
         }
         latest.release.info.status = Status::Uninstalled;
-        latest.release.info.description = conduct.description.clone().unwrap_or("Uninstallation complete".into());
-        let closed = if removal.keep_history { self.retire(history, &latest) } else { self.purge(history) };
+        latest.release.info.description = apply_options.description.clone().unwrap_or("Uninstallation complete".into());
+        let closed = if options.keep_history { self.retire(history, &latest) } else { self.purge(history) };
         errors.extend(closed.map_err(unfinished).err());
         let count = errors.len();
         Error::join(errors, "; ").context(format!("uninstallation completed with {count} error(s)"))?;

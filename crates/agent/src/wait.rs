@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::object::Object;
 use crate::readiness::{Goal, State, state};
-use crate::watch::{Change, Origins, Watches};
+use crate::watch::{Change, WatchStarts, Watches};
 use crate::{Cluster, Error, Progress, Result};
 
 const SHORTEST_INTERVAL: Duration = Duration::from_millis(50);
@@ -22,13 +22,13 @@ impl Cluster {
         goal: Goal,
         timeout: Duration,
     ) -> Result<()> {
-        self.wait_since(&Origins::default(), objects, goal, timeout)
+        self.wait_since(&WatchStarts::default(), objects, goal, timeout)
     }
 
     /// The same for objects among which are Jobs or Pods that were just created.
     pub(crate) fn wait_since<'a>(
         &self,
-        origins: &Origins,
+        watch_starts: &WatchStarts,
         objects: impl IntoIterator<Item = &'a Object>,
         goal: Goal,
         timeout: Duration,
@@ -45,7 +45,7 @@ impl Cluster {
             return wait.outcome();
         }
         let watched = wait.awaited.iter().filter(|it| !it.is_final && it.is_watchable()).map(|it| it.object);
-        let watches = Watches::start(self, &watched.collect::<Vec<_>>(), origins)?;
+        let watches = Watches::start(self, &watched.collect::<Vec<_>>(), watch_starts)?;
         let mut polled = Instant::now();
         loop {
             let left = timeout.saturating_sub(started.elapsed());

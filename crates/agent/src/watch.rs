@@ -22,9 +22,9 @@ const SHORTEST_ROUND: Duration = Duration::from_secs(1);
 /// By collection, the resource version at which an operation created its first Job or Pod there. Such an object can
 /// end and be removed before the wait begins, and a watch from that version still shows how it ended.
 #[derive(Default)]
-pub(crate) struct Origins(BTreeMap<String, String>);
+pub(crate) struct WatchStarts(BTreeMap<String, String>);
 
-impl Origins {
+impl WatchStarts {
     /// `stored` is the server's answer to the create.
     pub fn note(&mut self, object: &Object, stored: &Value) {
         if let ("Job" | "Pod", Some(version)) = (object.kind(), version_of(stored)) {
@@ -55,7 +55,7 @@ pub(crate) struct Watches {
 }
 
 impl Watches {
-    pub fn start(cluster: &Cluster, objects: &[&Object], origins: &Origins) -> Result<Self> {
+    pub fn start(cluster: &Cluster, objects: &[&Object], watch_starts: &WatchStarts) -> Result<Self> {
         let (sender, changes) = mpsc::channel();
         let watches = Self { changes, sender, is_over: Arc::default() };
         let mut names = BTreeMap::<_, Vec<_>>::new();
@@ -68,7 +68,7 @@ impl Watches {
                     [name] => format!("&fieldSelector=metadata.name%3D{}", escaped(name)),
                     _ => String::new(),
                 },
-                version: origins.0.get(&collection).cloned(),
+                version: watch_starts.0.get(&collection).cloned(),
                 collection,
                 sender: watches.sender.clone(),
             };

@@ -11,7 +11,7 @@ use chartroom_remote::Client;
 use chartroom_remote::Destination;
 use chartroom_session::Fixed;
 use chartroom_share::{Document, MAX_FILE_BYTES, is_review};
-use chartroom_sources::{FileTree, Found};
+use chartroom_sources::skaffold::{FileTree, Found};
 
 use crate::report;
 

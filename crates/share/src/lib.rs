@@ -8,18 +8,18 @@ mod discussion;
 mod document;
 mod envelope;
 mod environments;
+mod received;
 mod releases;
 mod secrets;
-mod stand_in;
 mod stored;
 mod version_1;
 
 pub use chart::{Published, digest};
 pub use document::Document;
 pub use envelope::{MAX_FILE_BYTES, MAX_LINK_BYTES, MAX_UNPACKED_LINK_BYTES, is_review};
+pub use received::stand_ins;
 pub use releases::{ListedRelease, Note, ReleaseList, ReleasesFile, is_releases_file};
 pub use secrets::{Clues, Redactor};
-pub use stand_in::stand_ins;
 
 /// The version of the format that is written, and the newest that is read.
 pub const VERSION: u64 = 2;

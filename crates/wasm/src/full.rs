@@ -12,7 +12,6 @@ use chartroom_protocol::{
 use chartroom_review::report::{self, Format};
 use chartroom_session::{Job, Progress, ReviewOptions, Reviewer, helm_version, mark_seen, receive, restore, send};
 use chartroom_value::HelmVersion;
-use sha2::{Digest, Sha256};
 
 use crate::explained::Explained;
 use crate::fixes::Subject;
@@ -129,9 +128,7 @@ impl FullWorker {
             }
             FullRequest::ReadCommand(line) => FullReply::Command(command::read(&line).map_err(Problem::new)?.into()),
             FullRequest::EditValue(edit) => FullReply::Text(edited(edit, helm).map_err(Problem::new)?),
-            FullRequest::Digest(data) => {
-                FullReply::Text(Sha256::digest(data.bytes()).iter().map(|byte| format!("{byte:02x}")).collect())
-            }
+            FullRequest::Digest(data) => FullReply::Text(chartroom_share::digest(data.bytes())),
         })
     }
 

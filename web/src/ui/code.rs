@@ -10,7 +10,7 @@ use serde::Serialize;
 use wasm_bindgen::prelude::*;
 use yew::prelude::*;
 
-use super::hunks;
+use super::hunks::{self, Hunk};
 use crate::bridge::{Editor, to_js};
 use crate::store::use_store;
 
@@ -78,6 +78,9 @@ pub struct CodeProps {
     /// Hears the line that the user has put the cursor on.
     #[prop_or_default]
     pub on_cursor: Callback<u32>,
+    /// Hears the old text and what changed in it, when a new text has come from outside.
+    #[prop_or_default]
+    pub on_patch: Callback<(Arc<String>, Vec<Hunk>)>,
     /// With this, values and functions complete as that file sees them.
     #[prop_or_default]
     pub source: Option<Source>,
@@ -117,7 +120,11 @@ fn update(editor: &Editor, old: Option<&CodeProps>, new: &CodeProps, is_echo: bo
     let same = old.filter(|old| old.label == new.label);
     match same {
         Some(old) if is_echo || old.text == new.text => {}
-        Some(old) => editor.patch(to_js(&hunks::between(&old.text, &new.text)), old.disk_revision != new.disk_revision),
+        Some(old) => {
+            let hunks = hunks::between(&old.text, &new.text);
+            editor.patch(to_js(&hunks), old.disk_revision != new.disk_revision);
+            new.on_patch.emit((old.text.clone(), hunks));
+        }
         None => {
             let CodeProps { label, text, syntax, placeholder, source, .. } = new;
             editor.show(to_js(&Document { label, text, syntax: *syntax, editable, placeholder, source }));

@@ -34,11 +34,11 @@ pub fn between(old: &str, new: &str) -> Vec<Hunk> {
     hunks
 }
 
-/// Where a line of `old` is in `new`. One that changed is known by its key, or else by its place among the changes.
-pub fn follow(old: &str, new: &str, line: u32) -> Option<u32> {
+/// Where a line of `old` is after `hunks`. One that changed is known by its key, or else by its place among the changes.
+pub fn follow(old: &str, hunks: &[Hunk], line: u32) -> Option<u32> {
     let key = |text: &str| text.split(':').next().unwrap_or_default().to_owned();
     let mut moved = line;
-    for hunk in between(old, new).iter().take_while(|hunk| hunk.line <= line) {
+    for hunk in hunks.iter().take_while(|hunk| hunk.line <= line) {
         let added = hunk.text.lines().count() as u32;
         let offset = line - hunk.line;
         if offset < hunk.removed {
@@ -59,6 +59,7 @@ mod tests {
     #[test]
     fn a_line_is_followed_as_it_moves_and_changes() {
         let old = "a: 1\nb: 2\nc: 3\n";
+        let follow = |old, new, line| follow(old, &between(old, new), line);
         assert_eq!(follow(old, "x: 0\ny: 0\na: 1\nb: 2\nc: 3\n", 2), Some(4));
         assert_eq!(follow(old, "a: 1\nx: 0\nb: 5\nc: 3\n", 2), Some(3));
         assert_eq!(follow(old, "c: 3\n", 3), Some(1));

@@ -1,16 +1,18 @@
 //! The rendered objects: a list, the whole text, and a search over both.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use chartroom_protocol::{Location, Object, Question, Rendered, Source, Story};
 use yew::prelude::*;
 
 use super::code::{Code, Fold, Reveal};
 use super::controls::{Empty, Export, IconButton, arrow_keys, tab_stop, typed, use_kept_in_view};
+use super::hunks::{self, Hunk};
 use super::icon::Icon;
 use super::line_origin::{AffectedBar, LineOrigin};
+use super::search;
 use super::split::Split;
-use super::{hunks, search};
 use crate::effects::explain::use_answer;
 use crate::state::{Tab, ViewAction};
 use crate::store::use_store;
@@ -101,14 +103,10 @@ pub fn Manifests(ManifestsProps { rendered }: &ManifestsProps) -> Html {
     });
     let go = moved.clone();
     use_effect_with(store.view.line, move |link| link.iter().for_each(|&(line, _)| go.emit(Move::ToAffected(line))));
-    let last_text = use_mut_ref(|| rendered.manifest.clone());
-    let go = moved.clone();
     let line = cursor.line;
-    use_effect_with(rendered.manifest.clone(), move |text| {
-        let old = last_text.replace(text.clone());
-        if line > 1 {
-            go.emit(Move::Shifted(hunks::follow(&old, text, line)));
-        }
+    let on_patch = moved.filter_reform(move |(old, hunks): (Arc<String>, Vec<Hunk>)| {
+        let shifted = hunks::follow(&old, &hunks, line);
+        (line > 1 && shifted != Some(line)).then_some(Move::Shifted(shifted))
     });
     super::inspector::use_output_of_open_file(rendered, line, cursor.curious, moved.reform(Move::ToObject));
     let selected = store.view.value.as_ref();
@@ -143,6 +141,7 @@ pub fn Manifests(ManifestsProps { rendered }: &ManifestsProps) -> Html {
         <Code
             label="Manifests" text={rendered.manifest.clone()} folds={folds(objects)} highlight={&*query}
             reveal={cursor.reveal} on_cursor={moved.reform(Move::Clicked)} {affected}
+            on_patch={move |patch| _ = on_patch.emit(patch)}
         />
     };
     let first = html!(<Split name="objects" label="the list of objects" percent={30} {first} {second} />);

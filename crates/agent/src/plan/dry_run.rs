@@ -24,7 +24,7 @@ pub(super) fn try_out(
     crds: &[CrdFile],
     snapshot: &Snapshot,
     plan: &Plan,
-) -> Result<Trial> {
+) -> Result<DryRunResult> {
     let cluster = transition.cluster.observed(drop);
     let release = &deployment.revision.release;
     let writer = Writer { cluster: &cluster, is_dry: true, ..transition.writer() };
@@ -38,7 +38,7 @@ pub(super) fn try_out(
         hooks.filter_map(|hook| cluster.objects(&hook.manifest, &release.namespace).ok()).flatten().collect();
 
     let mut coming: Vec<_> = transition.new.iter().chain(&crds).chain(&hooks).map(|it| it.identity.clone()).collect();
-    if deployment.base.is_none() && deployment.conduct.create_namespace {
+    if deployment.base.is_none() && deployment.apply_options.create_namespace {
         coming.push(ObjectRef {
             group: String::new(),
             kind: "Namespace".into(),
@@ -53,18 +53,18 @@ pub(super) fn try_out(
         .filter(|it| it.identity.kind == CRD && it.changes.iter().any(|it| it.path.fields().next() == Some("spec")));
     let redefined: BTreeSet<_> =
         redefined.map(|it| &it.identity.name).chain(crds.iter().map(|crd| &crd.identity.name)).collect();
-    let mut trial = Trial { coming, ..Trial::default() };
+    let mut result = DryRunResult { coming, ..DryRunResult::default() };
     let record =
         ObjectRef { group: String::new(), kind: "Secret".into(), namespace: None, name: release.secret_name() };
-    if trial.note(&record, cluster.claim(deployment.revision, true))? == Some(true) {
-        trial.answers.push(DryRunAnswer::accepted(record));
+    if result.note(&record, cluster.claim(deployment.revision, true))? == Some(true) {
+        result.answers.push(DryRunAnswer::accepted(record));
     }
     // A hook is deleted before it is created, so the one that is there now is no obstacle.
     let fresh = Writer { is_server_side: false, ..writer };
     for (object, writer) in crds.iter().map(|crd| (crd, writer)).chain(hooks.iter().map(|hook| (hook, fresh))) {
         let refusal = writer.create(object).err().filter(|error| !error.has_reason("AlreadyExists"));
-        if trial.note(&object.identity, refusal.map_or(Ok(()), Err))? == Some(false) {
-            trial.verdicts.insert(object.identity.clone(), false);
+        if result.note(&object.identity, refusal.map_or(Ok(()), Err))? == Some(false) {
+            result.verdicts.insert(object.identity.clone(), false);
         }
     }
     for object in &transition.new {
@@ -75,17 +75,17 @@ pub(super) fn try_out(
         let is_about_contents =
             answer.as_ref().err().is_none_or(|error| matches!(error.kind, ErrorKind::Api(400 | 422 | 500)));
         if is_about_contents && redefined.contains(&format!("{}.{}", object.resource.plural, object.identity.group)) {
-            trial.skip(&object.identity);
-        } else if let Some(is_accepted) = trial.note(&object.identity, answer.map(drop))? {
-            trial.verdicts.insert(object.identity.clone(), is_accepted);
+            result.skip(&object.identity);
+        } else if let Some(is_accepted) = result.note(&object.identity, answer.map(drop))? {
+            result.verdicts.insert(object.identity.clone(), is_accepted);
         }
     }
     for object in transition.leaving() {
         if snapshot.live(object)?.is_some_and(|live| live["metadata"]["annotations"][RESOURCE_POLICY] != "keep") {
-            trial.note(&object.identity, writer.delete(object, Cascade::Background).map(drop))?;
+            result.note(&object.identity, writer.delete(object, Cascade::Background).map(drop))?;
         }
     }
-    Ok(trial)
+    Ok(result)
 }
 
 fn update(transition: &Transition, writer: Writer, object: &Object, live: &Value) -> Result<Value> {
@@ -110,7 +110,7 @@ fn causes(error: &Error) -> &[Value] {
 
 /// The server's answers.
 #[derive(Default)]
-pub(super) struct Trial {
+pub(super) struct DryRunResult {
     /// Whether it accepted each object that it could try. Of the hooks, only those that it refused.
     pub verdicts: BTreeMap<ObjectRef, bool>,
     /// Everything that the plan writes.
@@ -119,7 +119,7 @@ pub(super) struct Trial {
     answers: Vec<DryRunAnswer>,
 }
 
-impl Trial {
+impl DryRunResult {
     /// Whether an answer differs from what `plan` foresaw, so that its consequences must be worked out again.
     pub fn contradicts(&self, plan: &Plan) -> bool {
         let foreseen: BTreeMap<_, _> =

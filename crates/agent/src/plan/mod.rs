@@ -2,7 +2,7 @@
 
 mod decision;
 mod dry_run;
-mod reliance;
+mod preconditions;
 mod saved;
 mod snapshot;
 
@@ -69,7 +69,7 @@ impl Cluster {
         let draft = draft.on(cluster.capabilities()?);
         let snapshot = Snapshot::of(&cluster);
         let revision = draft.revision(&|query| snapshot.fetch(query))?;
-        let mut reliances = reliance::of_lookups(&draft, &revision, &snapshot);
+        let mut preconditions = preconditions::of_lookups(&draft, &revision, &snapshot);
         let (mut plan, mut live) = snapshot.review(&draft, &revision, BTreeMap::new())?;
 
         // What is stored is the very render that was reviewed.
@@ -79,12 +79,12 @@ impl Cluster {
         let mut dry_run = Vec::new();
         match deployment.transition(&cluster, &catalog) {
             Ok(transition) => {
-                reliances.extend(reliance::of_objects(&transition, &snapshot)?);
-                let trial = dry_run::try_out(&deployment, &transition, &crds, &snapshot, &plan)?;
-                if trial.contradicts(&plan) {
-                    plan.review = snapshot.review(&draft, &revision, trial.verdicts.clone())?.0.review;
+                preconditions.extend(preconditions::of_objects(&transition, &snapshot)?);
+                let result = dry_run::try_out(&deployment, &transition, &crds, &snapshot, &plan)?;
+                if result.contradicts(&plan) {
+                    plan.review = snapshot.review(&draft, &revision, result.verdicts.clone())?.0.review;
                 }
-                dry_run = trial.add_to(&mut plan);
+                dry_run = result.add_to(&mut plan);
             }
             Err(error) if !has_removed_api(&plan.review) => return Err(error),
             Err(_) => {}
@@ -99,7 +99,7 @@ impl Cluster {
         refusals.extend(plan.review.findings.iter().filter(is_untried).map(|it| it.message.clone()));
         let messages = |kind| plan.review.findings.iter().filter(move |it| it.kind == kind);
         let data_loss = messages(FindingKind::DataLoss).map(|finding| finding.message.clone()).collect();
-        let saved = SavedPlan::new(self, &deployment, crds, reliances, refusals, data_loss)?;
+        let saved = SavedPlan::new(self, &deployment, crds, preconditions, refusals, data_loss)?;
         Ok(Planned { review: plan.review, saved, live, dry_run, capabilities: draft.job.options.capabilities.clone() })
     }
 

@@ -8,7 +8,7 @@ use chartroom_value::HelmVersion;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::reliance::{Precondition, breaches};
+use super::preconditions::{Precondition, breaches};
 use crate::deploy::{CrdFile, Deployment};
 use crate::record::{merge_of, now};
 use crate::{ApplyOptions, Cluster, ClusterIdentity, Error, ErrorKind, History, Intent, Result, Revision};
@@ -31,8 +31,9 @@ pub struct SavedPlan {
     pub refusals: Vec<String>,
     /// The messages of its `data-loss` findings.
     pub data_loss: Vec<String>,
-    /// How to go about it. This may be changed, as it affects nothing that was reviewed.
-    pub conduct: ApplyOptions,
+    /// These may be changed, as they affect nothing that was reviewed.
+    #[serde(rename = "conduct")]
+    pub apply_options: ApplyOptions,
     /// What `--server-side` said, unless that was `auto`.
     server_side: Option<bool>,
     force_conflicts: bool,
@@ -86,7 +87,7 @@ impl SavedPlan {
             latest: Mark::of(deployment.history),
             refusals,
             data_loss,
-            conduct: deployment.conduct.clone(),
+            apply_options: deployment.apply_options.clone(),
             server_side: deployment.asked_merge.map(|merge| merge == Merge::ServerSide),
             force_conflicts,
             force_replace,
@@ -196,7 +197,7 @@ impl Cluster {
             asked_merge,
             flags,
             no_hooks,
-            conduct: &plan.conduct,
+            apply_options: &plan.apply_options,
         };
 
         let expecting = cluster.expecting(plan.crds.iter().flat_map(|file| &file.objects));

@@ -131,7 +131,8 @@ impl Tables {
     }
 
     fn freeze(&self, chart: usize) -> Resolved {
-        let (row, Header { name, dependencies }) = (&self.charts[chart], self.header(chart));
+        let row = &self.charts[chart];
+        let Header { name, dependencies } = self.header(chart);
         Resolved {
             name: name.clone(),
             full_path: self.full_path(chart),

@@ -17,7 +17,7 @@ pub struct Apply {
     #[arg(long)]
     allow_data_loss: bool,
     #[command(flatten)]
-    conduct: ApplyFlags,
+    apply_options: ApplyFlags,
     #[command(flatten)]
     summary: SummaryFlags,
     #[command(flatten)]
@@ -28,7 +28,7 @@ impl Apply {
     pub fn run(&self, global: &GlobalFlags) -> Result<()> {
         self.summary.check(None)?;
         let mut plan = SavedPlan::read(&local::input(&self.file)?).context(self.file.clone())?;
-        plan.conduct = self.conduct.over(plan.conduct.clone());
+        plan.apply_options = self.apply_options.over(plan.apply_options.clone());
         let (cluster, namespace) = self.cluster.connect_to_change(global)?;
         let planned = &plan.release.namespace;
         ensure!(

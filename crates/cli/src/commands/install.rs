@@ -1,7 +1,7 @@
 //! `chartroom install`
 
 use anyhow::{Context, Result};
-use chartroom_agent::{Cluster, DryRun, ErrorKind, History, Intent, Proposal, Revision, rehearse_install};
+use chartroom_agent::{Cluster, DryRun, ErrorKind, History, Intent, Proposal, Revision, dry_run_install};
 use chartroom_model::Strategy;
 use chartroom_session::Job;
 use clap::Args;
@@ -38,7 +38,7 @@ impl Install {
         self.flags.will_deploy(dry_run.is_none());
         let mut job = self.flags.checked(true)?.job(global, Job::quick)?;
         if dry_run == Some(DryRun::Client) {
-            return Ok(rehearse_install(&self.flags.proposal(&job, intent, Strategy::Default))?);
+            return Ok(dry_run_install(&self.flags.proposal(&job, intent, Strategy::Default))?);
         }
         let (cluster, namespace) = self.flags.cluster.connect_to_change(global)?;
         job.options.release.namespace = namespace;
@@ -57,7 +57,7 @@ pub fn deploy(
     dry_run: Option<DryRun>,
 ) -> chartroom_agent::Result<Revision> {
     match dry_run {
-        Some(mode) => cluster.rehearse(proposal, history, mode),
+        Some(mode) => cluster.dry_run(proposal, history, mode),
         None => cluster.deploy(proposal, history).inspect_err(|error| {
             if error.kind == ErrorKind::Interrupted {
                 let _ = report::output(format!("Release {} has been cancelled.\n", history.name).as_bytes());

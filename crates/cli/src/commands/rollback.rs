@@ -24,7 +24,7 @@ pub struct Rollback {
     #[command(flatten)]
     merge: MergeFlags,
     #[command(flatten)]
-    conduct: ApplyFlags,
+    apply_options: ApplyFlags,
     #[command(flatten)]
     cluster: ClusterFlags,
 }
@@ -32,7 +32,7 @@ pub struct Rollback {
 impl Rollback {
     pub fn run(&self, global: &GlobalFlags) -> Result<()> {
         ensure!(!self.recreate_pods, "chartroom does not support Helm's flag --recreate-pods");
-        ensure!(!self.conduct.rollback_on_failure, "this command does not take --rollback-on-failure");
+        ensure!(!self.apply_options.rollback_on_failure, "this command does not take --rollback-on-failure");
         let flags = self.merge.spec(Strategy::Default);
         let rollback = chartroom_agent::Rollback {
             revision: self.revision.filter(|&number| number > 0),
@@ -40,7 +40,7 @@ impl Rollback {
             flags: merge_flags(flags),
             no_hooks: flags.no_hooks,
             dry_run: self.dry_run.mode().is_some(),
-            conduct: self.conduct.over(ApplyOptions::default()),
+            apply_options: self.apply_options.over(ApplyOptions::default()),
         };
         let (cluster, namespace) = self.cluster.connect_to_change(global)?;
         cluster.rollback(&namespace, &self.name, &rollback)?;

@@ -47,7 +47,7 @@ pub struct Serve {
     #[command(flatten)]
     cluster: ClusterFlags,
     #[command(flatten)]
-    conduct: ApplyFlags,
+    apply_options: ApplyFlags,
 }
 
 impl Serve {
@@ -67,7 +67,7 @@ impl Serve {
         };
         let mut agent = Agent::new(self.cluster.connection(global), global.helm, global.namespace());
         if self.allow_apply {
-            agent = agent.allowing_apply(self.conduct.over(ApplyOptions::default()))?;
+            agent = agent.allowing_apply(self.apply_options.over(ApplyOptions::default()))?;
         }
         let chart = self.arguments.last().cloned();
         let fetcher = Fetcher { flags: self.chart.source.clone(), chart, helm: global.helm };

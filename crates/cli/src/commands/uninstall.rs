@@ -1,7 +1,7 @@
 //! `chartroom uninstall`
 
 use anyhow::Result;
-use chartroom_agent::{ApplyOptions, Cascade, ErrorKind, Removal};
+use chartroom_agent::{ApplyOptions, Cascade, ErrorKind, UninstallOptions};
 use clap::{Args, ValueEnum};
 
 use crate::flags::{ClusterFlags, GlobalFlags, WaitFlags};
@@ -52,11 +52,11 @@ impl Uninstall {
             Dependents::Orphan => Cascade::Orphan,
         };
         let description = self.description.clone().filter(|text| !text.is_empty());
-        let conduct = self.waiting.over(ApplyOptions { description, ..ApplyOptions::default() });
-        let removal = Removal { keep_history, cascade, no_hooks, dry_run, conduct };
+        let apply_options = self.waiting.over(ApplyOptions { description, ..ApplyOptions::default() });
+        let options = UninstallOptions { keep_history, cascade, no_hooks, dry_run, apply_options };
         let (cluster, namespace) = self.cluster.connect_to_change(global)?;
         for name in &self.names {
-            let kept = match cluster.uninstall(&namespace, name, &removal) {
+            let kept = match cluster.uninstall(&namespace, name, &options) {
                 Err(error) if error.kind == ErrorKind::NoRelease && self.ignore_not_found => Vec::new(),
                 kept => kept?,
             };

@@ -77,7 +77,8 @@ impl ClusterFlags {
 
     /// The same for a command that writes. One interrupt lets it mark its revision failed; a second ends it at once.
     pub fn connect_to_change(&self, global: &GlobalFlags) -> Result<(Cluster, String)> {
-        let ((cluster, namespace), is_interrupted) = (self.connect(global)?, Arc::new(AtomicBool::new(false)));
+        let (cluster, namespace) = self.connect(global)?;
+        let is_interrupted = Arc::new(AtomicBool::new(false));
         for signal in [SIGINT, SIGTERM] {
             flag::register_conditional_shutdown(signal, 1, is_interrupted.clone())?;
             flag::register(signal, is_interrupted.clone())?;

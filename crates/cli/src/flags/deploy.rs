@@ -41,7 +41,7 @@ pub struct ProposalFlags {
     #[command(flatten)]
     merge: MergeFlags,
     #[command(flatten)]
-    conduct: ApplyFlags,
+    apply_options: ApplyFlags,
     #[command(flatten)]
     pub cluster: ClusterFlags,
     #[command(flatten)]
@@ -67,19 +67,20 @@ impl ProposalFlags {
     }
 
     pub fn names_wait(&self) -> bool {
-        self.conduct.waiting.wait.is_some()
+        self.apply_options.waiting.wait.is_some()
     }
 
     pub fn proposal<'a>(&self, job: &'a Job, intent: Intent, strategy: Strategy) -> Proposal<'a> {
         let description = self.description.clone().filter(|text| !text.is_empty());
-        let conduct = ApplyOptions { create_namespace: self.create_namespace, description, ..ApplyOptions::default() };
+        let apply_options =
+            ApplyOptions { create_namespace: self.create_namespace, description, ..ApplyOptions::default() };
         Proposal {
             flags: self.merge.spec(strategy),
             intent,
             labels: self.labels.iter().cloned().collect(),
             skip_crds: self.skip_crds,
             subchart_notes: self.render_subchart_notes,
-            conduct: self.conduct.over(conduct),
+            apply_options: self.apply_options.over(apply_options),
             ..Proposal::new(job)
         }
     }
@@ -137,11 +138,11 @@ enum Wait {
 }
 
 impl WaitFlags {
-    /// `conduct`, changed by the flags that were given.
-    pub fn over(&self, conduct: ApplyOptions) -> ApplyOptions {
-        let wait = self.wait.map_or(conduct.wait, |how| how != Wait::HookOnly);
-        let legacy_wait = self.wait.map_or(conduct.legacy_wait, |how| how == Wait::Legacy);
-        ApplyOptions { wait, legacy_wait, timeout: self.timeout.unwrap_or(conduct.timeout), ..conduct }
+    /// `apply_options`, changed by the flags that were given.
+    pub fn over(&self, apply_options: ApplyOptions) -> ApplyOptions {
+        let wait = self.wait.map_or(apply_options.wait, |how| how != Wait::HookOnly);
+        let legacy_wait = self.wait.map_or(apply_options.legacy_wait, |how| how == Wait::Legacy);
+        ApplyOptions { wait, legacy_wait, timeout: self.timeout.unwrap_or(apply_options.timeout), ..apply_options }
     }
 }
 
@@ -169,15 +170,15 @@ pub struct ApplyFlags {
 }
 
 impl ApplyFlags {
-    /// `conduct`, changed by the flags that were given.
-    pub fn over(&self, conduct: ApplyOptions) -> ApplyOptions {
+    /// `apply_options`, changed by the flags that were given.
+    pub fn over(&self, apply_options: ApplyOptions) -> ApplyOptions {
         let history_max = self.history_max.or_else(|| std::env::var("HELM_MAX_HISTORY").ok()?.parse().ok());
         self.waiting.over(ApplyOptions {
-            wait_for_jobs: conduct.wait_for_jobs || self.wait_for_jobs,
-            rollback_on_failure: conduct.rollback_on_failure || self.rollback_on_failure,
-            cleanup_on_fail: conduct.cleanup_on_fail || self.cleanup_on_fail,
-            history_max: history_max.map_or(conduct.history_max, |count| count.max(0).unsigned_abs()),
-            ..conduct
+            wait_for_jobs: apply_options.wait_for_jobs || self.wait_for_jobs,
+            rollback_on_failure: apply_options.rollback_on_failure || self.rollback_on_failure,
+            cleanup_on_fail: apply_options.cleanup_on_fail || self.cleanup_on_fail,
+            history_max: history_max.map_or(apply_options.history_max, |count| count.max(0).unsigned_abs()),
+            ..apply_options
         })
     }
 }

@@ -123,7 +123,8 @@ pub fn time(recorded: &Option<String>, layout: &str) -> Option<String> {
 pub fn table<const N: usize>(rows: &[[String; N]]) -> String {
     let width =
         |column: usize| rows.iter().flat_map(|row| row[column].split('\n')).map(|line| line.chars().count()).max();
-    let (widths, mut text) = (std::array::from_fn::<_, N, _>(|column| width(column).unwrap_or(0)), String::new());
+    let widths: [_; N] = std::array::from_fn(|column| width(column).unwrap_or(0));
+    let mut text = String::new();
     for row in rows {
         for line in 0..row.iter().map(|cell| cell.split('\n').count()).max().unwrap_or(0) {
             let pad = |(cell, width): (&String, usize)| {

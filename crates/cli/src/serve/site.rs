@@ -77,7 +77,18 @@ impl Site {
     fn file(&self, path: &str) -> Response {
         let path = if path == "/" { PAGE } else { path };
         let Some(data) = self.0.get(path) else { return StatusCode::NOT_FOUND.into_response() };
-        let media_type = mime_guess::from_path(path).first_raw().unwrap_or("application/octet-stream");
-        ([(header::CONTENT_TYPE, media_type)], data.clone()).into_response()
+        ([(header::CONTENT_TYPE, media_type(path))], data.clone()).into_response()
+    }
+}
+
+/// The site has only these types. A crate's table of all types would be relocated at the start of every command.
+fn media_type(path: &str) -> &'static str {
+    match path.rsplit('.').next() {
+        Some("html") => "text/html",
+        Some("css") => "text/css",
+        Some("js") => "text/javascript",
+        Some("svg") => "image/svg+xml",
+        Some("wasm") => "application/wasm",
+        _ => "application/octet-stream",
     }
 }

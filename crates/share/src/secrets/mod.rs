@@ -1,14 +1,14 @@
 //! Finds what looks secret in a review, and puts stand-ins in its place.
 //!
-//! One walk over all inputs gathers the secrets, by the signs of `chartroom_secrets`, into a `ledger`. Each later walk replaces them, and
-//! their copies wherever those are.
+//! One walk over all inputs gathers the secrets, by the signs of `chartroom_secrets`, and gives each a stand-in. Each
+//! later walk replaces them, and their copies wherever those are.
 
 mod deployer;
 mod derived;
-mod ledger;
 mod nodes;
 mod scope;
 mod settings;
+mod stand_ins;
 mod walk;
 
 use std::collections::{BTreeSet, HashSet};
@@ -22,8 +22,8 @@ use chartroom_value::yaml::Stream;
 use serde_json::json;
 
 use self::derived::Derived;
-use self::ledger::Ledger;
-use self::scope::{Scope, Way};
+use self::scope::{Position, Scope};
+use self::stand_ins::StandIns;
 
 /// What the texts alone do not tell.
 pub struct Clues {
@@ -36,7 +36,7 @@ pub struct Clues {
 /// Knows the secrets of one review.
 pub struct Redactor {
     clues: Clues,
-    ledger: Ledger,
+    stand_ins: StandIns,
     derived: Derived,
     /// Names of Kubernetes objects, which help to tell a common word from a secret.
     names: BTreeSet<String>,
@@ -66,13 +66,13 @@ impl Redactor {
         let options = &shared.spec.render.options;
         let release = options.release.or(&options.fallback);
         let names = [release.name, release.namespace, Some("default".into())].into_iter().flatten().collect();
-        let ledger = Ledger::new(shared.left_out, kept);
+        let stand_ins = StandIns::new(shared.left_out, kept);
         let from_secrets = HashSet::new();
-        let mut redactor = Self { clues, ledger, derived: Derived::default(), names, from_secrets, nesting: 0 };
+        let mut redactor = Self { clues, stand_ins, derived: Derived::default(), names, from_secrets, nesting: 0 };
         redactor.apply(shared);
         let files = shared.spec.installed.charts.iter().chain([&shared.files]).flat_map(|files| files.iter());
         let files = files.map(|(path, content)| (&**path, content.bytes()));
-        redactor.ledger.settle(redactor.names.iter().map(String::as_str), files);
+        redactor.stand_ins.settle(redactor.names.iter().map(String::as_str), files);
         redactor
     }
 
@@ -81,14 +81,14 @@ impl Redactor {
         self.derived.learn(real_manifest, stood_in_manifest);
     }
 
-    /// What the last [`Redactor::apply`] met, whether it was left out or kept.
+    /// What the last [`Redactor::apply`] found, whether it was left out or kept.
     pub fn suspects(&self) -> Vec<Suspect> {
-        self.ledger.suspects()
+        self.stand_ins.suspects()
     }
 
     /// The review without its secrets.
     pub fn apply(&mut self, shared: &Shared) -> Shared {
-        self.ledger.forget_meetings();
+        self.stand_ins.forget_uses();
         let mut shared = shared.clone();
         self.deployer(&mut Arc::make_mut(&mut shared.spec.installed).deployer);
         let mut values = shared.all_values();
@@ -104,41 +104,41 @@ impl Redactor {
         self.chart("the chart's ", &mut shared.files);
         installed.charts.iter_mut().for_each(|files| self.chart("the installed chart's ", files));
         for file in installed.release.iter_mut().chain(&mut installed.manifest).chain(&mut installed.live) {
-            self.ledger.source.clone_from(&file.name);
-            rewrite(file, |text| self.yaml(text, Scope::Objects, &Way::default()));
+            self.stand_ins.source.clone_from(&file.name);
+            rewrite(file, |text| self.yaml(text, Scope::Objects, &Position::default()));
         }
-        self.ledger.source = "the dry run".into();
+        self.stand_ins.source = "the dry run".into();
         for answer in &mut Arc::make_mut(&mut shared.spec.installed).dry_run {
-            self.ledger.place = answer.object.kind.clone();
+            self.stand_ins.place = answer.object.kind.clone();
             for text in [&mut answer.message, &mut answer.object.name] {
-                *text = self.ledger.clean(text, Reading::Code).unwrap_or_else(|| text.clone());
+                *text = self.stand_ins.clean(text, Reading::Code).unwrap_or_else(|| text.clone());
             }
         }
-        self.ledger.source = "comments".into();
+        self.stand_ins.source = "comments".into();
         for comment in &mut shared.discussion.comments {
-            self.ledger.place.clone_from(&comment.author);
+            self.stand_ins.place.clone_from(&comment.author);
             let Comment { text, on, .. } = comment;
             for (text, reading) in
                 [(text, Reading::Prose), (&mut on.line, Reading::Config), (&mut on.path, Reading::Code)]
             {
-                *text = self.ledger.clean(text, reading).unwrap_or_else(|| text.clone());
+                *text = self.stand_ins.clean(text, reading).unwrap_or_else(|| text.clone());
             }
         }
-        Shared { left_out: self.ledger.last_number(), ..shared }
+        Shared { left_out: self.stand_ins.last_number(), ..shared }
     }
 
     fn values(&mut self, whose: &str, values: &mut ValuesSpec) {
         for file in &mut values.files {
-            self.ledger.source = format!("{whose}{}", file.name);
-            rewrite(file, |text| self.yaml(text, Scope::Values, &Way::default()));
+            self.stand_ins.source = format!("{whose}{}", file.name);
+            rewrite(file, |text| self.yaml(text, Scope::Values, &Position::default()));
         }
-        self.ledger.source = format!("{whose}--set");
+        self.stand_ins.source = format!("{whose}--set");
         self.settings(&mut values.settings);
     }
 
     fn chart(&mut self, whose: &str, files: &mut Arc<Files>) {
         for (path, content) in Arc::make_mut(files) {
-            self.ledger.source = format!("{whose}{path}");
+            self.stand_ins.source = format!("{whose}{path}");
             if let Some(cleaned) = self.chart_file(path, content.bytes()) {
                 *content = Content::Text(cleaned.into());
             }
@@ -149,19 +149,21 @@ impl Redactor {
         if self.clues.published.iter().any(|files| files.get(path).is_some_and(|it| it.bytes() == data)) {
             return None;
         }
-        self.ledger.place.clear();
+        self.stand_ins.place.clear();
         let extension = path.rsplit(['.', '/']).next().unwrap_or_default();
         let Ok(text) = str::from_utf8(data) else {
             let is_key = ["der", "jks", "key", "keystore", "keytab", "p12", "pfx"].contains(&extension);
-            return is_key.then(|| self.ledger.hide(&BASE64_STANDARD.encode(data), Why::PrivateKey, "")).flatten();
+            return is_key.then(|| self.stand_ins.hide(&BASE64_STANDARD.encode(data), Why::PrivateKey, "")).flatten();
         };
         let is_manual = matches!(extension, "md" | "gotmpl") || path.ends_with("values.schema.json");
         match extension {
-            _ if path.ends_with("Chart.yaml") || path.ends_with("Chart.lock") => self.ledger.clean(text, Reading::Code),
-            _ if is_manual || path.split('/').any(|part| part == "crds") => self.ledger.clean(text, Reading::Manual),
+            _ if path.ends_with("Chart.yaml") || path.ends_with("Chart.lock") => {
+                self.stand_ins.clean(text, Reading::Code)
+            }
+            _ if is_manual || path.split('/').any(|part| part == "crds") => self.stand_ins.clean(text, Reading::Manual),
             _ if is_template(path) => self.template(text),
-            "yaml" | "yml" | "json" => self.yaml(text, Scope::Defaults, &Way::default()),
-            _ => self.ledger.clean(text, Reading::Config),
+            "yaml" | "yml" | "json" => self.yaml(text, Scope::Defaults, &Position::default()),
+            _ => self.stand_ins.clean(text, Reading::Config),
         }
     }
 
@@ -169,27 +171,27 @@ impl Redactor {
     fn template(&mut self, text: &str) -> Option<String> {
         let is_secret = text.lines().any(|line| line.trim() == "kind: Secret");
         if is_secret || text.contains("PRIVATE KEY-----") {
-            self.ledger.clean(text, if is_secret { Reading::Config } else { Reading::Code })
+            self.stand_ins.clean(text, if is_secret { Reading::Config } else { Reading::Code })
         } else {
-            self.ledger.clean(text, Reading::Manual)
+            self.stand_ins.clean(text, Reading::Manual)
         }
     }
 
     /// The `data.release` of one of Helm's own Secrets.
     fn record(&mut self, encoded: &str) -> Option<String> {
         let decoded = chartroom_release::decode(encoded).ok().filter(|_| self.nesting == 0);
-        let Some(mut release) = decoded else { return self.ledger.hide(encoded, Why::Data, "") };
+        let Some(mut release) = decoded else { return self.stand_ins.hide(encoded, Why::Data, "") };
         let before = release.clone();
         self.names.extend([release.name.clone(), release.namespace.clone()]);
         self.nesting += 1;
         self.json(&mut release.config, Scope::Values);
         self.json(&mut release.chart.values, Scope::Defaults);
         for text in release.hooks.iter_mut().map(|hook| &mut hook.manifest).chain([&mut release.manifest]) {
-            *text = self.yaml(text, Scope::Objects, &Way::default()).unwrap_or_else(|| text.clone());
+            *text = self.yaml(text, Scope::Objects, &Position::default()).unwrap_or_else(|| text.clone());
         }
-        self.ledger.place = "notes".into();
+        self.stand_ins.place = "notes".into();
         for text in [&mut release.info.notes, &mut release.info.description] {
-            *text = self.ledger.clean(text, Reading::Prose).unwrap_or_else(|| text.clone());
+            *text = self.stand_ins.clean(text, Reading::Prose).unwrap_or_else(|| text.clone());
         }
         for file in release.chart.templates.iter_mut().chain(&mut release.chart.files) {
             let cleaned = self.chart_file(&file.name, &BASE64_STANDARD.decode(&file.data).unwrap_or_default());
@@ -200,7 +202,7 @@ impl Redactor {
     }
 
     fn json(&mut self, values: &mut Json, scope: Scope) {
-        if let Some(cleaned) = self.yaml(&format!("{:#}", json!(values)), scope, &Way::default()) {
+        if let Some(cleaned) = self.yaml(&format!("{:#}", json!(values)), scope, &Position::default()) {
             *values = serde_json::from_str(&cleaned).unwrap_or_default();
         }
     }

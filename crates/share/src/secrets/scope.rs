@@ -9,9 +9,9 @@ pub enum Scope {
     Objects,
 }
 
-/// What the way to a node says of it.
+/// What the keys and the objects around a node say of it.
 #[derive(Clone, Default)]
-pub struct Way {
+pub struct Position {
     pub keys: Vec<String>,
     /// The name of the variable or the flag whose value this is.
     pub variable: Option<String>,

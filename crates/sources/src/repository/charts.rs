@@ -7,7 +7,7 @@ use chartroom_model::{Content, Files};
 use chartroom_value::HelmVersion;
 
 use super::node::{Node, Spot, Typing};
-use super::outside::{RemoteChart, Shared};
+use super::outside::{CachedOutside, RemoteChart};
 use super::parallel::{self, Memo};
 use super::release::{ChartSource, Release};
 use super::tree::{Tree, child, join};
@@ -45,7 +45,7 @@ impl Key {
 }
 
 pub(super) struct Charts {
-    shared: Arc<Shared>,
+    shared: Arc<CachedOutside>,
     sizes: SizeLimits,
     archives: Memo<RemoteChart, Result<Content>>,
     packages: Memo<Key, Result<Arc<Package>>>,
@@ -53,7 +53,7 @@ pub(super) struct Charts {
 
 impl Charts {
     /// What an `earlier` review downloaded is not fetched again.
-    pub fn new(shared: Arc<Shared>, sizes: SizeLimits, earlier: Option<&Self>) -> Self {
+    pub fn new(shared: Arc<CachedOutside>, sizes: SizeLimits, earlier: Option<&Self>) -> Self {
         let archives = earlier.map(|it| it.archives.keeping(|_, archive| archive.is_ok())).unwrap_or_default();
         let packages = earlier.map(|it| it.packages.keeping(|key, it| matches!(key, Key::Remote(_)) && it.is_ok()));
         Self { shared, sizes, archives, packages: packages.unwrap_or_default() }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::charts::Charts;
 use super::options::Options;
-use super::outside::Shared;
+use super::outside::CachedOutside;
 use super::release::{Declared, Obstacle};
 use super::scan::{Parses, Scan, is_meant_to_declare};
 use super::tree::Tree;
@@ -14,7 +14,7 @@ use super::{app_of_apps, argocd, flux, helmfile, plain, skaffold};
 pub(super) fn declared(
     base: Option<&Arc<Tree>>,
     head: &Arc<Tree>,
-    shared: &Shared,
+    shared: &CachedOutside,
     charts: &Charts,
     options: &Options,
 ) -> [Declared; 2] {

@@ -117,7 +117,7 @@ impl fmt::Display for RemoteChart {
 type Built = Result<Arc<Vec<u8>>, String>;
 
 /// The outside, with the answers that both sides of a review share.
-pub(crate) struct Shared {
+pub(crate) struct CachedOutside {
     pub outside: Arc<dyn Outside>,
     pub threads: usize,
     builds: Memo<(BuildFiles, String), Built>,
@@ -126,7 +126,7 @@ pub(crate) struct Shared {
     revisions: Memo<String, Revision>,
 }
 
-impl Shared {
+impl CachedOutside {
     pub fn new(outside: Arc<dyn Outside>, threads: usize, earlier: Option<&Self>) -> Arc<Self> {
         let earlier_builds = earlier.map(|it| it.builds.keeping(|_, built| built.is_ok())).unwrap_or_default();
         Arc::new(Self { outside, threads, builds: Memo::default(), earlier_builds, revisions: Memo::default() })

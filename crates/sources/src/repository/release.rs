@@ -78,7 +78,7 @@ impl Caveats {
     }
 
     /// Takes the ciphertext out of `values`, which `name` holds. With `keeps_keys`, a word takes its place.
-    pub fn decipher(&mut self, name: &str, values: &mut Node, keeps_keys: bool) {
+    pub fn strip_ciphertext(&mut self, name: &str, values: &mut Node, keeps_keys: bool) {
         fn strip(node: &mut Node, keeps_keys: bool, trace: &mut String) -> bool {
             let before = trace.len();
             match &mut node.kind {
@@ -213,7 +213,7 @@ impl Release {
         if !values.is_map() && !values.is_null() {
             return Err(values.spot.error(format!("the values in `{name}` must be a map")));
         }
-        self.caveats.decipher(name, &mut values, false);
+        self.caveats.strip_ciphertext(name, &mut values, false);
         Ok(Layer::Tree(values))
     }
 

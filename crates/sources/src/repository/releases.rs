@@ -10,7 +10,7 @@ use super::charts::Charts;
 use super::declared::declared;
 use super::fixing::{self, Fixes};
 use super::options::Options;
-use super::outside::{Outside, Shared};
+use super::outside::{CachedOutside, Outside};
 use super::pairing::{self, Pair};
 use super::release::{ChartSource, Declared};
 use super::reviewing::Reviewing;
@@ -19,7 +19,7 @@ use super::{listing, parallel};
 
 /// What a base and a head declare. With no base, every release is an install.
 pub struct Releases {
-    shared: Arc<Shared>,
+    shared: Arc<CachedOutside>,
     charts: Charts,
     options: Options,
     /// Charts are known by the addresses of their trees, so those must last as long.
@@ -37,7 +37,7 @@ impl Releases {
         options: Options,
         earlier: Option<&Self>,
     ) -> Self {
-        let shared = Shared::new(outside, options.threads, earlier.map(|it| &*it.shared));
+        let shared = CachedOutside::new(outside, options.threads, earlier.map(|it| &*it.shared));
         let charts = Charts::new(shared.clone(), options.sizes, earlier.map(|it| &it.charts));
         let sides = declared(base.as_ref(), &head, &shared, &charts, &options);
         Self { shared, charts, options, base, head, sides }
@@ -116,7 +116,7 @@ impl Releases {
 
     fn reviews(&self, pairs: &[Pair], options: &Options) -> Vec<ReleaseReview> {
         let reviewing = self.reviewing(options);
-        parallel::map_with(options.threads, pairs, |desk, pair| reviewing.review(desk, *pair))
+        parallel::map_with(options.threads, pairs, |state, pair| reviewing.review(state, *pair))
     }
 
     /// The pairs under review, with their charts fetched, and those that share a chart together.

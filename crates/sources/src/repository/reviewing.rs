@@ -10,10 +10,10 @@ use chartroom_review::{Deployer, Installed};
 use chartroom_session::{Against, Job, ReviewOptions, helm_version};
 
 use super::charts::Charts;
-use super::inputs::Inputs;
 use super::options::Options;
-use super::outside::Shared;
+use super::outside::CachedOutside;
 use super::pairing::Pair;
+use super::recording::RecordedInputs;
 use super::release::ChartSource;
 use super::side::{Loaded, Side};
 use super::values::Values;
@@ -24,19 +24,19 @@ const REMOTE_SCHEMA: &str =
     "The values are not checked against the chart's schema, which refers to a file on a server.";
 
 pub(super) struct Reviewing<'a> {
-    pub shared: &'a Arc<Shared>,
+    pub shared: &'a Arc<CachedOutside>,
     pub charts: &'a Charts,
     pub options: &'a Options,
 }
 
 /// What one thread keeps from one review to the next.
 #[derive(Default)]
-pub(super) struct Desk {
+pub(super) struct ThreadState {
     loaded: Loaded,
     /// Whether reviews leave their `inputs` here.
     is_recording: bool,
     /// Those of the plan that the last review came from.
-    inputs: Option<Inputs>,
+    inputs: Option<RecordedInputs>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -49,45 +49,45 @@ enum Mode {
 impl Reviewing<'_> {
     /// All that it takes to work out the review of `pair` elsewhere.
     pub fn open(&self, pair: Pair) -> Result<chartroom_model::Shared, Problem> {
-        let mut desk = Desk { is_recording: true, ..Desk::default() };
-        let result = self.review(&mut desk, pair);
-        let inputs = desk.inputs.ok_or_else(|| Problem::new(result.error.as_deref().unwrap_or_default()))?;
+        let mut state = ThreadState { is_recording: true, ..ThreadState::default() };
+        let result = self.review(&mut state, pair);
+        let inputs = state.inputs.ok_or_else(|| Problem::new(result.error.as_deref().unwrap_or_default()))?;
         inputs.shared(&result, self.options.sizes)
     }
 
-    pub fn review(&self, desk: &mut Desk, pair: Pair) -> ReleaseReview {
+    pub fn review(&self, state: &mut ThreadState, pair: Pair) -> ReleaseReview {
         let release = pair.release();
         let unwraps = self.charts.get(&release.chart).is_ok_and(|package| package.is_wrapper);
         let side = |release| Side::new(release, self.charts, unwraps);
         let new = side(release);
         let old = if let Pair::Both { old, .. } = pair { Some(side(old)) } else { None };
         let helm = helm_version(self.options.render.helm);
-        let describes = self.options.describes_unchanged || desk.is_recording;
+        let describes = self.options.describes_unchanged || state.is_recording;
         let mut notes = Vec::new();
         let (action, outcome) = match (pair, &old) {
             (Pair::Unknown { obstacle, .. }, _) => (ReleaseAction::None, Err(obstacle.clone().into())),
             (Pair::Uninstall { why, .. }, _) => {
                 let warn = |why| format!("Flux uninstalls the release and installs it afresh, because {why}");
                 notes.extend(why.map(|why| Finding::new(FindingKind::DeletedObject, Severity::Warning, warn(why))));
-                (ReleaseAction::Uninstall, self.plan(desk, Some(&new), &new, Mode::Uninstall).map(Some))
+                (ReleaseAction::Uninstall, self.plan(state, Some(&new), &new, Mode::Uninstall).map(Some))
             }
             (Pair::Orphan(_), _) => {
                 let message = "the release is no longer declared, and nothing uninstalls it: it keeps running";
                 let severity = if release.tool == DeployTool::Chart { Severity::Info } else { Severity::Warning };
                 notes.push(Finding::new(FindingKind::KeptObject, severity, message));
-                (ReleaseAction::Orphan, self.unchanged(desk, &new, true))
+                (ReleaseAction::Orphan, self.unchanged(state, &new, true))
             }
-            (_, Some(old)) if old.is_like(&new, helm) => (ReleaseAction::None, self.unchanged(desk, &new, describes)),
+            (_, Some(old)) if old.is_like(&new, helm) => (ReleaseAction::None, self.unchanged(state, &new, describes)),
             (_, old) => {
                 notes.extend(
                     release.caveats.findings.iter().cloned().chain(old.as_ref().and_then(|old| held_back(old, &new))),
                 );
                 let action = if old.is_some() { ReleaseAction::Upgrade } else { ReleaseAction::Install };
-                (action, self.upgrade(desk, old.as_ref(), &new, &mut notes).map(Some))
+                (action, self.upgrade(state, old.as_ref(), &new, &mut notes).map(Some))
             }
         };
         let doubt = doubt(pair, new.package.is_ok(), outcome.is_err());
-        if let Some(inputs) = &mut desk.inputs {
+        if let Some(inputs) = &mut state.inputs {
             inputs.annotate(&notes, &release.caveats, doubt);
         }
         let mut result = conclude(pair, action, outcome, notes, doubt);
@@ -109,16 +109,16 @@ impl Reviewing<'_> {
     }
 
     /// The tool does nothing, so all that can be wrong is that the release does not render.
-    fn unchanged(&self, desk: &mut Desk, side: &Side, describes: bool) -> Result<Option<Review>, Problem> {
+    fn unchanged(&self, state: &mut ThreadState, side: &Side, describes: bool) -> Result<Option<Review>, Problem> {
         let Options { render, env, show_secrets, .. } = self.options;
         if !describes && side.release.post_renderers.is_empty() {
-            let (chart, spec) = side.load(&mut desk.loaded, render, *show_secrets)?;
+            let (chart, spec) = side.load(&mut state.loaded, render, *show_secrets)?;
             if Job::quick(chart, &spec, env.clone()).is_ok_and(|job| job.render().manifest.is_ok()) {
                 return Ok(None);
             }
         }
         let mut review =
-            self.plan(desk, Some(side), side, Mode::Usual).or_else(|_| self.plan(desk, None, side, Mode::Usual))?;
+            self.plan(state, Some(side), side, Mode::Usual).or_else(|_| self.plan(state, None, side, Mode::Usual))?;
         review.findings.clear();
         Ok(Some(review))
     }
@@ -126,39 +126,39 @@ impl Reviewing<'_> {
     /// A change that mends a broken release has no installed side to compare with.
     fn upgrade(
         &self,
-        desk: &mut Desk,
+        state: &mut ThreadState,
         old: Option<&Side>,
         new: &Side,
         notes: &mut Vec<Finding>,
     ) -> Result<Review, Problem> {
-        match self.plan(desk, old, new, Mode::Usual) {
+        match self.plan(state, old, new, Mode::Usual) {
             Err(problem) if old.is_some() && problem.review.is_none() => {
-                let review = self.plan(desk, None, new, Mode::Usual)?;
+                let review = self.plan(state, None, new, Mode::Usual)?;
                 let message = format!("the base cannot be compared with, so this is shown as an install: {problem}");
                 notes.push(Finding::new(FindingKind::RenderError, Severity::Warning, message));
                 Ok(review)
             }
-            Ok(review) if old.is_some_and(|old| is_invalid(&review) && self.was_applied_client_side(desk, old)) => {
-                self.plan(desk, old, new, Mode::ClientSide)
+            Ok(review) if old.is_some_and(|old| is_invalid(&review) && self.was_applied_client_side(state, old)) => {
+                self.plan(state, old, new, Mode::ClientSide)
             }
             outcome => outcome,
         }
     }
 
     /// Helm 4 goes on patching a release that Helm 3 installed, and only a patch lets unknown fields pass.
-    fn was_applied_client_side(&self, desk: &mut Desk, old: &Side) -> bool {
-        let inputs = desk.inputs.take();
-        let mut is_refused = |mode| self.plan(desk, None, old, mode).is_ok_and(|review| is_invalid(&review));
+    fn was_applied_client_side(&self, state: &mut ThreadState, old: &Side) -> bool {
+        let inputs = state.inputs.take();
+        let mut is_refused = |mode| self.plan(state, None, old, mode).is_ok_and(|review| is_invalid(&review));
         let was_client_side = is_refused(Mode::Usual) && !is_refused(Mode::ClientSide);
-        desk.inputs = inputs;
+        state.inputs = inputs;
         was_client_side
     }
 
-    fn plan(&self, desk: &mut Desk, old: Option<&Side>, new: &Side, mode: Mode) -> Result<Review, Problem> {
+    fn plan(&self, state: &mut ThreadState, old: Option<&Side>, new: &Side, mode: Mode) -> Result<Review, Problem> {
         let Options { render, env, show_secrets, describes_unchanged, .. } = self.options;
         let release = new.release;
-        let (chart, mut spec) = new.load(&mut desk.loaded, render, *show_secrets)?;
-        let before = old.map(|old| old.load(&mut desk.loaded, render, *show_secrets)).transpose()?;
+        let (chart, mut spec) = new.load(&mut state.loaded, render, *show_secrets)?;
+        let before = old.map(|old| old.load(&mut state.loaded, render, *show_secrets)).transpose()?;
         spec.options.skip_schema_validation |= before.as_ref().is_some_and(|it| it.1.options.skip_schema_validation);
         let assumptions = [
             (mode == Mode::ClientSide).then_some(CLIENT_SIDE),
@@ -176,12 +176,13 @@ impl Reviewing<'_> {
             post_renderer: new.post_renderer(self.shared),
             secrets: old.into_iter().chain([new]).flat_map(|side| &side.release.caveats.secrets).cloned().collect(),
         };
-        if desk.is_recording {
+        if state.is_recording {
             let shown = |side: &Side| side.values.as_ref().map(Values::spec_to_show).unwrap_or_default();
             let installed = before.as_ref().zip(old).map(|((chart, _), old)| (chart.clone(), shown(old)));
             let render = RenderSpec { values: shown(new), options: spec.options.clone() };
             let assumptions = assumptions.clone().collect();
-            desk.inputs = Some(Inputs::record((chart.clone(), render), installed, flags, &mut deployer, assumptions));
+            state.inputs =
+                Some(RecordedInputs::record((chart.clone(), render), installed, flags, &mut deployer, assumptions));
         }
         let job = |(chart, spec)| Job::new(chart, &spec, env.clone()).map_err(|failure| failure.explain(*show_secrets));
         let next = job((chart, spec))?;
@@ -202,7 +203,7 @@ impl Reviewing<'_> {
         let options = ReviewOptions {
             show_secrets: *show_secrets,
             describes_untouched: *describes_unchanged,
-            is_brief: !describes_unchanged && !desk.is_recording,
+            is_brief: !describes_unchanged && !state.is_recording,
             ..ReviewOptions::default()
         };
         let plan = next.plan_by(deployer, against, flags, options);

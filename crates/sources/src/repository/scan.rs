@@ -5,7 +5,7 @@ use std::sync::Arc;
 use chartroom_model::Finding;
 
 use super::node::{File, Node, Spot};
-use super::outside::Shared;
+use super::outside::CachedOutside;
 use super::parallel::{self, Memo};
 use super::tree::{Tree, ancestors, base_name, is_yaml, parent};
 use crate::place::Result;
@@ -20,7 +20,7 @@ pub(crate) type Parses = Memo<(String, Vec<u8>), Result<Arc<Vec<Node>>>>;
 /// One side of a review.
 pub(crate) struct Scan<'a> {
     pub tree: &'a Arc<Tree>,
-    pub shared: &'a Shared,
+    pub shared: &'a CachedOutside,
     /// The YAML files and helmfile templates outside charts' templates.
     pub files: Vec<Arc<File>>,
     parsed: Vec<Arc<Vec<Node>>>,
@@ -29,7 +29,7 @@ pub(crate) struct Scan<'a> {
 }
 
 impl<'a> Scan<'a> {
-    pub fn new(tree: &'a Arc<Tree>, shared: &'a Shared, parses: &Parses) -> Self {
+    pub fn new(tree: &'a Arc<Tree>, shared: &'a CachedOutside, parses: &Parses) -> Self {
         let is_in_chart = |path: &str| {
             ancestors(path).any(|it| matches!(base_name(it), "templates" | "crds") && tree.is_chart(parent(it)))
         };

@@ -13,7 +13,7 @@ use serde_json::Value as Json;
 use super::charts::{Charts, Package};
 use super::kustomize::post_render;
 use super::node::Spot;
-use super::outside::Shared;
+use super::outside::CachedOutside;
 use super::release::{ChartSource, Layer, Release};
 use super::tree::{base_name, child};
 use super::values::{Values, merged_defaults};
@@ -121,7 +121,7 @@ impl<'a> Side<'a> {
     }
 
     /// Flux's `postRenderers` in turn, and then its `commonMetadata`.
-    pub fn post_renderer(&self, shared: &Arc<Shared>) -> Option<PostRenderer> {
+    pub fn post_renderer(&self, shared: &Arc<CachedOutside>) -> Option<PostRenderer> {
         let renderers = self.release.post_renderers.clone();
         let common = self.release.common_metadata.clone();
         if renderers.is_empty() && common.is_null() {

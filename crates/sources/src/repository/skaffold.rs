@@ -14,9 +14,8 @@ use super::outside::RemoteChart;
 use super::release::{Caveats, ChartSource, Declared, Obstacle, Release, UNKNOWN};
 use super::scan::Scan;
 use super::tree::{Tree, base_name, join, joined, parent};
-use crate::files::{FileTree, Found};
 use crate::place::Result;
-use crate::skaffold::{self, Images, Invocation};
+use crate::skaffold::{self, FileTree, Found, Images, Invocation};
 
 pub(super) fn releases(scan: &Scan) -> Declared {
     let is_config = |file: &&_| is_config(file);

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 
 use chartroom_model::Finding;
 
+use super::field::Field;
+use super::files::FileTree;
 use super::invocation::Invocation;
+use super::node::{self, Node};
 use super::profile::{self, Active};
 use super::release::{HelmFlags, Reader, Release};
 use super::template::Templates;
-use crate::field::Field;
-use crate::files::FileTree;
-use crate::node::{self, Node};
 use crate::place::{Result, error};
 
 const KEYS: &str = "apiVersion kind metadata requires profiles build test manifests deploy portForward \

@@ -8,7 +8,7 @@ use std::path::Path;
 use chartroom_value::yaml::Stream;
 use regex_lite::{Captures, Regex};
 
-use crate::files::FileTree;
+use super::files::FileTree;
 use crate::place::{Place, Result, error};
 
 const FILE_NAME: &str = "skaffold.env";

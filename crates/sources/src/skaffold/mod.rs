@@ -4,8 +4,11 @@
 
 mod config;
 mod env_file;
+mod field;
+mod files;
 mod images;
 mod invocation;
+mod node;
 mod patch;
 mod profile;
 mod release;
@@ -13,6 +16,7 @@ mod template;
 
 pub use config::{Project, read};
 pub use env_file::env_file;
+pub use files::{FileTree, Found};
 pub use images::Images;
 pub use invocation::Invocation;
 pub use release::{HelmFlags, Release};

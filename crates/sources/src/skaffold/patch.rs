@@ -1,8 +1,8 @@
 //! A profile's patches. They are JSON Patch, except that `name=web` may stand for a list's index, and that the
 //! patched values must keep their lines.
 
-use crate::field::Field;
-use crate::node::{Kind, Node};
+use super::field::Field;
+use super::node::{Kind, Node};
 use crate::place::Result;
 
 /// Patches to the rest cannot affect a release.

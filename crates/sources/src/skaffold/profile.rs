@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use regex_lite::Regex;
 
+use super::field::Field;
 use super::invocation::Invocation;
+use super::node::{Kind, Node};
 use super::patch;
-use crate::field::Field;
-use crate::node::{Kind, Node};
 use crate::place::Result;
 
 /// The Skaffold command that `sync` stands in for.

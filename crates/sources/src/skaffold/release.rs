@@ -5,11 +5,11 @@ use std::path::Path;
 use chartroom_model::{Finding, NamedFile, SetKind, Setting};
 use chartroom_value::{go, yaml};
 
+use super::field::Field;
+use super::files::FileTree;
 use super::invocation::Invocation;
+use super::node::Kind;
 use super::template::Templates;
-use crate::field::Field;
-use crate::files::FileTree;
-use crate::node::Kind;
 use crate::place::{Place, Result};
 
 const KEYS: &str = "name chartPath remote remoteChart repo version namespace createNamespace wait upgradeOnChange \

@@ -3,8 +3,8 @@
 use chartroom_template::{Context, Engine, Extras, Limits, SeededHost, Syntax, Template};
 use chartroom_value::{HelmVersion, Map};
 
+use super::field::Field;
 use super::invocation::Invocation;
-use crate::field::Field;
 use crate::place::Result;
 
 /// The engine erases `<no value>` from a file's output, as Helm does, so this marks it first.

@@ -59,7 +59,8 @@ fn Revisions(RevisionsProps { history, on_show }: &RevisionsProps) -> Html {
     let [first, deployed] =
         [history.revisions.first(), history.revisions.last()].map(|it| it.map_or(0, |it| it.number));
     let revision = |RevisionLine { number, description, chart, strategy }: &RevisionLine| {
-        let (number, selected) = (*number, *number == history.shown);
+        let number = *number;
+        let selected = number == history.shown;
         html! {
             <button
                 role="option" aria-selected={selected.to_string()} tabindex={tab_stop(selected)}

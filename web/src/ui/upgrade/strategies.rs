@@ -57,7 +57,8 @@ fn Table(TableProps { comparison }: &TableProps) -> Html {
     };
     let row = |title: Html, draw: &dyn Fn(usize, &Outcome) -> Html| html!(<div role="row"><div role="rowheader">{title}</div>{cells("cell", draw)}</div>);
     let heading = |_, outcome: &Outcome| {
-        let ((flag, meaning), strategy) = (wording(outcome.strategy), outcome.strategy);
+        let strategy = outcome.strategy;
+        let (flag, meaning) = wording(strategy);
         let onclick = store.sends(UpgradeAction::Choose(UpgradeFlags { strategy, ..flags }));
         html! {
             <button class="choice" aria-pressed={(strategy == flags.strategy).to_string()} {onclick}>

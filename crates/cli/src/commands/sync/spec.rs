@@ -148,10 +148,10 @@ impl<'a> ReleaseSpec<'a> {
             chosen => chosen,
         };
         let mut proposal = self.joined.flags.proposal(job, Intent::InstallOrUpgrade, strategy);
-        proposal.conduct.create_namespace |= self.release.create_namespace;
+        proposal.apply_options.create_namespace |= self.release.create_namespace;
         if self.release.wait && !self.common.extra.flags.names_wait() {
-            proposal.conduct.wait = true;
-            proposal.conduct.legacy_wait = false;
+            proposal.apply_options.wait = true;
+            proposal.apply_options.legacy_wait = false;
         }
         proposal
     }

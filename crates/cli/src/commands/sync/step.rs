@@ -93,7 +93,7 @@ impl<'a> Step<'a> {
             return self.say(&format!("deployed revision {}", revision.number()));
         }
         // Only a warning, since what is missing may come with an earlier release.
-        if let Err(error) = self.cluster.rehearse(&proposal, &history, DryRun::Server) {
+        if let Err(error) = self.cluster.dry_run(&proposal, &history, DryRun::Server) {
             self.alarm(&format!("as the cluster is now, that would fail: {error}"));
         }
         Ok(())

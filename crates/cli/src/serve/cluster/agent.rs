@@ -17,7 +17,7 @@ pub struct Agent {
     pub(super) helm: HelmVersion,
     /// That of `--namespace`, or of the context at the start.
     pub(super) namespace: Option<String>,
-    pub(super) conduct: ApplyOptions,
+    pub(super) apply_options: ApplyOptions,
     /// There is none without `--allow-apply`.
     pub(super) applier: Option<Applier>,
     pub(super) shown: ShownPlans,
@@ -31,14 +31,14 @@ impl Agent {
             connection,
             helm,
             namespace,
-            conduct: ApplyOptions::default(),
+            apply_options: ApplyOptions::default(),
             applier: None,
             shown: ShownPlans::default(),
         }
     }
 
-    pub fn allowing_apply(self, conduct: ApplyOptions) -> Result<Self> {
-        Ok(Self { conduct, applier: Some(Applier::new()?), ..self })
+    pub fn allowing_apply(self, apply_options: ApplyOptions) -> Result<Self> {
+        Ok(Self { apply_options, applier: Some(Applier::new()?), ..self })
     }
 
     pub(super) fn connect(&self, helm: HelmVersion) -> Result<Cluster> {

@@ -32,7 +32,7 @@ fn attempt(agent: &Agent, planning: &Planning) -> Result<ClusterPlan> {
     let proposal = Proposal {
         flags: asked.flags,
         review: ReviewOptions { show_secrets: asked.show_secrets, names_fields: true, ..ReviewOptions::default() },
-        conduct: ApplyOptions { create_namespace: planning.create_namespace, ..agent.conduct.clone() },
+        apply_options: ApplyOptions { create_namespace: planning.create_namespace, ..agent.apply_options.clone() },
         ..Proposal::new(&job)
     };
     let history = cluster.history_for(&proposal)?;

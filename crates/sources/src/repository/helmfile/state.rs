@@ -128,7 +128,7 @@ impl<'a> Loader<'a> {
             for mut values in files.iter().map(|file| file.documents()).collect::<Result<Vec<_>>>()?.concat() {
                 let mut caveats = self.templates.caveats.borrow_mut();
                 let name = values.spot.path().to_owned();
-                caveats.decipher(&name, &mut values, true);
+                caveats.strip_ciphertext(&name, &mut values, true);
                 own.merge(&values, false);
             }
         }
@@ -147,7 +147,7 @@ impl<'a> Loader<'a> {
                 let mut seen = state.values();
                 values.is_map().then(|| seen.merge(values, false));
                 for mut document in self.read(&file, &self.data(state, &seen), Typing::Helmfile)? {
-                    self.templates.caveats.borrow_mut().decipher(&file.path, &mut document, true);
+                    self.templates.caveats.borrow_mut().strip_ciphertext(&file.path, &mut document, true);
                     values.merge(&document, false);
                 }
             }

@@ -11,7 +11,7 @@ pub(crate) use self::inputs::{FILE_NAMES, Inputs};
 use self::places::Typed;
 pub(crate) use self::places::{fill_spots, take_spots};
 use super::node::{Node, Spot, Typing};
-use super::outside::{BuildFiles, Shared};
+use super::outside::{BuildFiles, CachedOutside};
 use crate::place::Result;
 
 /// Marks each object on its way through a post-renderer, which may rename it.
@@ -25,7 +25,7 @@ pub(crate) struct Built {
 }
 
 /// The objects of these `kinds`. A failure is blamed on `spot`.
-pub(crate) fn build(shared: &Shared, inputs: &Inputs, kinds: &[&str], spot: &Spot) -> Result<Vec<Built>> {
+pub(crate) fn build(shared: &CachedOutside, inputs: &Inputs, kinds: &[&str], spot: &Spot) -> Result<Vec<Built>> {
     if inputs.is_empty() {
         return Ok(Vec::new());
     }
@@ -64,7 +64,7 @@ fn as_typed(inputs: &Inputs, kinds: &[&str]) -> Result<Vec<Built>> {
 }
 
 /// If [`build`] has to pass over the changes of an overlay: a warning at `spot`, and an assumption for its releases.
-pub(crate) fn unbuilt(shared: &Shared, inputs: &Inputs, spot: &Spot) -> Option<(Finding, String)> {
+pub(crate) fn unbuilt(shared: &CachedOutside, inputs: &Inputs, spot: &Spot) -> Option<(Finding, String)> {
     let folder = if inputs.folder.is_empty() { "." } else { &inputs.folder };
     (inputs.is_overlay && !shared.outside.has_programs()).then(|| {
         let why = format!("A browser cannot build the overlay `{folder}`, so its patches and generators are left out.");
@@ -74,7 +74,7 @@ pub(crate) fn unbuilt(shared: &Shared, inputs: &Inputs, spot: &Spot) -> Option<(
 
 /// Each of `objects` after one of Flux's `postRenderers`, or `None` where a patch deletes it.
 pub(crate) fn post_render(
-    shared: &Shared,
+    shared: &CachedOutside,
     renderer: &Json,
     objects: Vec<Option<Json>>,
 ) -> std::result::Result<Vec<Option<Json>>, String> {

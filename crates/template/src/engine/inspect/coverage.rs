@@ -177,7 +177,8 @@ impl Outline {
             |start: u32, end: u32, cause| found.push(Unreached { range: start as usize..end as usize, cause });
         for (index, (instruction, tally)) in self.instructions().iter().zip(tallies).enumerate() {
             let Some(opening) = self.action_at(instruction.site.start) else { continue };
-            let (action, Ends { arm, block }) = (&self.actions[opening], ends[opening]);
+            let action = &self.actions[opening];
+            let Ends { arm, block } = ends[opening];
             match instruction.op {
                 Op::Branch { .. } | Op::Range { .. } if tally.has_stayed != tally.has_jumped => {
                     let Some(test) = self.test(action) else { continue };

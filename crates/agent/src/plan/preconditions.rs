@@ -13,7 +13,7 @@ use sha2::{Digest, Sha256};
 
 use super::snapshot::Snapshot;
 use crate::draft::Draft;
-use crate::object::{Object, entries_mut, text};
+use crate::object::{Object, drop_bookkeeping, entries_mut, text};
 use crate::transition::Transition;
 use crate::{Error, Result, Revision};
 
@@ -110,7 +110,7 @@ pub(super) fn of_lookups(draft: &Draft, revision: &Revision, snapshot: &Snapshot
 /// For each object, the fields that the plan would write, or that have drifted from the chart.
 pub(super) fn of_objects(transition: &Transition, snapshot: &Snapshot) -> Result<Vec<Precondition>> {
     let staying = transition.new.iter().map(|object| (object, Some(&object.json)));
-    let reliance = |(object, new): (&Object, Option<&Value>)| {
+    let precondition = |(object, new): (&Object, Option<&Value>)| {
         let Some(live) = snapshot.live(object)? else {
             return Ok(Precondition::new(Basis::Object, object.query(), Fields::new()));
         };
@@ -134,17 +134,17 @@ pub(super) fn of_objects(transition: &Transition, snapshot: &Snapshot) -> Result
         }
         Ok(Precondition::new(Basis::Object, object.query(), fields))
     };
-    staying.chain(transition.leaving().map(|object| (object, None))).map(reliance).collect()
+    staying.chain(transition.leaving().map(|object| (object, None))).map(precondition).collect()
 }
 
 /// What is no longer as the plan found it.
-pub(super) fn breaches(reliances: &[Precondition], transition: &Transition) -> Result<Vec<String>> {
+pub(super) fn breaches(preconditions: &[Precondition], transition: &Transition) -> Result<Vec<String>> {
     let snapshot = Snapshot::of(transition.cluster);
     let objects: BTreeMap<_, _> = (of_objects(transition, &snapshot)?.into_iter())
         .map(|it| ([it.api_version, it.kind, it.namespace, it.name], it.fields))
         .collect();
     let mut found = Vec::new();
-    for then in reliances {
+    for then in preconditions {
         let now = match then.on {
             Basis::Object => {
                 let key = [&then.api_version, &then.kind, &then.namespace, &then.name].map(String::clone);
@@ -160,10 +160,7 @@ pub(super) fn breaches(reliances: &[Precondition], transition: &Transition) -> R
 fn of_answer(on: Basis, answer: Option<Value>) -> Fields {
     let Some(answer) = answer else { return Fields::new() };
     let mut answer = if on == Basis::Lookup { without_status(answer) } else { answer };
-    for_each_object(&mut answer, |object| {
-        let bookkeeping = ["generation", "managedFields", "resourceVersion"];
-        entries_mut(&mut object["metadata"]).retain(|name, _| !bookkeeping.contains(&name.as_str()));
-    });
+    for_each_object(&mut answer, drop_bookkeeping);
     let mut fields = Fields::from([(EXISTENCE.into(), String::new())]);
     match answer["items"].as_array() {
         Some(items) => fields.extend(items.iter().map(|item| {

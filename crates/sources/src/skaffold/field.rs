@@ -5,7 +5,7 @@ use std::fmt::Display;
 use chartroom_model::{Finding, Severity};
 use chartroom_value::{Origin, Value, yaml};
 
-use crate::node::{Kind, Node};
+use super::node::{Kind, Node};
 use crate::place::{Place, Result};
 
 #[derive(Clone)]

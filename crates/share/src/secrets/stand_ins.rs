@@ -7,7 +7,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use chartroom_model::Suspect;
 use chartroom_secrets::{Found, Reading, Search, Why, decoded, is_named_secret, is_plain_word, ordinary_words};
 
-use crate::stand_in::{FIRST_NUMBER, STAND_IN};
+use crate::received::{FIRST_NUMBER, STAND_IN};
 
 const MAX_STAND_IN_BYTES: usize = 64;
 /// Shorter base64 stands for itself, since many short words decode by accident.
@@ -21,11 +21,11 @@ struct Entry {
     is_ordinary: bool,
     /// Whether it is a user name, a host or the like, which other text may share.
     is_plain: bool,
-    is_met: bool,
+    is_used: bool,
 }
 
 #[derive(Default)]
-pub struct Ledger {
+pub struct StandIns {
     /// The input that is being walked.
     pub source: String,
     /// The place in it.
@@ -60,7 +60,7 @@ pub fn replaced(text: &str, mut edits: Vec<(Range<usize>, String)>) -> Option<St
     (!edits.is_empty()).then(|| result + &text[done..])
 }
 
-impl Ledger {
+impl StandIns {
     pub fn new(earlier: u32, kept: &[u32]) -> Self {
         Self { earlier: earlier.min(FIRST_NUMBER), kept: kept.iter().copied().collect(), ..Self::default() }
     }
@@ -86,7 +86,7 @@ impl Ledger {
         if matches!(why, Why::Traced | Why::Unreadable) && entry.is_ordinary && !entry.is_sure {
             return None;
         }
-        self.meet(index).then(|| stand_in + &text[text.trim_end().len()..])
+        self.mark_used(index).then(|| stand_in + &text[text.trim_end().len()..])
     }
 
     fn note(&mut self, secret: &str, why: Why) -> Option<(usize, String)> {
@@ -128,7 +128,7 @@ impl Ledger {
             is_sure: false,
             is_ordinary: false,
             is_plain: false,
-            is_met: false,
+            is_used: false,
         });
         self.by_text.insert(secret.into(), index);
         index
@@ -139,7 +139,7 @@ impl Ledger {
         if let Some((index, stand_in)) = self.forms.get(text.trim())
             && (stand_in == derived.trim() || self.kept.contains(&self.entries[*index].suspect.number))
         {
-            self.entries[*index].is_met = true;
+            self.entries[*index].is_used = true;
         }
     }
 
@@ -148,9 +148,9 @@ impl Ledger {
         self.by_text.get(text.trim()).is_some_and(|index| self.entries[*index].is_ordinary)
     }
 
-    /// Whether the entry is left out.
-    fn meet(&mut self, index: usize) -> bool {
-        self.entries[index].is_met = true;
+    /// Notes that the review holds this secret, and gives whether it is left out.
+    fn mark_used(&mut self, index: usize) -> bool {
+        self.entries[index].is_used = true;
         !self.kept.contains(&self.entries[index].suspect.number)
     }
 
@@ -190,7 +190,7 @@ impl Ledger {
             let stand_in = match what {
                 Found::Copy(secret) => {
                     let index = self.searched[secret];
-                    self.meet(index).then(|| self.entries[index].stand_in.clone())
+                    self.mark_used(index).then(|| self.entries[index].stand_in.clone())
                 }
                 Found::Sign(why) => self.hide(&text[range.clone()], why, ""),
                 Found::Encoded(plain) => self.clean(&plain, reading).map(|cleaned| BASE64_STANDARD.encode(cleaned)),
@@ -200,13 +200,13 @@ impl Ledger {
         replaced(text, edits)
     }
 
-    pub fn forget_meetings(&mut self) {
-        self.entries.iter_mut().for_each(|entry| entry.is_met = false);
+    pub fn forget_uses(&mut self) {
+        self.entries.iter_mut().for_each(|entry| entry.is_used = false);
     }
 
-    /// The secrets that were met since [`Ledger::forget_meetings`].
+    /// The secrets that were found since [`StandIns::forget_uses`].
     pub fn suspects(&self) -> Vec<Suspect> {
-        self.entries.iter().filter(|entry| entry.is_met).map(|entry| entry.suspect.clone()).collect()
+        self.entries.iter().filter(|entry| entry.is_used).map(|entry| entry.suspect.clone()).collect()
     }
 
     /// The highest number that a stand-in has.

@@ -18,7 +18,7 @@ use super::release::Caveats;
 /// What a post-renderer did to the first objects that it was given. Later ones only have other random fields.
 type Recording = Rc<OnceCell<Vec<PostRendered>>>;
 
-pub(super) struct Inputs {
+pub(super) struct RecordedInputs {
     new: (Rc<Chart>, RenderSpec),
     installed: Option<(Rc<Chart>, ValuesSpec)>,
     flags: UpgradeFlags,
@@ -40,7 +40,7 @@ fn record(post_renderer: &mut Option<PostRenderer>) -> Recording {
     recording
 }
 
-impl Inputs {
+impl RecordedInputs {
     /// From here on, `deployer` notes what its post-renderers do.
     pub fn record(
         new: (Rc<Chart>, RenderSpec),

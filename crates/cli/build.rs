@@ -26,7 +26,7 @@ fn main() {
 fn site() -> Option<PathBuf> {
     let root = &Path::new(&env::var_os("CARGO_MANIFEST_DIR")?).join("../..");
     let is_release = env::var("PROFILE").is_ok_and(|profile| profile == "release");
-    // Watching a folder that is missing would make every build start again, so `./dev build` touches this file.
+    // Watching a folder that is missing would make every build start again, so `./dev` names it in the variable.
     let dist = Some(root.join("dist")).filter(|dist| is_release && dist.join("index.html").exists());
     if let Some(site) = env::var_os("CHARTROOM_EMBED_SITE").map(PathBuf::from).or(dist) {
         let is_site = site.is_absolute() && site.join("index.html").exists();

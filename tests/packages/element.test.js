@@ -269,6 +269,23 @@ readerTest(
   { permissions: ["clipboard-read", "clipboard-write"] },
 );
 
+readerTest("an upgrade shows its values and manifests before its review", async ({ open, page, preview }) => {
+  const held = [];
+  await page.route(/full-.*\.(xz|wasm)$/, (route) => held.push(route));
+  await open(element('view="upgrade" old-set="replicas=1" values-text="replicas: 4"'));
+  await preview().shows(/replicas: 4.*Loading the review/s);
+  await preview().button("Manifests").click();
+  await preview().shows(/spec:\s+replicas: 4/);
+
+  await preview().button("Upgrade").click();
+  await eventually(() => assert.equal(held.length, 1));
+  await held[0].abort();
+  await preview().shows(/Try again.*Could not load/s);
+  await page.unroute(/full-.*\.(xz|wasm)$/);
+  await preview().button("Try again").click();
+  await preview().shows(/-\s+replicas: 1.*\+\s+replicas: 4/s);
+});
+
 readerTest("an example shows and follows edits before the full renderer arrives", async ({ open, page, preview }) => {
   const held = [];
   await page.route(/full-.*\.(xz|wasm)$/, (route) => held.push(route));

@@ -21,7 +21,7 @@ use std::cell::LazyCell;
 use chartroom_explain::{OldKey, Renderer};
 use chartroom_model::{NamedFile, Problem};
 
-pub use fixes::{Fixer, Remedy};
+pub use fixes::{Fixer, ProvenFix};
 pub use report::{MigratedValue, Migration, Outcome, Progress};
 pub use search::Unrenderable;
 

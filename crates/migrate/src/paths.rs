@@ -66,3 +66,8 @@ pub fn sorted_set<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
 pub fn likeness(first: &str, second: &str) -> f32 {
     overlap(&sorted_set(words(first)), &sorted_set(words(second)))
 }
+
+/// All of `names`, each between backticks.
+pub fn listed(names: impl IntoIterator<Item = impl ToString>) -> String {
+    names.into_iter().map(|name| format!("`{}`", name.to_string())).collect::<Vec<_>>().join(" and ")
+}

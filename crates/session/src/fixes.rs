@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use chartroom_chart::{Chart, Render, UserValues};
 use chartroom_explain::{Explainer, keys};
-use chartroom_migrate::{Fixer, Remedy};
+use chartroom_migrate::{Fixer, ProvenFix};
 use chartroom_model::{
     Comment, Finding, Fix, NamedFile, Problem, RenderEnv, RenderSpec, Review, UpgradeSpec, ValuesSpec,
 };
@@ -88,7 +88,7 @@ impl Subject<'_> {
     /// The fixes of `findings`, switches included, each made by itself.
     fn offers(&self, findings: &[Finding]) -> Vec<Offer> {
         self.with_fixer(MAX_OFFERED, true, |fixer| {
-            let offer = |remedy: Remedy| {
+            let offer = |remedy: ProvenFix| {
                 let files = fixer.edited(&[&remedy])?;
                 let fix = Fix { title: remedy.title, edits: Vec::new(), switches_on: remedy.switches_on };
                 Some(Offer { finding: Finding { fix: Some(fix), ..findings[remedy.finding].clone() }, files })
@@ -102,7 +102,7 @@ impl Subject<'_> {
         self.with_fixer(usize::MAX, false, |fixer| {
             let remedies = fixer.remedies(&findings);
             let (files, made) = fixer.edited_together(remedies.iter().collect())?;
-            let words = |remedy: &&Remedy| match &findings[remedy.finding].path {
+            let words = |remedy: &&ProvenFix| match &findings[remedy.finding].path {
                 Some(path) => format!("`{path}`: {}", remedy.title),
                 None => format!("the values: {}", remedy.title),
             };
@@ -115,7 +115,7 @@ fn mask_of(job: &Job, render: &Render, show_secrets: bool) -> Mask {
     Explainer::new(&job.chart, render).showing_secrets(show_secrets).mask().clone()
 }
 
-fn writes_secret(remedy: &Remedy, mask: &Mask) -> bool {
+fn writes_secret(remedy: &ProvenFix, mask: &Mask) -> bool {
     remedy.written().any(|(path, value)| {
         let value = json!(value);
         mask.value(keys(path).map(String::as_str), &value) != value

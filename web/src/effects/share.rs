@@ -9,7 +9,7 @@ use yew::prelude::*;
 use super::latest::Latest;
 use super::task::task;
 use super::{preferences, receive, upgrade};
-use crate::state::{Action, TalkAction, WorkAction};
+use crate::state::{Action, DiscussionAction, WorkAction};
 use crate::store::{Store, use_store};
 use crate::{agent, bridge};
 
@@ -30,8 +30,8 @@ pub fn reviewer() -> String {
     ID.with(String::clone)
 }
 
-pub fn talk(store: &Store, action: TalkAction) {
-    store.send(WorkAction::Talk(action, bridge::fresh_id()));
+pub fn discuss(store: &Store, action: DiscussionAction) {
+    store.send(WorkAction::Discuss(action, bridge::fresh_id()));
 }
 
 /// Gives or takes back the tick of an object as it now is. The worker is asked for that unless it is `known`.
@@ -43,7 +43,10 @@ pub fn toggle_tick(store: &Store, object: String, known: Option<Rc<Fingerprints>
         };
         if let Some((object, fingerprint)) = all.iter().find(|(name, _)| *name == object).cloned() {
             let author = preferences::get(AUTHOR).unwrap_or_default();
-            talk(store, TalkAction::Toggle(Tick { object, fingerprint, author, edition: 0, reviewer: reviewer() }));
+            discuss(
+                store,
+                DiscussionAction::Toggle(Tick { object, fingerprint, author, edition: 0, reviewer: reviewer() }),
+            );
         }
         Ok(())
     });
@@ -104,7 +107,7 @@ pub fn use_parcel(kept: Vec<u32>) -> (Option<Packed>, bool) {
         let due = due.clone();
         // Without one, the copies that come back could not be told to be of this review.
         if due.shared.discussion.id.is_empty() {
-            return talk(&store, TalkAction::Begin);
+            return discuss(&store, DiscussionAction::Begin);
         }
         queue.run(async move {
             if downloads.borrow().is_none() {

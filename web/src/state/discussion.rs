@@ -3,7 +3,7 @@
 use chartroom_model::{Anchor, Comment, Discussion, Tick};
 
 #[derive(Clone, PartialEq)]
-pub enum TalkAction {
+pub enum DiscussionAction {
     /// Does nothing but see to it that the review has an id.
     Begin,
     Add(Comment),
@@ -17,18 +17,18 @@ pub enum TalkAction {
 }
 
 /// `fresh_id` becomes the review's if that has none, and a new wording's.
-pub fn apply(discussion: &mut Discussion, action: TalkAction, fresh_id: String) {
+pub fn apply(discussion: &mut Discussion, action: DiscussionAction, fresh_id: String) {
     if discussion.id.is_empty() {
         discussion.id.clone_from(&fresh_id);
     }
     match action {
-        TalkAction::Begin => {}
-        TalkAction::Add(comment) => discussion.add(comment),
-        TalkAction::Reword(id, text) if text.is_empty() => discussion.delete(&id),
-        TalkAction::Reword(id, text) => discussion.reword(&id, text, &fresh_id),
-        TalkAction::Resolve(on, resolved) => discussion.resolve(&on, resolved),
-        TalkAction::Toggle(tick) => discussion.toggle(tick),
-        TalkAction::StartAfresh => *discussion = Discussion::default(),
+        DiscussionAction::Begin => {}
+        DiscussionAction::Add(comment) => discussion.add(comment),
+        DiscussionAction::Reword(id, text) if text.is_empty() => discussion.delete(&id),
+        DiscussionAction::Reword(id, text) => discussion.reword(&id, text, &fresh_id),
+        DiscussionAction::Resolve(on, resolved) => discussion.resolve(&on, resolved),
+        DiscussionAction::Toggle(tick) => discussion.toggle(tick),
+        DiscussionAction::StartAfresh => *discussion = Discussion::default(),
     }
 }
 

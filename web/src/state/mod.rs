@@ -20,7 +20,7 @@ mod workspace;
 
 pub use action::{Action, Notice};
 pub use cluster::{ClusterAction, Release};
-pub use discussion::TalkAction;
+pub use discussion::DiscussionAction;
 pub use draft::Draft;
 pub use environments::EnvironmentAction;
 pub use examples::Example;

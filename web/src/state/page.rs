@@ -8,7 +8,7 @@ use yew::Reducible;
 
 use super::action::{Action, Notice};
 use super::cluster::{self, ClusterAction, Release};
-use super::discussion::TalkAction;
+use super::discussion::DiscussionAction;
 use super::follow::Disk;
 use super::outcome::Outcome;
 use super::trail::{Direction, Trail};
@@ -143,7 +143,7 @@ impl State {
             // Comments are about one release.
             let discussion = &self.work.discussion;
             if is_other && (discussion.written().next().is_some() || !discussion.ticks.is_empty()) {
-                self.edit(WorkAction::Talk(TalkAction::StartAfresh, String::new()));
+                self.edit(WorkAction::Discuss(DiscussionAction::StartAfresh, String::new()));
             }
             self.view.side = if opened.history.is_empty() { Side::New } else { Side::Installed };
         }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use chartroom_model::{Content, Discussion, Files};
 use chartroom_protocol::Source;
 
-use super::discussion::{self, TalkAction};
+use super::discussion::{self, DiscussionAction};
 use super::environments::EnvironmentAction;
 use super::upgrade::{Upgrade, UpgradeAction};
 use crate::form::{Inputs, Served, Settings, UpgradeFlags, ValuesFile};
@@ -56,7 +56,7 @@ pub enum WorkAction {
     Review(bool),
     Upgrade(UpgradeAction),
     /// With an id for the review, should it have none.
-    Talk(TalkAction, String),
+    Discuss(DiscussionAction, String),
     /// Keeps a form's half-typed text under its key.
     Type(String, String),
     /// Forgets that text, once it has been used.
@@ -82,9 +82,11 @@ impl WorkAction {
             Self::Upgrade(UpgradeAction::InstallCurrent) => {
                 Some("This chart and these values are now the installed side. Change either to see the upgrade.".into())
             }
-            Self::Talk(TalkAction::StartAfresh, _) => Some("Started a new review, with no comments or ticks.".into()),
-            Self::Talk(TalkAction::Reword(_, text), _) if text.is_empty() => Some("Deleted a comment.".into()),
-            Self::Talk(TalkAction::Reword(..), _) => Some("Changed a comment.".into()),
+            Self::Discuss(DiscussionAction::StartAfresh, _) => {
+                Some("Started a new review, with no comments or ticks.".into())
+            }
+            Self::Discuss(DiscussionAction::Reword(_, text), _) if text.is_empty() => Some("Deleted a comment.".into()),
+            Self::Discuss(DiscussionAction::Reword(..), _) => Some("Changed a comment.".into()),
             Self::Environments(EnvironmentAction::Define(_)) => Some("Changed the environments.".into()),
             Self::Discard(_) => Some("Discarded what you had typed.".into()),
             _ => None,
@@ -204,7 +206,7 @@ impl Workspace {
             WorkAction::SwapValues(one, other) => self.inputs.values.swap(one, other),
             WorkAction::Environments(action) => self.apply_to_environments(action),
             WorkAction::Configure(settings) => self.inputs.settings = settings,
-            WorkAction::Talk(action, id) => discussion::apply(Rc::make_mut(&mut self.discussion), action, id),
+            WorkAction::Discuss(action, id) => discussion::apply(Rc::make_mut(&mut self.discussion), action, id),
             WorkAction::Review(reviewing) => self.reviewing = reviewing,
             WorkAction::Upgrade(action) => {
                 if action == UpgradeAction::Clear {

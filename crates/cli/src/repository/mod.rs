@@ -1,7 +1,7 @@
 //! A git repository under review, for `review` and `serve`.
 
 mod git;
-mod machine;
+mod tools;
 
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
@@ -17,7 +17,7 @@ use chartroom_sources::repository::{Options, Releases};
 use clap::Args;
 
 pub use self::git::Repository;
-use self::machine::Machine;
+use self::tools::LocalTools;
 use crate::{host, report};
 
 #[derive(Args, Clone)]
@@ -68,8 +68,8 @@ impl Checkout {
     pub fn releases(&self, earlier: Option<&Releases>) -> Result<Releases> {
         let RepositoryFlags { base, charts, offline } = &self.flags;
         let base = base.as_deref().map(|name| self.repository.tree(name)).transpose()?;
-        let machine = Arc::new(Machine::new(self.repository.clone(), charts, self.client(), *offline)?);
-        Ok(Releases::find(base, self.repository.working_tree()?, machine, self.options.clone(), earlier))
+        let tools = Arc::new(LocalTools::new(self.repository.clone(), charts, self.client(), *offline)?);
+        Ok(Releases::find(base, self.repository.working_tree()?, tools, self.options.clone(), earlier))
     }
 
     /// What is compared with what.

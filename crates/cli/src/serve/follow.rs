@@ -1,13 +1,8 @@
 //! The chart and values files that the page follows.
-//!
-//! The page asks a few times a second, and is answered from the files' sizes and times. Unlike the system's
-//! notifications, that sees through symbolic links, network folders and a folder that was replaced.
 
 use std::collections::HashSet;
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 use std::sync::Arc;
-use std::time::{Duration, SystemTime};
 use std::{env, fs};
 
 use anyhow::{Context, Result};
@@ -23,12 +18,8 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::handler::{Failure, blocking};
+use super::stamp::Stamp;
 use crate::local;
-
-/// An editor may empty a file and then fill it, so one that is younger than this is left to settle.
-pub(super) const SETTLING: Duration = Duration::from_millis(60);
-/// The coarsest clock of a file system. Within one tick, a file can change and keep its size and time.
-pub(super) const TICK: Duration = Duration::from_secs(2);
 
 /// Something that the command names.
 pub struct Input {
@@ -54,12 +45,6 @@ pub struct Followed {
     pub settings: Vec<Setting>,
     pub options: RenderOptions,
     pub sizes: SizeLimits,
-}
-
-/// The state of the files, as far as it shows without reading them.
-struct Look {
-    revision: String,
-    is_settled: bool,
 }
 
 impl Followed {
@@ -107,7 +92,7 @@ impl Followed {
         self.values.iter().map(read).collect()
     }
 
-    fn look(&self) -> Result<Look> {
+    fn stamp(&self) -> Result<Stamp> {
         let mut files = Vec::new();
         for input in self.values.iter().chain([&self.chart]).filter(|input| input.fixed.is_none()) {
             let path = Path::new(input.name.trim());
@@ -118,27 +103,17 @@ impl Followed {
                 files.push((input.name.clone(), metadata));
             }
         }
-        let now = SystemTime::now();
-        let mut hasher = DefaultHasher::new();
-        let mut youngest = Duration::MAX;
-        for (path, metadata) in files {
-            let modified = metadata.modified()?;
-            (path, metadata.len(), modified).hash(&mut hasher);
-            youngest = youngest.min(now.duration_since(modified).unwrap_or_else(|ahead| ahead.duration()));
-        }
-        // So that the files are read once more, when their time can be trusted.
-        (youngest < TICK).hash(&mut hasher);
-        Ok(Look { revision: format!("{:x}", hasher.finish()), is_settled: youngest >= SETTLING })
+        Ok(Stamp::of(files)?)
     }
 
     /// The files, unless the page has them or they are being written.
     fn news(&self, known: Option<&str>) -> Result<Option<ServedChart>> {
-        let Look { revision, is_settled } = self.look()?;
-        if known.is_some_and(|known| known == revision || !is_settled) {
+        let Stamp { revision, settles_in } = self.stamp()?;
+        if known.is_some_and(|known| known == revision || !settles_in.is_zero()) {
             return Ok(None);
         }
         let served = self.read()?;
-        let is_whole = known.is_none() || self.look()?.revision == revision;
+        let is_whole = known.is_none() || self.stamp()?.revision == revision;
         Ok(is_whole.then_some(ServedChart { revision, ..served }))
     }
 }

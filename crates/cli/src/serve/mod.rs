@@ -9,16 +9,17 @@ mod guard;
 mod handler;
 mod remote;
 mod repository;
-mod shared;
 mod site;
+mod stamp;
 
 use std::net::TcpListener;
 use std::sync::Arc;
 
 use anyhow::Result;
-use axum::Router;
 use axum::http::StatusCode;
 use axum::middleware::from_fn_with_state;
+use axum::routing::get;
+use axum::{Json, Router};
 
 pub use cluster::Agent;
 pub use follow::{Followed, Input};
@@ -42,7 +43,8 @@ pub fn router(
     let api = Router::new()
         .merge(guard::routes(guard.clone()))
         .merge(follow::routes(followed))
-        .merge(shared::routes(review))
+        // The text of the review file or link that the page opens on, or `null`.
+        .route("/shared", get(async move || Json(review)))
         .merge(repository::routes(listed))
         .merge(cluster::routes(agent))
         .merge(remote::routes(fetcher))

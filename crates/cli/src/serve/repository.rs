@@ -1,8 +1,6 @@
 //! The releases of a repository, which the page lists and follows. web/js/releases has the other end.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
-use std::time::{Duration, SystemTime};
 use std::{fs, thread};
 
 use anyhow::{Context, Result};
@@ -13,8 +11,8 @@ use chartroom_share::{MAX_FILE_BYTES, ReleaseList, digest};
 use chartroom_sources::repository::Releases;
 use serde_json::{Value, json};
 
-use super::follow::{SETTLING, TICK};
 use super::handler::action;
+use super::stamp::Stamp;
 use crate::repository::Checkout;
 
 /// Where the page's releases come from.
@@ -61,19 +59,11 @@ impl Watched {
     /// Changes whenever a file or the base may have. It waits for a file that is being written.
     fn revision(&self) -> Result<String> {
         let Checkout { repository, flags, .. } = &self.checkout;
-        let mut hasher = DefaultHasher::new();
-        let mut youngest = Duration::MAX;
-        flags.base.as_deref().map(|name| repository.commit(name)).transpose()?.hash(&mut hasher);
-        for path in repository.paths()? {
-            let Ok(metadata) = fs::symlink_metadata(repository.root.join(&path)) else { continue };
-            let modified = metadata.modified()?;
-            (path, metadata.len(), modified).hash(&mut hasher);
-            youngest = youngest.min(SystemTime::now().duration_since(modified).unwrap_or_else(|it| it.duration()));
-        }
-        // So that the files are read once more, when their time can be trusted.
-        (youngest < TICK).hash(&mut hasher);
-        thread::sleep(SETTLING.saturating_sub(youngest));
-        Ok(format!("{:x}", hasher.finish()))
+        let base = flags.base.as_deref().map(|name| repository.commit(name)).transpose()?;
+        let on_disk = |path: String| fs::symlink_metadata(repository.root.join(&path)).ok().map(|it| (path, it));
+        let Stamp { revision, settles_in } = Stamp::of(repository.paths()?.into_iter().filter_map(on_disk))?;
+        thread::sleep(settles_in);
+        Ok(revision + &base.unwrap_or_default())
     }
 
     fn reading(&self) -> Result<Arc<Reading>> {

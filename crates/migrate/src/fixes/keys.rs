@@ -7,10 +7,10 @@ use chartroom_explain::{Move, OldKey, Write, leaves};
 use chartroom_model::{Finding, FindingKind};
 use chartroom_value::{Entry, Value};
 
-use super::{Remedy, Trials};
+use super::{ProvenFix, Trials};
 use crate::effect::Effect;
 use crate::keys::Reads;
-use crate::paths::{is_taken, value_at};
+use crate::paths::{is_taken, listed, value_at};
 use crate::report::Outcome;
 use crate::search::{Decision, closed_switches, decide};
 
@@ -19,10 +19,6 @@ const MAX_SWITCHES: usize = 4;
 
 /// Findings with their positions.
 type Open<'f> = [(usize, &'f Finding)];
-
-fn names(paths: impl IntoIterator<Item = impl ToString>) -> String {
-    paths.into_iter().map(|path| format!("`{}`", path.to_string())).collect::<Vec<_>>().join(" and ")
-}
 
 /// The keys of a path as findings print it.
 fn parse_path(text: &str) -> ValuePath {
@@ -44,7 +40,7 @@ impl Trials<'_> {
     }
 
     /// For a new chart that refuses the values, which no single move can mend.
-    pub(super) fn whole_migration(&self, finding: usize) -> Option<Remedy> {
+    pub(super) fn whole_migration(&self, finding: usize) -> Option<ProvenFix> {
         let decisions = if self.objects().is_none() { self.decisions() } else { Vec::new() };
         // Commenting a value out gives up its effect, which is a decision too.
         let is_decision =
@@ -53,12 +49,13 @@ impl Trials<'_> {
             return None;
         }
         let moves = decisions.into_iter().map(|decision| decision.edit).collect();
-        let remedy = Remedy { moves, ..Remedy::new(finding, "Migrate the values to this version of the chart".into()) };
+        let remedy =
+            ProvenFix { moves, ..ProvenFix::new(finding, "Migrate the values to this version of the chart".into()) };
         self.after(&remedy).map(|_| remedy)
     }
 
     /// Moves the values that the new chart drops to where a migration would put them.
-    pub(super) fn migrated(&self, open: &Open) -> Vec<Remedy> {
+    pub(super) fn migrated(&self, open: &Open) -> Vec<ProvenFix> {
         let dropped: Vec<_> =
             open.iter().filter(|(_, it)| it.kind == FindingKind::DroppedValue && self.value(it).is_some()).collect();
         let decisions = if dropped.is_empty() || self.objects().is_none() { Vec::new() } else { self.decisions() };
@@ -67,9 +64,9 @@ impl Trials<'_> {
             let own = decisions.iter().find(|it| it.edit.from == *path && it.outcome == Outcome::Moved)?;
             let moves: Vec<_> =
                 decisions.iter().filter(|it| it.leader == own.leader).map(|it| it.edit.clone()).collect();
-            let targets = names(moves.iter().flat_map(|it| &it.writes).map(|write| &write.path));
+            let targets = listed(moves.iter().flat_map(|it| &it.writes).map(|write| &write.path));
             let title = if own.sets_switch { format!("Set {targets}") } else { format!("Move it to {targets}") };
-            let remedy = Remedy { moves, switches_on: own.sets_switch, ..Remedy::new(*position, title) };
+            let remedy = ProvenFix { moves, switches_on: own.sets_switch, ..ProvenFix::new(*position, title) };
             self.after(&remedy).map(|_| remedy)
         };
         dropped.iter().filter_map(remedy).collect()
@@ -77,7 +74,7 @@ impl Trials<'_> {
 
     /// Moves values to the keys that their findings suggest, where those work. That is too weak a proof for a dropped
     /// value, whose key must put it where it was.
-    pub(super) fn respelt(&self, open: &Open) -> Vec<Remedy> {
+    pub(super) fn respelt(&self, open: &Open) -> Vec<ProvenFix> {
         let remedy = |(position, finding): &(usize, &Finding)| {
             let (path, value) = self.value(finding).filter(|_| finding.kind == FindingKind::UnusedValue)?;
             let meant = parse_path(finding.suggestion.as_ref()?);
@@ -94,7 +91,7 @@ impl Trials<'_> {
                 writes: vec![Write::new(meant.clone(), value.clone())],
                 old_key: OldKey::Goes,
             }];
-            let remedy = Remedy { moves, ..Remedy::new(*position, format!("Move it to `{meant}`")) };
+            let remedy = ProvenFix { moves, ..ProvenFix::new(*position, format!("Move it to `{meant}`")) };
             let (values, objects) = self.after(&remedy)?;
             let repeats_default = || {
                 value_at(&computed, &meant.0).is_some_and(|it| it.same_data(value))
@@ -106,7 +103,7 @@ impl Trials<'_> {
     }
 
     /// Sets all the switches that stand between a value and the output.
-    pub(super) fn switched_on(&self, open: &Open) -> Vec<Remedy> {
+    pub(super) fn switched_on(&self, open: &Open) -> Vec<ProvenFix> {
         let is_unused = |finding: &Finding| finding.kind == FindingKind::UnusedValue;
         let waiting = open
             .iter()
@@ -129,7 +126,7 @@ impl Trials<'_> {
         self.values.get(&leaves(&user.values).into_iter().find(is_there)?.0.to_string())
     }
 
-    fn open_further(&self, waiting: Vec<(usize, &ValuePath)>, opened: &[Write], remedies: &mut Vec<Remedy>) {
+    fn open_further(&self, waiting: Vec<(usize, &ValuePath)>, opened: &[Write], remedies: &mut Vec<ProvenFix>) {
         if waiting.is_empty() || opened.len() == MAX_SWITCHES {
             return;
         }
@@ -146,7 +143,7 @@ impl Trials<'_> {
         for ((path, flag), mut group) in groups {
             let switches = [opened, &[Write::new(path, Value::Bool(flag))]].concat();
             let title =
-                format!("Set {}", names(switches.iter().map(|it| format!("{}: {}", it.path, it.value.is_truthy()))));
+                format!("Set {}", listed(switches.iter().map(|it| format!("{}: {}", it.path, it.value.is_truthy()))));
             let remedy = |(position, path): &(usize, &ValuePath)| {
                 // A switch that the user has set changes where it is written, and a new one goes beside the value.
                 let (own, new): (Vec<_>, Vec<_>) =
@@ -154,7 +151,7 @@ impl Trials<'_> {
                 let staying = |from: &ValuePath, writes| Move { from: from.clone(), writes, old_key: OldKey::Stays };
                 let moves =
                     own.iter().map(|it| staying(&it.path, vec![it.clone()])).chain([staying(path, new)]).collect();
-                Remedy { moves, switches_on: true, ..Remedy::new(*position, title.clone()) }
+                ProvenFix { moves, switches_on: true, ..ProvenFix::new(*position, title.clone()) }
             };
             if let Some((values, _)) = self.after(&remedy(&group[0])) {
                 let reads = Reads::new(self.renders.traced(&values).as_ref());

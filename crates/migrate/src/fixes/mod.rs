@@ -36,7 +36,7 @@ pub struct Fixer<'a> {
 
 /// A proven fix.
 #[derive(Clone)]
-pub struct Remedy {
+pub struct ProvenFix {
     /// The position of its finding.
     pub finding: usize,
     /// What it does.
@@ -57,7 +57,7 @@ struct Trials<'a> {
     values: FxHashMap<String, (ValuePath, Value)>,
 }
 
-impl Remedy {
+impl ProvenFix {
     fn new(finding: usize, title: String) -> Self {
         Self { finding, title, switches_on: false, moves: Vec::new(), splices: Vec::new() }
     }
@@ -77,7 +77,7 @@ impl Remedy {
 
 impl Fixer<'_> {
     /// At most one fix for each of `findings`.
-    pub fn remedies(&self, findings: &[Finding]) -> Vec<Remedy> {
+    pub fn remedies(&self, findings: &[Finding]) -> Vec<ProvenFix> {
         let is_mendable = |finding: &Finding| match finding.kind {
             FindingKind::UnusedValue => self.tries_switches || self.old.is_some() || finding.suggestion.is_some(),
             FindingKind::DroppedValue | FindingKind::RetypedValue => true,
@@ -112,7 +112,7 @@ impl Fixer<'_> {
     }
 
     /// The files after all of `remedies`.
-    pub fn edited(&self, remedies: &[&Remedy]) -> Option<Vec<NamedFile>> {
+    pub fn edited(&self, remedies: &[&ProvenFix]) -> Option<Vec<NamedFile>> {
         let splice = |(position, file): (usize, &NamedFile)| {
             let own = remedies.iter().flat_map(|it| &it.splices).filter(|(file, _)| *file == position);
             let mut edits: Vec<_> = own.map(|(_, edit)| edit.clone()).collect();
@@ -132,7 +132,10 @@ impl Fixer<'_> {
 
     /// The files after as many of `remedies` as go together, with those that were made. Switching a feature on is left
     /// to the user.
-    pub fn edited_together<'r>(&self, mut remedies: Vec<&'r Remedy>) -> Option<(Vec<NamedFile>, Vec<&'r Remedy>)> {
+    pub fn edited_together<'r>(
+        &self,
+        mut remedies: Vec<&'r ProvenFix>,
+    ) -> Option<(Vec<NamedFile>, Vec<&'r ProvenFix>)> {
         remedies.retain(|remedy| !remedy.switches_on);
         // Of two values that want one key, the second must not replace the first. Nor may a value be both moved and
         // quoted at once, since the move has the value as it was.
@@ -157,7 +160,7 @@ impl Fixer<'_> {
     }
 
     /// `remedy` as a finding carries it.
-    pub fn fix(&self, remedy: &Remedy) -> Option<Fix> {
+    pub fn fix(&self, remedy: &ProvenFix) -> Option<Fix> {
         let edits = match remedy.moves.is_empty() {
             true => remedy
                 .splices
@@ -179,7 +182,7 @@ impl Trials<'_> {
     }
 
     /// The user's values once `remedy` is made in the files, if it changes them.
-    fn user_after(&self, remedy: &Remedy) -> Option<UserValues> {
+    fn user_after(&self, remedy: &ProvenFix) -> Option<UserValues> {
         self.fixer
             .edited(&[remedy])
             .filter(|files| files != self.fixer.files)
@@ -187,7 +190,7 @@ impl Trials<'_> {
     }
 
     /// Those values and their render.
-    fn after(&self, remedy: &Remedy) -> Option<(Map, Objects)> {
+    fn after(&self, remedy: &ProvenFix) -> Option<(Map, Objects)> {
         let values = self.user_after(remedy)?.values;
         self.renders.objects(&values).map(|objects| (values, objects))
     }

@@ -7,7 +7,7 @@ use chartroom_model::{Finding, FindingKind, Severity, SourceKind};
 use chartroom_value::yaml::{self, Node, NodeKind, ScalarStyle};
 use chartroom_value::{Map, Origin, Value};
 
-use super::{Remedy, Trials};
+use super::{ProvenFix, Trials};
 use crate::effect::Effect;
 use crate::paths::value_at;
 
@@ -27,18 +27,18 @@ struct Written {
 }
 
 impl Written {
-    fn quoted(&self, finding: usize) -> Remedy {
+    fn quoted(&self, finding: usize) -> ProvenFix {
         let Range { start, end } = self.range;
-        Remedy::new(finding, "Put it in quotes".into()).splice(self.file, start..start, "\"").splice(
+        ProvenFix::new(finding, "Put it in quotes".into()).splice(self.file, start..start, "\"").splice(
             self.file,
             end..end,
             "\"",
         )
     }
 
-    fn unquoted(&self, finding: usize) -> Remedy {
+    fn unquoted(&self, finding: usize) -> ProvenFix {
         let Range { start, end } = self.range;
-        Remedy::new(finding, "Remove its quotes".into()).splice(self.file, start..start + 1, "").splice(
+        ProvenFix::new(finding, "Remove its quotes".into()).splice(self.file, start..start + 1, "").splice(
             self.file,
             end - 1..end,
             "",
@@ -87,13 +87,13 @@ fn collect(node: &Node, text: &[u8], file: usize, path: &mut ValuePath, found: &
 
 impl Trials<'_> {
     /// Mends the type of the scalar that `finding` is about. It is one of `findings`.
-    pub(super) fn retyped(&self, position: usize, finding: &Finding, findings: &[Finding]) -> Option<Remedy> {
+    pub(super) fn retyped(&self, position: usize, finding: &Finding, findings: &[Finding]) -> Option<ProvenFix> {
         match finding.kind {
             FindingKind::RetypedValue => self.as_typed(position, &self.scalars(finding)?.pop()?),
             FindingKind::InvalidManifest | FindingKind::Schema => {
                 let is_same = |other: &Finding| other.kind == finding.kind && other.message == finding.message;
                 let errors = |all: &[Finding]| all.iter().filter(|it| it.severity == Severity::Error).count();
-                let mends = |remedy: &Remedy| {
+                let mends = |remedy: &ProvenFix| {
                     let after = self.user_after(remedy).map(self.fixer.check);
                     // Past the schema, errors of the templates may come to light that were there all along.
                     after.is_some_and(|after| {
@@ -127,7 +127,7 @@ impl Trials<'_> {
     }
 
     /// Quotes are right only if all that they do is to put the typed text where its misreading was.
-    fn as_typed(&self, position: usize, written: &Written) -> Option<Remedy> {
+    fn as_typed(&self, position: usize, written: &Written) -> Option<ProvenFix> {
         let before = (!written.is_quoted).then(|| self.objects())??;
         let default = self.renders.computed(&Map::new()).and_then(|defaults| value_at(&defaults, &written.path.0));
         let is_text = default.as_ref().is_some_and(|default| default.as_str().is_some());
@@ -146,7 +146,7 @@ impl Trials<'_> {
             return Some(quoted);
         }
         let Value::Bool(flag) = written.value else { return None };
-        let spelled = Remedy::new(position, format!("Write `{flag}`")).splice(
+        let spelled = ProvenFix::new(position, format!("Write `{flag}`")).splice(
             written.file,
             written.range.clone(),
             &flag.to_string(),

@@ -118,7 +118,7 @@ impl<'a> Evidence<'a> {
     }
 
     /// How much the names of `path` and of the field agree, from 0 to 6.
-    fn kinship(&self, path: &ValuePath) -> f32 {
+    fn similarity(&self, path: &ValuePath) -> f32 {
         let keys: Vec<_> = path.0.iter().filter_map(key_of).collect();
         let last = |count: usize| words_of(keys.iter().rev().take(count).copied());
         let [one, two, all] = [last(1), last(2), last(keys.len())];
@@ -147,7 +147,7 @@ impl<'a> Evidence<'a> {
                 + 2.5 * weight(&self.neighbours, flow)
                 + 4.0 * weight(&self.withholding, flow);
             let global = keys_of(&path.0).position(|key| key == "global");
-            let score = hinted + self.kinship(&path) - 2.0 * f32::from(global.is_some());
+            let score = hinted + self.similarity(&path) - 2.0 * f32::from(global.is_some());
             let value = value_at(computed, &path.0).unwrap_or_default();
             let lead = Lead { path, value, score, is_in_text: self.in_text.contains(&flow), is_likely: score >= 1.5 };
             // A subchart's copy of a global gives way to the one at the top.
@@ -165,11 +165,12 @@ impl<'a> Evidence<'a> {
     /// The switches that may stand in the way, each with its other value and its score.
     pub fn switches(&self, leads: &[Lead], keys: &Keys, templates: &[String]) -> Vec<(f32, Write)> {
         let Scene { trace, subcharts, object, .. } = self.scene;
-        let mut kinships = FxHashMap::default();
+        let mut similarities = FxHashMap::default();
         let mut behind = FxHashMap::<ValuePath, f32>::default();
         for gate in trace.gates(|flow| matches!(trace.kind(flow), Kind::Value { .. })) {
-            let kinship = |flow: &Flow| *kinships.entry(*flow).or_insert_with(|| self.kinship(&path_of(trace, *flow)));
-            let best = gate.withheld.iter().map(kinship).fold(0.0, f32::max);
+            let similarity =
+                |flow: &Flow| *similarities.entry(*flow).or_insert_with(|| self.similarity(&path_of(trace, *flow)));
+            let best = gate.withheld.iter().map(similarity).fold(0.0, f32::max);
             for cause in values_of(trace, &deciding(trace, gate.cause)) {
                 let known = behind.entry(path_of(trace, cause)).or_default();
                 *known = known.max(best);
@@ -193,7 +194,7 @@ impl<'a> Evidence<'a> {
             let has_kind = templates.iter().any(|template| template.contains(&format!("{folder}/")));
             let mut readings = subchart.conditions.iter().chain(&subchart.tags);
             if let Some(reading) = readings.find(|reading| reading.flag() == Some(false)).filter(|_| has_kind) {
-                let score = 3.0 + 2.0 * self.kinship(&subchart.dependency);
+                let score = 3.0 + 2.0 * self.similarity(&subchart.dependency);
                 found.push((score, Write::new(reading.path.clone(), Value::Bool(true))));
             }
         }

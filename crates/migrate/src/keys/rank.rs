@@ -20,7 +20,7 @@ pub struct Candidate {
     pub write: Write,
     pub score: f32,
     /// How much the names alone agree, from 0 to 1.
-    pub kinship: f32,
+    pub similarity: f32,
 }
 
 /// A set of words by their numbers, with its weight.
@@ -96,7 +96,7 @@ impl<'a> Ranker<'a> {
         if common == 0.0 { 0.0 } else { 2.0 * common / (first.weight + second.weight) }
     }
 
-    fn kinship(&self, Name([last, two, all]): &Name, Name([other_last, other_two, other_all]): &Name) -> f32 {
+    fn similarity(&self, Name([last, two, all]): &Name, Name([other_last, other_two, other_all]): &Name) -> f32 {
         let whole = self.overlap(all, other_all);
         if whole == 0.0 {
             return 0.0;
@@ -138,13 +138,13 @@ impl<'a> Ranker<'a> {
                 hinted += 0.6 * f32::from(!old.comment.is_empty() && old.comment == key.comment);
             }
             for reading in readings.iter().filter(|reading| can_take(key, reading, value)) {
-                let kinship = self.kinship(&reading.stem, name);
+                let similarity = self.similarity(&reading.stem, name);
                 // A block of settings seldom takes keys that it has no default for, unless the old one did too.
                 let is_closed =
                     key.has_children && reading.penalty > 0.0 && !near.iter().any(|keys| keys.contains(&index));
                 scored.push((
-                    4.0 * kinship + hinted - reading.penalty - 0.6 * f32::from(is_closed),
-                    kinship,
+                    4.0 * similarity + hinted - reading.penalty - 0.6 * f32::from(is_closed),
+                    similarity,
                     key,
                     reading,
                 ));
@@ -154,11 +154,11 @@ impl<'a> Ranker<'a> {
         scored.sort_by(|one, other| other.0.total_cmp(&one.0));
 
         let mut candidates = Vec::<Candidate>::new();
-        for (score, kinship, key, reading) in scored.into_iter().take(MAX_KEYS) {
+        for (score, similarity, key, reading) in scored.into_iter().take(MAX_KEYS) {
             for (write, penalty) in shapes(key, &reading.tail, path, value) {
                 let is_same = |other: &Candidate| other.write.path == write.path && other.write.value == write.value;
                 if (write.path != *path || write.value != *value) && !candidates.iter().any(is_same) {
-                    candidates.push(Candidate { write, score: score - penalty, kinship });
+                    candidates.push(Candidate { write, score: score - penalty, similarity });
                 }
             }
         }

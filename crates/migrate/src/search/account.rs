@@ -8,8 +8,8 @@ use chartroom_explain::{Move, OldKey, Write};
 use chartroom_value::{Origin, Value};
 
 use super::data::can_write;
-use super::{Change, Proof, Search, Setting, State};
-use crate::paths::sorted_set;
+use super::{Change, Proof, Search, State, UserValue};
+use crate::paths::{listed, sorted_set};
 use crate::report::Outcome;
 
 /// How many objects a reason names.
@@ -32,11 +32,7 @@ pub struct Decision {
     pub is_refused: bool,
 }
 
-fn listed(names: impl IntoIterator<Item = impl ToString>) -> String {
-    names.into_iter().map(|name| format!("`{}`", name.to_string())).collect::<Vec<_>>().join(" and ")
-}
-
-impl Setting {
+impl UserValue {
     /// Whether the old chart renders the same without it.
     fn is_idle(&self) -> bool {
         self.places.is_empty() && self.effect.as_ref().is_none_or(|effect| effect.is_empty())
@@ -82,7 +78,7 @@ impl Search<'_> {
         }
         self.adopt(&changes);
 
-        let is_default_now = |setting: &Setting| match &setting.effect {
+        let is_default_now = |setting: &UserValue| match &setting.effect {
             _ if setting.is_idle() || setting.lands_elsewhere => false,
             Some(effect) if setting.places.is_empty() => {
                 effect.is_in(&self.new.objects) && !self.new.keys.expects(&setting.path.0, &setting.value)
@@ -101,7 +97,7 @@ impl Search<'_> {
         self.settings.iter().enumerate().map(|(index, setting)| self.decision(index, setting)).collect()
     }
 
-    fn decision(&self, index: usize, setting: &Setting) -> Decision {
+    fn decision(&self, index: usize, setting: &UserValue) -> Decision {
         let mut edit = Move { from: setting.path.clone(), writes: Vec::new(), old_key: OldKey::Stays };
 
         let is_expected = self.new.has(setting) && self.new.keys.expects(&setting.path.0, &setting.value);
@@ -139,7 +135,7 @@ impl Search<'_> {
         Decision { origin: setting.origin, outcome, words, edit, leader, sets_switch, is_refused }
     }
 
-    fn reason(&self, setting: &Setting) -> String {
+    fn reason(&self, setting: &UserValue) -> String {
         if let Some(rival) = &setting.rival {
             return format!("`{rival}` would do, but it has another value");
         }
@@ -160,7 +156,7 @@ impl Search<'_> {
     }
 }
 
-fn moved(setting: &Setting, change: &Change) -> String {
+fn moved(setting: &UserValue, change: &Change) -> String {
     let targets = listed(change.writes.iter().map(|write| &write.path));
     let mut words = match (&change.writes[..], &setting.value) {
         ([only], _) if only.path == setting.path && only.value == setting.value => "stays".into(),

@@ -8,7 +8,7 @@ use chartroom_explain::{Write, remove_at};
 use chartroom_value::{Map, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Change, Proof, Search, Setting, State};
+use super::{Change, Proof, Search, State, UserValue};
 use crate::keys::Candidate;
 use crate::markers::printed;
 use crate::paths::{is_taken, sorted_set, value_at};
@@ -21,13 +21,13 @@ const ROUNDS: [usize; 3] = [2, 8, 24];
 const MAX_CHOICES: usize = 3;
 
 /// Names that agree this much stand for the same thing, so such a key may also reach further than the old one did.
-pub const CLOSE_KINSHIP: f32 = 0.5;
+pub const CLOSE_SIMILARITY: f32 = 0.5;
 
 /// Names that agree this much have a telling word in common.
-pub const FAINT_KINSHIP: f32 = 0.3;
+pub const FAINT_SIMILARITY: f32 = 0.3;
 
 /// A value that has lost some of its places.
-pub struct Seeker {
+pub struct Displaced {
     pub index: usize,
     /// The places to get back.
     pub wanted: Vec<Place>,
@@ -82,7 +82,7 @@ impl Search<'_> {
             seeker.candidates.retain(|candidate| !is_switch(candidate));
             // A key that still works in some way is joined only by one that is plainly its like.
             if !seeker.kept.is_empty() || setting.lands_elsewhere {
-                seeker.candidates.retain(|candidate| candidate.kinship >= FAINT_KINSHIP);
+                seeker.candidates.retain(|candidate| candidate.similarity >= FAINT_SIMILARITY);
             }
         }
         let mut tried = 0;
@@ -109,7 +109,7 @@ impl Search<'_> {
     }
 
     /// Settles the values whose own keys still put them in their places, and returns the others.
-    fn keep_what_works(&mut self) -> Vec<Seeker> {
+    fn keep_what_works(&mut self) -> Vec<Displaced> {
         let open = self.open(|setting| !setting.places.is_empty());
         let present: Vec<_> = open.iter().copied().filter(|index| self.new.has(&self.settings[*index])).collect();
         let writes: Vec<_> = present.iter().map(|index| self.settings[*index].write()).collect();
@@ -147,7 +147,7 @@ impl Search<'_> {
             self.settings[index].lands_elsewhere = is_expected && !landings.is_empty();
             match wanted.is_empty() || is_list_in_use {
                 true => self.settle(index, State::Kept),
-                false => seekers.push(Seeker { index, wanted, kept, candidates: Vec::new(), probed: Vec::new() }),
+                false => seekers.push(Displaced { index, wanted, kept, candidates: Vec::new(), probed: Vec::new() }),
             }
         }
         if let Some(objects) = has_set_aside.then(|| self.new.renders.objects(&values)).flatten() {
@@ -158,7 +158,7 @@ impl Search<'_> {
     }
 
     /// Whether more probes could give the value a better home.
-    fn may_gain(&self, seeker: &Seeker) -> bool {
+    fn may_gain(&self, seeker: &Displaced) -> bool {
         let clean = self.homes(seeker).into_iter().filter(|home| home.strays == 0);
         let reached: FxHashSet<_> = clean.flat_map(|home| home.hits).map(std::ptr::from_ref).collect();
         let is_reachable = |place: &Place| match reached.is_empty() {
@@ -170,11 +170,11 @@ impl Search<'_> {
             || seeker.wanted.iter().any(|place| !reached.contains(&std::ptr::from_ref(place)) && is_reachable(place))
     }
 
-    pub(super) fn has_home(&self, seeker: &Seeker) -> bool {
+    pub(super) fn has_home(&self, seeker: &Displaced) -> bool {
         !self.homes(seeker).is_empty()
     }
 
-    fn homes<'s>(&self, seeker: &'s Seeker) -> Vec<Home<'s>> {
+    fn homes<'s>(&self, seeker: &'s Displaced) -> Vec<Home<'s>> {
         let setting = &self.settings[seeker.index];
         let home = |(candidate, landings): &'s (Candidate, Landings)| {
             let hits: Vec<_> =
@@ -188,10 +188,12 @@ impl Search<'_> {
             let is_renamed = |place: &&Place| {
                 self.new.objects.0.get(&place.object).is_some_and(|it| it.document.label != place.object)
             };
-            let is_plausible = match candidate.kinship >= CLOSE_KINSHIP {
+            let is_plausible = match candidate.similarity >= CLOSE_SIMILARITY {
                 true => strays <= 3 * hits.len() + 3,
                 // That two objects of different names are one is a guess, which the key's name must support.
-                false => strays <= hits.len() && (candidate.kinship >= FAINT_KINSHIP || !hits.iter().all(is_renamed)),
+                false => {
+                    strays <= hits.len() && (candidate.similarity >= FAINT_SIMILARITY || !hits.iter().all(is_renamed))
+                }
             };
             let texts =
                 |places: &mut dyn Iterator<Item = &Place>| sorted_set(places.map(|place| place.text.clone())).len();
@@ -202,7 +204,7 @@ impl Search<'_> {
     }
 
     /// The fewest of a value's homes that fill the most of its places.
-    fn cover<'s>(&self, seeker: &'s Seeker, is_free: impl Fn(&Write) -> bool) -> Vec<Home<'s>> {
+    fn cover<'s>(&self, seeker: &'s Displaced, is_free: impl Fn(&Write) -> bool) -> Vec<Home<'s>> {
         let mut homes = self.homes(seeker);
         homes.retain(|home| is_free(&home.candidate.write));
         let mut chosen = Vec::<Home>::new();
@@ -215,8 +217,8 @@ impl Search<'_> {
             let is_declared = |home: &Home| self.new.keys.index(&home.candidate.write.path.0).is_some();
             let is_makeshift = seeker.kept.is_empty() && !chosen.iter().any(is_declared);
             let is_welcome = |home: &Home| match home.strays {
-                0 => is_first || home.candidate.kinship >= FAINT_KINSHIP,
-                _ => is_first || is_makeshift && is_declared(home) && home.candidate.kinship >= CLOSE_KINSHIP,
+                0 => is_first || home.candidate.similarity >= FAINT_SIMILARITY,
+                _ => is_first || is_makeshift && is_declared(home) && home.candidate.similarity >= CLOSE_SIMILARITY,
             };
             let useful = homes.iter().enumerate().filter(|(_, home)| gain(home) > 0 && is_welcome(home));
             let best = useful.min_by_key(|(_, home)| (home.strays as isize - gain(home) as isize, home.strays));
@@ -228,7 +230,7 @@ impl Search<'_> {
     }
 
     /// Probes the best keys again without their rivals, which may have hidden some or all of the places that they fill.
-    fn confirm(&self, seekers: &mut [Seeker]) {
+    fn confirm(&self, seekers: &mut [Displaced]) {
         let mut probes = Vec::new();
         for (position, seeker) in seekers.iter().enumerate() {
             let best = match self.homes(seeker).len() {
@@ -242,7 +244,7 @@ impl Search<'_> {
     }
 
     /// Gives each value its best homes that are free, and adopts what a render proves.
-    pub(super) fn choose(&mut self, seekers: &mut [Seeker], switches: &[Write]) {
+    pub(super) fn choose(&mut self, seekers: &mut [Displaced], switches: &[Write]) {
         let mut order: Vec<_> = seekers.iter_mut().filter(|seeker| self.settings[seeker.index].is_open()).collect();
         // Where two values want one key, the one with fewer strays there and then the closer name has it.
         order.sort_by_cached_key(|seeker| {
@@ -287,7 +289,7 @@ impl Search<'_> {
 }
 
 /// Whether `write` would replace nothing in `values` but the same value, or `setting` itself if that `is_leaving`.
-pub(super) fn can_write(values: &Map, write: &Write, setting: &Setting, is_leaving: bool) -> bool {
+pub(super) fn can_write(values: &Map, write: &Write, setting: &UserValue, is_leaving: bool) -> bool {
     let present = value_at(values, &write.path.0);
     let is_own =
         write.path.0.starts_with(&setting.path.0) && value_at(values, &setting.path.0).as_ref() == Some(&setting.value);
@@ -302,7 +304,7 @@ fn is_same(one: &Write, other: &Write) -> bool {
 }
 
 /// Probes candidates, each for the seeker at its position. Returns the settings with a candidate that broke the render.
-pub fn probe(prober: &Prober, seekers: &mut [Seeker], probes: Vec<(usize, Candidate)>) -> Vec<usize> {
+pub fn probe(prober: &Prober, seekers: &mut [Displaced], probes: Vec<(usize, Candidate)>) -> Vec<usize> {
     // One marker can stand for all the texts, or all the numbers, that want the same key.
     let mut shared = FxHashMap::<(&ValuePath, &str), usize>::default();
     let mut writes = Vec::<&Write>::new();
@@ -324,8 +326,9 @@ pub fn probe(prober: &Prober, seekers: &mut [Seeker], probes: Vec<(usize, Candid
                 landings.into_iter().map(|(place, after)| (Place { text: text.clone(), ..place }, after)).collect();
         }
         let is_scalar = !matches!(candidate.write.value, Value::List(_) | Value::Map(_));
-        failed
-            .extend((found[slot].is_none() && is_scalar && candidate.kinship >= CLOSE_KINSHIP).then_some(seeker.index));
+        failed.extend(
+            (found[slot].is_none() && is_scalar && candidate.similarity >= CLOSE_SIMILARITY).then_some(seeker.index),
+        );
         match seeker.probed.iter_mut().find(|(earlier, _)| is_same(&earlier.write, &candidate.write)) {
             Some(earlier) => earlier.1 = landings,
             None => seeker.probed.push((candidate.clone(), landings)),

@@ -10,7 +10,7 @@ use chartroom_value::{Map, Value};
 use rustc_hash::FxHashMap;
 
 use super::Search;
-use super::data::{CLOSE_KINSHIP, Seeker, probe};
+use super::data::{CLOSE_SIMILARITY, Displaced, probe};
 use crate::keys::Candidate;
 use crate::paths::{is_taken, last_key, sorted_set, value_at};
 use crate::probe::Prober;
@@ -67,20 +67,20 @@ pub fn closed_switches(renders: &Renders, values: &Map, paths: &[&ValuePath]) ->
 
 impl Search<'_> {
     /// Tries the likeliest keys that landed nowhere again, with the switches that they need.
-    pub(super) fn open_gates(&mut self, seekers: &mut [Seeker]) {
+    pub(super) fn open_gates(&mut self, seekers: &mut [Displaced]) {
         let mut waiting = Vec::new();
         for (position, seeker) in seekers.iter().enumerate() {
             let setting = &self.settings[seeker.index];
             if !setting.is_open() || !seeker.kept.is_empty() || setting.lands_elsewhere {
                 continue;
             }
-            let own = Candidate { write: setting.write(), score: f32::MAX, kinship: 1.0 };
+            let own = Candidate { write: setting.write(), score: f32::MAX, similarity: 1.0 };
             let own = self.new.keys.expects(&setting.path.0, &setting.value).then_some(own);
             let silent = seeker
                 .probed
                 .iter()
                 .take(MAX_CANDIDATES)
-                .filter(|(it, landings)| landings.is_empty() && it.kinship >= CLOSE_KINSHIP);
+                .filter(|(it, landings)| landings.is_empty() && it.similarity >= CLOSE_SIMILARITY);
             waiting
                 .extend(own.into_iter().chain(silent.map(|(it, _)| it.clone())).map(|candidate| (position, candidate)));
         }
@@ -88,7 +88,7 @@ impl Search<'_> {
     }
 
     /// Looks behind `opened` for one more switch for each of the `waiting` candidates.
-    fn open_further(&mut self, seekers: &mut [Seeker], waiting: Vec<(usize, Candidate)>, opened: &[Write]) {
+    fn open_further(&mut self, seekers: &mut [Displaced], waiting: Vec<(usize, Candidate)>, opened: &[Write]) {
         if waiting.is_empty() || opened.len() == MAX_DEPTH {
             return;
         }
@@ -121,8 +121,8 @@ impl Search<'_> {
             }
             let positions = sorted_set(group.iter().map(|(position, _)| *position));
             let fresh = |position: &usize| {
-                let Seeker { index, wanted, .. } = &seekers[*position];
-                Seeker {
+                let Displaced { index, wanted, .. } = &seekers[*position];
+                Displaced {
                     index: *index,
                     wanted: wanted.clone(),
                     kept: Vec::new(),

@@ -29,7 +29,7 @@ use crate::renders::Renders;
 use crate::report::Progress;
 
 /// One of the user's values. A list counts as one.
-struct Setting {
+struct UserValue {
     path: ValuePath,
     value: Value,
     origin: Origin,
@@ -99,7 +99,7 @@ struct Side<'a> {
 }
 
 struct Search<'a> {
-    settings: Vec<Setting>,
+    settings: Vec<UserValue>,
     old: Side<'a>,
     old_reads: Reads,
     new: Side<'a>,
@@ -123,7 +123,7 @@ pub enum Unrenderable {
 /// Decides for each of the values of `new`.
 pub fn decide(old: &Renderer, new: &Renderer, on_progress: &dyn Fn(Progress)) -> Result<Vec<Decision>, Unrenderable> {
     let mut settings: Vec<_> =
-        leaves(&new.user.values).into_iter().map(|(path, it)| Setting::new(path, it.value, it.origin)).collect();
+        leaves(&new.user.values).into_iter().map(|(path, it)| UserValue::new(path, it.value, it.origin)).collect();
     settings.sort_by_key(|setting| setting.origin.0);
     let total = settings.len();
     let renders = Cell::new(0);
@@ -152,7 +152,7 @@ pub fn decide(old: &Renderer, new: &Renderer, on_progress: &dyn Fn(Progress)) ->
     Ok(search.decisions())
 }
 
-impl Setting {
+impl UserValue {
     fn new(path: ValuePath, value: Value, origin: Origin) -> Self {
         let places = Landings::new();
         Self {
@@ -179,7 +179,7 @@ impl Setting {
 
 impl<'a> Side<'a> {
     /// The chart with as many of `settings` as it accepts.
-    fn new(mut renders: Renders<'a>, keys: &'a Keys, settings: &[Setting]) -> Option<Self> {
+    fn new(mut renders: Renders<'a>, keys: &'a Keys, settings: &[UserValue]) -> Option<Self> {
         let all = Map::new();
         settings.iter().for_each(|setting| setting.write().apply(&all));
         if let Some(objects) = renders.objects(&all) {
@@ -194,9 +194,9 @@ impl<'a> Side<'a> {
     }
 
     /// Adds those of `settings` that the chart accepts. The values under one unknown key go or stay together.
-    fn admit(&mut self, settings: &[&Setting]) {
+    fn admit(&mut self, settings: &[&UserValue]) {
         let keys = self.keys;
-        let block = |setting: &Setting| {
+        let block = |setting: &UserValue| {
             let path = &setting.path.0;
             let known = keys.known_length(path);
             let is_open = keys.get(&path[..known]).is_some_and(|key| !key.has_children);
@@ -213,7 +213,7 @@ impl<'a> Side<'a> {
         }
     }
 
-    fn admit_groups(&mut self, groups: &[&[&Setting]]) {
+    fn admit_groups(&mut self, groups: &[&[&UserValue]]) {
         if groups.is_empty() {
             return;
         }
@@ -234,7 +234,7 @@ impl<'a> Side<'a> {
         }
     }
 
-    fn has(&self, setting: &Setting) -> bool {
+    fn has(&self, setting: &UserValue) -> bool {
         crate::paths::value_at(&self.values, &setting.path.0).is_some_and(|value| value.same_data(&setting.value))
     }
 
@@ -271,7 +271,7 @@ impl Search<'_> {
     }
 
     /// The indexes of the undecided settings that are `wanted`.
-    fn open(&self, wanted: impl Fn(&Setting) -> bool) -> Vec<usize> {
+    fn open(&self, wanted: impl Fn(&UserValue) -> bool) -> Vec<usize> {
         (0..self.settings.len())
             .filter(|index| self.settings[*index].is_open() && wanted(&self.settings[*index]))
             .collect()

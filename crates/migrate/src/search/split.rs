@@ -7,7 +7,7 @@ use std::rc::Rc;
 use chartroom_chart::ValuePath;
 use chartroom_explain::Write;
 
-use super::data::Seeker;
+use super::data::Displaced;
 use super::{Change, Proof, Search};
 use crate::markers::Markers;
 use crate::paths::{is_taken, sorted_set};
@@ -24,8 +24,8 @@ struct Pattern {
 
 impl Search<'_> {
     /// Finds the values of the new keys that together give a field the text that it had.
-    pub(super) fn rebuild_fields(&mut self, seekers: &[Seeker]) {
-        let mut fields = BTreeMap::<_, Vec<(&Seeker, &Place)>>::new();
+    pub(super) fn rebuild_fields(&mut self, seekers: &[Displaced]) {
+        let mut fields = BTreeMap::<_, Vec<(&Displaced, &Place)>>::new();
         for seeker in seekers.iter().filter(|it| it.kept.is_empty() && self.settings[it.index].value.as_str().is_some())
         {
             let is_one_word = |place: &&Place| matches!(self.old.objects.texts(&place.object, &place.field), [text] if !text.contains(char::is_whitespace));
@@ -40,7 +40,7 @@ impl Search<'_> {
         }
     }
 
-    fn rebuild(&mut self, members: &[(&Seeker, &Place)]) -> Option<()> {
+    fn rebuild(&mut self, members: &[(&Displaced, &Place)]) -> Option<()> {
         let (_, place) = members.first()?;
         let whole = self.old.objects.texts(&place.object, &place.field).first()?.clone();
         // Docker Hub is where an image with no registry comes from anyway.
@@ -49,7 +49,7 @@ impl Search<'_> {
         if !names_host && now.starts_with(&format!("docker.io/{}", place.text)) {
             return None;
         }
-        let span = |(_, place): &(&Seeker, &Place)| {
+        let span = |(_, place): &(&Displaced, &Place)| {
             let start = whole.find(&format!("{}{}", place.before, place.text))? + place.before.len();
             Some(start..start + place.text.len())
         };
@@ -82,7 +82,7 @@ impl Search<'_> {
     }
 
     /// Renders the field with a marker in the best key for each of its parts.
-    fn pattern(&self, members: &[(&Seeker, &Place)]) -> Option<Pattern> {
+    fn pattern(&self, members: &[(&Displaced, &Place)]) -> Option<Pattern> {
         let (_, place) = members.first()?;
         let is_field = |other: &Place| other.object == place.object && other.field == place.field;
         let old_fields = sorted_set(members.iter().flat_map(|(it, _)| &it.wanted).map(|it| (&it.object, &it.field)));

@@ -5,8 +5,8 @@ use std::rc::Rc;
 use chartroom_explain::{Write, remove_at};
 use chartroom_value::{Map, Value};
 
-use super::data::{CLOSE_KINSHIP, can_write};
-use super::{Change, Search, Setting, State};
+use super::data::{CLOSE_SIMILARITY, can_write};
+use super::{Change, Search, State, UserValue};
 use crate::effect::Effect;
 use crate::keys::{Candidate, Hints, Reads};
 use crate::objects::Objects;
@@ -84,7 +84,7 @@ impl Search<'_> {
     }
 
     /// What the value does under the old chart: compared with its opposite if it has one, and else with the default.
-    fn old_effect(&self, setting: &Setting) -> Effect {
+    fn old_effect(&self, setting: &UserValue) -> Effect {
         let is_default = self.old.keys.get(&setting.path.0).is_some_and(|key| key.default.same_data(&setting.value));
         if !self.old.has(setting) || !self.old_reads.has(&setting.path) {
             return Effect::default();
@@ -115,8 +115,9 @@ impl Search<'_> {
         let places: Vec<_> =
             effect.objects.iter().map(|(_, label)| (&**label, "apiVersion")).chain(sorted_set(fields)).collect();
         let candidates = self.ranker.candidates(&setting.path, &setting.value, &places, hints);
-        let options =
-            candidates.iter().flat_map(|it| self.spellings(setting, it).into_iter().map(|write| (write, it.kinship)));
+        let options = candidates
+            .iter()
+            .flat_map(|it| self.spellings(setting, it).into_iter().map(|write| (write, it.similarity)));
         let mut options: Vec<_> =
             options.filter(|(write, _)| can_write(&self.new.values, write, setting, true)).collect();
         let others = options.split_off(most.min(options.len()));
@@ -125,13 +126,13 @@ impl Search<'_> {
             others.into_iter().filter(|(write, _)| !effect.objects.is_empty() && is_choice(write)).take(MAX_CHOICES),
         );
         let mut trials = Vec::new();
-        for (write, kinship) in options {
+        for (write, similarity) in options {
             let least = match effect.objects.len() {
-                _ if kinship >= CLOSE_KINSHIP => SIMILAR_EFFECT,
+                _ if similarity >= CLOSE_SIMILARITY => SIMILAR_EFFECT,
                 0 => SAME_EFFECT,
                 _ => SAME_OBJECTS,
             };
-            trials.extend(self.trial(index, &effect, write, kinship).filter(|trial| trial.agreement >= least));
+            trials.extend(self.trial(index, &effect, write, similarity).filter(|trial| trial.agreement >= least));
             if trials.last().is_some_and(|trial| trial.agreement >= SAME_EFFECT) {
                 break;
             }
@@ -155,7 +156,7 @@ impl Search<'_> {
     }
 
     /// The values to try at a candidate key: the opposite of a switch's default, or each choice of a text.
-    fn spellings(&self, setting: &Setting, Candidate { write, .. }: &Candidate) -> Vec<Write> {
+    fn spellings(&self, setting: &UserValue, Candidate { write, .. }: &Candidate) -> Vec<Write> {
         let key = self.new.keys.get(&write.path.0);
         let with = |value: Value| Write { value, ..write.clone() };
         let current =
@@ -174,14 +175,14 @@ impl Search<'_> {
         }
     }
 
-    fn trial(&mut self, index: usize, effect: &Effect, write: Write, kinship: f32) -> Option<Trial> {
+    fn trial(&mut self, index: usize, effect: &Effect, write: Write, similarity: f32) -> Option<Trial> {
         let change = |write: Write| Rc::new(Change { settings: vec![index], writes: vec![write], ..Change::default() });
         let forward = change(write.clone());
         let values = self.values_after(std::slice::from_ref(&forward));
         let renders = &mut self.new.renders;
         let objects = renders
             .objects(&values)
-            .or_else(|| (kinship >= CLOSE_KINSHIP).then(|| renders.supply_required(&values))?)?;
+            .or_else(|| (similarity >= CLOSE_SIMILARITY).then(|| renders.supply_required(&values))?)?;
         let observed = Effect::between(&self.new.objects, &objects);
         let agreement = effect.agreement(&observed, false);
         let reversed = effect.agreement(&observed, true);

@@ -6,7 +6,7 @@ use chartroom_model::{Anchor, Comment, Tick};
 use chartroom_protocol::{Opened, Target};
 
 use super::user::{chart, values};
-use crate::state::{Action, ClusterAction, State, TalkAction, UpgradeAction, WorkAction, Workspace};
+use crate::state::{Action, ClusterAction, DiscussionAction, State, UpgradeAction, WorkAction, Workspace};
 
 /// An upgrade of the chart `shop`, with a comment on a value, one on an object, and a tick.
 fn reviewed() -> State {
@@ -15,8 +15,13 @@ fn reviewed() -> State {
     state.act(UpgradeAction::InstallCurrent);
     state.comment("1", "On a value.");
     let on = Anchor { object: "Pod/web".into(), ..Anchor::default() };
-    state.talk(TalkAction::Add(Comment { id: "2".into(), on, text: "On an object.".into(), ..Comment::default() }));
-    state.talk(TalkAction::Toggle(Tick { object: "Pod/web".into(), ..Tick::default() }));
+    state.discuss(DiscussionAction::Add(Comment {
+        id: "2".into(),
+        on,
+        text: "On an object.".into(),
+        ..Comment::default()
+    }));
+    state.discuss(DiscussionAction::Toggle(Tick { object: "Pod/web".into(), ..Tick::default() }));
     state
 }
 

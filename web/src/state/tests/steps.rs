@@ -2,7 +2,7 @@ use chartroom_protocol::{PastText, Source};
 
 use super::user::{chart, example, in_chart, in_values, values};
 use crate::state::{
-    Action, ClusterAction, Notice, Side, State, TalkAction, Task, UpgradeAction, ViewAction, WorkAction,
+    Action, ClusterAction, DiscussionAction, Notice, Side, State, Task, UpgradeAction, ViewAction, WorkAction,
 };
 
 #[test]
@@ -53,9 +53,9 @@ fn a_deleted_comment_comes_back_in_its_place_and_outlasts_a_merge() {
     let mut state = State::showing(example());
     state.comment("1", "First.");
     state.comment("2", "Second.");
-    state.talk(TalkAction::Reword("1".into(), "Reworded.".into()));
+    state.discuss(DiscussionAction::Reword("1".into(), "Reworded.".into()));
     let id = state.work.discussion.threads()[0][0].id.clone();
-    state.talk(TalkAction::Reword(id, String::new()));
+    state.discuss(DiscussionAction::Reword(id, String::new()));
     let stored = state.work.discussion.clone();
     state.comment("3", "Third.");
     state.act(Action::Undo);

@@ -7,7 +7,7 @@ use chartroom_model::{Comment, Content, Files};
 use chartroom_protocol::Source;
 
 use crate::form::{Inputs, Served, ValuesFile};
-use crate::state::{Action, State, TalkAction, WorkAction, Workspace};
+use crate::state::{Action, DiscussionAction, State, WorkAction, Workspace};
 
 pub fn files(texts: &[(&str, &str)]) -> Arc<Files> {
     Arc::new(texts.iter().map(|(path, text)| (path.to_string(), Content::Text(text.to_string().into()))).collect())
@@ -54,12 +54,12 @@ impl State {
         self.act(WorkAction::Write(source, text.to_owned().into()));
     }
 
-    pub fn talk(&mut self, action: TalkAction) {
-        self.act(WorkAction::Talk(action, format!("id{}", self.work.discussion.comments.len())));
+    pub fn discuss(&mut self, action: DiscussionAction) {
+        self.act(WorkAction::Discuss(action, format!("id{}", self.work.discussion.comments.len())));
     }
 
     pub fn comment(&mut self, id: &str, text: &str) {
-        self.talk(TalkAction::Add(Comment { id: id.into(), text: text.into(), ..Comment::default() }));
+        self.discuss(DiscussionAction::Add(Comment { id: id.into(), text: text.into(), ..Comment::default() }));
     }
 
     pub fn comments(&self) -> Vec<&str> {

@@ -8,7 +8,7 @@ use chartroom_protocol::{PastText, Source};
 
 use super::user::{chart, example, files, served, values};
 use crate::form::Served;
-use crate::state::{Action, Draft, State, TalkAction, UpgradeAction, WorkAction, Workspace};
+use crate::state::{Action, DiscussionAction, Draft, State, UpgradeAction, WorkAction, Workspace};
 
 const SEEDS: u64 = 200;
 const STEPS: usize = 60;
@@ -123,12 +123,12 @@ impl Walk {
             }
             11 | 12 => self.pick([UpgradeAction::Run, UpgradeAction::RollBack(1), UpgradeAction::TakeBack])?.into(),
             13 => WorkAction::Discard("form".into()).into(),
-            14 => WorkAction::Talk(
-                TalkAction::Reword(comment?, self.pick(["", "reworded"])?.into()),
+            14 => WorkAction::Discuss(
+                DiscussionAction::Reword(comment?, self.pick(["", "reworded"])?.into()),
                 self.random.u64(..).to_string(),
             )
             .into(),
-            _ => WorkAction::Talk(comment.map(|_| TalkAction::StartAfresh)?, "review".into()).into(),
+            _ => WorkAction::Discuss(comment.map(|_| DiscussionAction::StartAfresh)?, "review".into()).into(),
         })
     }
 

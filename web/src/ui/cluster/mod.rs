@@ -11,7 +11,7 @@ use self::applying::{Confirm, progress};
 use self::controls::{ReleaseProps, acts, checkbox};
 pub use self::releases::ClusterButton;
 pub use self::sides::{ReleaseSide, live_side};
-use super::comments::{AllComments, Talk, tab_label, use_talk};
+use super::comments::{AllComments, Commenting, tab_label, use_commenting};
 use super::controls::{Empty, TabButton, tab_list};
 use super::icon::Icon;
 use super::review::{FindingList, ReviewView};
@@ -29,7 +29,7 @@ pub fn PlanOutput(ReleaseProps { release }: &ReleaseProps) -> Html {
     let is_outdated = release.is_outdated(&store.work);
     let shows_comments = use_state_eq(|| false);
     let review = plan.map(|plan| &plan.review);
-    let talk = use_talk(review, release.show_secrets);
+    let commenting = use_commenting(review, release.show_secrets);
     let marked = store.clone();
     use_effect_with(answer.filter(|_| !is_outdated).cloned(), move |answer| {
         let findings = answer.as_ref().map(|it| it.as_ref().map_or_else(|it| &it.findings, |it| &it.review.findings));
@@ -53,7 +53,7 @@ pub fn PlanOutput(ReleaseProps { release }: &ReleaseProps) -> Html {
     let Release { target, show_secrets, create_namespace, .. } = release.clone();
     let toggle_secrets = acts(&store, move |store, release| cluster::show_secrets(store, release, !show_secrets));
     let toggle_creating = store.sends(ClusterAction::CreateNamespace(!create_namespace));
-    let tabs = [(false, html!("Review")), (true, tab_label(&talk.discussion))].map(|(is_comments, label)| {
+    let tabs = [(false, html!("Review")), (true, tab_label(&commenting.discussion))].map(|(is_comments, label)| {
         let show = shows_comments.setter();
         html!(<TabButton selected={is_comments == *shows_comments} onclick={move |_| show.set(is_comments)}>{label}</TabButton>)
     });
@@ -121,7 +121,7 @@ pub fn PlanOutput(ReleaseProps { release }: &ReleaseProps) -> Html {
                 <p class="read-only">{"To apply a plan from here, start chartroom serve with "}<code>{"--allow-apply"}</code>{"."}</p>
             }
             <div class={classes!("column", "answer", is_outdated.then_some("outdated"))} aria-busy={is_planning.to_string()}>
-                <ContextProvider<Talk> context={talk}>{content}</ContextProvider<Talk>>
+                <ContextProvider<Commenting> context={commenting}>{content}</ContextProvider<Commenting>>
             </div>
             if let Some(plan) = ready.filter(|plan| plan.id == *confirming) {
                 <Confirm {plan} {create_namespace} on_close={move |()| close.set(None)} />

@@ -1,20 +1,20 @@
 //! Comments and ticks.
 
+mod context;
 mod form;
 mod placing;
-mod talk;
 mod thread;
 
 use chartroom_model::{Anchor, Discussion};
 use yew::prelude::*;
 
+pub use self::context::{Commenting, use_commenting};
 pub use self::placing::{anchor_at, line_of};
-pub use self::talk::{Talk, use_talk};
 pub use self::thread::Thread;
 use super::controls::{Empty, IconButton, count, use_paged};
 use super::icon::Icon;
 use crate::effects::share;
-use crate::state::TalkAction;
+use crate::state::DiscussionAction;
 use crate::store::use_store;
 
 const THREADS_PER_PAGE: usize = 100;
@@ -63,7 +63,7 @@ pub fn AllComments() -> Html {
             <div class="all-comments">
                 <p>
                     <span>{format!("{}, {} unresolved", count(threads.len(), "thread"), unresolved(discussion))}</span>
-                    <button class="link" onclick={store.starts(|store, _| share::talk(store, TalkAction::StartAfresh))}>
+                    <button class="link" onclick={store.starts(|store, _| share::discuss(store, DiscussionAction::StartAfresh))}>
                         {"Start a new review"}
                     </button>
                 </p>

@@ -3,11 +3,11 @@
 use chartroom_model::{Anchor, Comment};
 use yew::prelude::*;
 
+use super::context::Commenting;
 use super::form::{self, Form};
-use super::talk::Talk;
 use crate::bridge;
-use crate::effects::share::talk;
-use crate::state::TalkAction;
+use crate::effects::share::discuss;
+use crate::state::DiscussionAction;
 use crate::store::use_store;
 use crate::ui::controls::count;
 
@@ -31,7 +31,7 @@ fn link(label: &str, onclick: Callback<MouseEvent>) -> Html {
 #[component]
 pub fn Thread(ThreadProps { on, titled }: &ThreadProps) -> Html {
     let store = use_store();
-    let subject = use_context::<Talk>().map_or_else(|| on.to_string(), |talk| talk.subject(on));
+    let subject = use_context::<Commenting>().map_or_else(|| on.to_string(), |it| it.subject(on));
     let is_unfolded = use_state_eq(|| false);
     let name = form::key_of(on);
     let is_writing = store.work.unsent(&name).is_some();
@@ -45,7 +45,7 @@ pub fn Thread(ThreadProps { on, titled }: &ThreadProps) -> Html {
     let opens = |key: String, text: String| store.starts(move |store, _| form::open(store, key.clone(), &text));
     let comment = |comment: &&Comment| {
         let id = comment.id.clone();
-        let reword = store.starts(move |store, (_, text)| talk(store, TalkAction::Reword(id.clone(), text)));
+        let reword = store.starts(move |store, (_, text)| discuss(store, DiscussionAction::Reword(id.clone(), text)));
         html! {
             <div key={comment.id.clone()} class="remark">
                 <b>{if comment.author.is_empty() { "Anonymous" } else { &comment.author }}</b>
@@ -64,12 +64,12 @@ pub fn Thread(ThreadProps { on, titled }: &ThreadProps) -> Html {
     let anchor = on.clone();
     let add = store.starts(move |store, (author, text)| {
         let comment = Comment { id: bridge::fresh_id(), on: anchor.clone(), author, text, ..Comment::default() };
-        talk(store, TalkAction::Add(comment));
+        discuss(store, DiscussionAction::Add(comment));
     });
     let anchor = on.clone();
     let fold = is_unfolded.setter();
     let resolve = store.starts(move |store, _| {
-        talk(store, TalkAction::Resolve(anchor.clone(), !is_resolved));
+        discuss(store, DiscussionAction::Resolve(anchor.clone(), !is_resolved));
         fold.set(false);
     });
     let unfold = Callback::from(move |_| is_unfolded.set(true));

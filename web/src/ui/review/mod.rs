@@ -1,6 +1,6 @@
 //! Draws a [`Review`]. It is a function of that data alone: it needs no store, no worker and no form.
 //!
-//! Within a `Talk`, its values, objects and lines can be commented on.
+//! Within a `Commenting`, its values, objects and lines can be commented on.
 
 mod diff;
 mod fields;

@@ -6,10 +6,10 @@ use chartroom_model::{Anchor, ObjectReview};
 use yew::prelude::*;
 
 use crate::effects::share::reviewer;
-use crate::ui::comments::{Talk, Thread, anchor_at, line_of};
+use crate::ui::comments::{Commenting, Thread, anchor_at, line_of};
 use crate::ui::icon::Icon;
 
-/// The parts that go into an object's card. Outside a [`Talk`] there are none.
+/// The parts that go into an object's card. Outside a [`Commenting`] there are none.
 #[derive(Default)]
 pub struct Remarks {
     pub tools: Html,
@@ -26,21 +26,21 @@ pub struct Remarks {
 /// `open` opens or closes the card, or leaves that to its tick.
 #[hook]
 pub fn use_remarks(object: &Rc<ObjectReview>, shows_lines: bool, open: UseStateSetter<Option<bool>>) -> Remarks {
-    let talk = use_context::<Talk>();
-    let Some(talk) = talk else { return Remarks::default() };
-    let name = object.anchor(talk.namespace());
+    let commenting = use_context::<Commenting>();
+    let Some(commenting) = commenting else { return Remarks::default() };
+    let name = object.anchor(commenting.namespace());
     let whole = Anchor { object: name.clone(), ..Anchor::default() };
 
-    let on_write = talk.on_write.clone();
+    let on_write = commenting.on_write.clone();
     let opened = open.clone();
     let begin = Callback::from(move |anchor: Option<Anchor>| {
         anchor.into_iter().for_each(|anchor| on_write.emit(anchor));
         opened.set(Some(true));
     });
-    let comments = talk.discussion.written().filter(|it| it.on.object == name);
+    let comments = commenting.discussion.written().filter(|it| it.on.object == name);
     let unresolved = comments.clone().filter(|comment| !comment.resolved).count();
     let mut anchors = Vec::new();
-    for anchor in comments.map(|comment| &comment.on).chain(talk.writing.iter().filter(|on| on.object == name)) {
+    for anchor in comments.map(|comment| &comment.on).chain(commenting.writing.iter().filter(|on| on.object == name)) {
         if !anchors.contains(&anchor) {
             anchors.push(anchor);
         }
@@ -59,11 +59,11 @@ pub fn use_remarks(object: &Rc<ObjectReview>, shows_lines: bool, open: UseStateS
         }
     }
 
-    let ticks = talk.ticks(&name);
+    let ticks = commenting.ticks(&name);
     let is_seen = ticks.iter().any(|tick| tick.is_by(&reviewer()));
     let ticked = name.clone();
     let anchor = whole.clone();
-    let on_tick = talk.on_tick.reform(move |_| {
+    let on_tick = commenting.on_tick.reform(move |_| {
         open.set(None);
         ticked.clone()
     });

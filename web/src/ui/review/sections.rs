@@ -5,7 +5,7 @@ use yew::prelude::*;
 
 use super::diff::{Diff, Style};
 use super::value;
-use crate::ui::comments::{OnValue, Talk};
+use crate::ui::comments::{Commenting, OnValue};
 use crate::ui::controls::{count, use_paged};
 use crate::ui::findings::prose;
 use crate::ui::icon::Icon;
@@ -44,7 +44,7 @@ struct ValueChangesProps {
 
 #[component]
 fn ValueChanges(ValueChangesProps { changes }: &ValueChangesProps) -> Html {
-    let can_comment = use_context::<Talk>().is_some();
+    let can_comment = use_context::<Commenting>().is_some();
     let change = |ValueChange { path, old, new }: &ValueChange| {
         html! {
             <div key={path.clone()} class="value-change" data-value={path.clone()}>

@@ -17,7 +17,7 @@ use self::panel::panel;
 pub use self::reports::report_buttons;
 pub use self::sides::{InstalledSide, LiveSide};
 use self::strategies::Strategies;
-use super::comments::{AllComments, Talk, tab_label, use_talk};
+use super::comments::{AllComments, Commenting, tab_label, use_commenting};
 use super::controls::{TabButton, tab_list};
 use super::dialogs::ExampleCards;
 use super::fixes::use_review_fixes;
@@ -83,10 +83,10 @@ fn Tabs() -> Html {
     });
 
     let review = answer.last_good.as_ref().filter(|_| answer.problem.is_none());
-    let talk = use_talk(answer.last_good.as_ref(), store.view.show_secrets);
+    let commenting = use_commenting(answer.last_good.as_ref(), store.view.show_secrets);
     let tabs = TABS.map(|(tab, label)| {
         let show = shown.setter();
-        let label = if tab == Tab::Comments { tab_label(&talk.discussion) } else { label.into() };
+        let label = if tab == Tab::Comments { tab_label(&commenting.discussion) } else { label.into() };
         html!(<TabButton selected={tab == *shown} onclick={move |_| show.set(tab)}>{label}</TabButton>)
     });
     let show = shown.setter();
@@ -105,7 +105,7 @@ fn Tabs() -> Html {
         Tab::History => html!(<History in_view={*shown == tab} />),
     };
     html! {
-        <ContextProvider<Talk> context={talk.clone()}>
+        <ContextProvider<Commenting> context={commenting.clone()}>
             <Flags>
                 <button
                     class="outlined" title="Adds this upgrade to the history, so that you can try the next. No cluster is touched."
@@ -129,6 +129,6 @@ fn Tabs() -> Html {
             for (tab, label) in TABS {
                 <div role="tabpanel" aria-label={label} class="column" hidden={tab != *shown}>{content(tab)}</div>
             }
-        </ContextProvider<Talk>>
+        </ContextProvider<Commenting>>
     }
 }

@@ -8,7 +8,7 @@ use chartroom_review::{Inspection, Record, Settings};
 use chartroom_value::HelmVersion;
 use serde_json::Value;
 
-use super::applier::Applier;
+use super::applying::Applier;
 use super::sharing::ShownPlans;
 use crate::{host, report};
 

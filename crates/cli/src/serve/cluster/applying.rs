@@ -1,19 +1,79 @@
-//! Carries out a plan that the page was shown. The page names it by a number, and so cannot send anything else.
+//! Holds the plans that the page was shown, and carries one out. The page names it by a number, and so cannot send
+//! anything else.
 
-use std::sync::atomic::Ordering;
-use std::sync::mpsc;
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 use std::{process, thread};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use chartroom_agent::{Cluster, Event, SavedPlan};
+use chartroom_model::Review;
 use chartroom_protocol::{Applying, Confirmation, ObjectProgress, Target};
 use serde::de::IgnoredAny;
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::flag;
 
 use super::Agent;
 use super::agent::inspect;
-use super::applier::{Applier, locked};
 use crate::report;
 use crate::serve::handler::{STACK_BYTES, problem};
+
+/// Enough for several tabs.
+const MAX_PLANS: usize = 16;
+
+pub(super) struct Applier {
+    held: Arc<Mutex<BTreeMap<u32, Held>>>,
+    is_idle: Arc<AtomicBool>,
+    is_interrupted: Arc<AtomicBool>,
+}
+
+struct Held {
+    /// Applying takes it, so that it happens once.
+    plan: Option<SavedPlan>,
+    target: Target,
+    applying: Applying,
+}
+
+impl Held {
+    fn is_under_way(&self) -> bool {
+        self.plan.is_none() && self.applying.outcome.is_none()
+    }
+}
+
+fn locked<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Applier {
+    /// While a plan is being applied, one interrupt lets it mark its revision failed, and a second ends it at once.
+    pub fn new() -> Result<Self> {
+        let [is_idle, is_interrupted] = [true, false].map(|value| Arc::new(AtomicBool::new(value)));
+        for signal in [SIGINT, SIGTERM] {
+            flag::register_conditional_default(signal, is_idle.clone())?;
+            flag::register_conditional_shutdown(signal, 1, is_interrupted.clone())?;
+            flag::register(signal, is_interrupted.clone())?;
+        }
+        Ok(Self { held: Arc::default(), is_idle, is_interrupted })
+    }
+
+    /// Gives the plan's number.
+    pub fn hold(&self, plan: SavedPlan, review: &Review) -> u32 {
+        let objects = review.objects.iter().map(|it| ObjectProgress {
+            object: it.object.clone(),
+            namespace: it.namespace.clone(),
+            progress: None,
+            detail: String::new(),
+        });
+        let applying = Applying { objects: objects.collect(), ..Applying::default() };
+        let mut held = locked(&self.held);
+        let id = held.last_key_value().map_or(1, |(last, _)| last + 1);
+        held.retain(|other, it| ((id - other) as usize) < MAX_PLANS || it.is_under_way());
+        let target = Target { name: plan.release.name.clone(), namespace: plan.release.namespace.clone() };
+        held.insert(id, Held { plan: Some(plan), target, applying });
+        id
+    }
+}
 
 fn applier(agent: &Agent) -> Result<&Applier> {
     agent.applier.as_ref().context("chartroom serve changes no cluster unless it is started with --allow-apply")

@@ -1,7 +1,6 @@
 //! The cluster, for the page. It is contacted only within a request, and each request reads the kubeconfig afresh.
 
 mod agent;
-mod applier;
 mod applying;
 mod planning;
 mod releases;

@@ -14,7 +14,7 @@ use crate::store::use_store;
 
 /// It changes far more seldom than the store.
 #[derive(Clone, PartialEq)]
-pub struct Talk {
+pub struct Commenting {
     pub discussion: Rc<Discussion>,
     /// What new comments are being typed on.
     pub writing: Vec<Anchor>,
@@ -25,7 +25,7 @@ pub struct Talk {
     pub on_tick: Callback<String>,
 }
 
-impl Talk {
+impl Commenting {
     /// The release's.
     pub fn namespace(&self) -> &str {
         self.review.as_ref().map_or("", |review| &review.namespace)
@@ -51,7 +51,7 @@ impl Talk {
 }
 
 #[hook]
-pub fn use_talk(review: Option<&Rc<Review>>, shows_secrets: bool) -> Talk {
+pub fn use_commenting(review: Option<&Rc<Review>>, shows_secrets: bool) -> Commenting {
     let store = use_store();
     let discussion = store.work.discussion.clone();
     let writing = form::being_written(&store.work);
@@ -70,5 +70,5 @@ pub fn use_talk(review: Option<&Rc<Review>>, shows_secrets: bool) -> Talk {
         let now = now.borrow().clone();
         now.into_iter().for_each(|(store, _)| form::open(&store, form::key_of(&on), ""));
     });
-    Talk { discussion, writing, review: review.cloned(), shows_secrets, fingerprints, on_write, on_tick }
+    Commenting { discussion, writing, review: review.cloned(), shows_secrets, fingerprints, on_write, on_tick }
 }

@@ -1,4 +1,4 @@
-//! What this machine lends a review: charts, kustomize and git.
+//! What a review needs from outside its files: charts, kustomize and git.
 
 use std::path::PathBuf;
 use std::process::Command;
@@ -11,7 +11,7 @@ use chartroom_sources::repository::{BuildFiles, Memo, Outside, RemoteChart, Revi
 
 use super::git::Repository;
 
-pub struct Machine {
+pub struct LocalTools {
     repository: Repository,
     remotes: Vec<String>,
     /// The archives of `--charts`, by their names without `.tgz`.
@@ -21,7 +21,7 @@ pub struct Machine {
     indexes: Memo<String, Result<Arc<Vec<u8>>, String>>,
 }
 
-impl Machine {
+impl LocalTools {
     pub fn new(repository: Repository, folders: &[PathBuf], client: Client, is_offline: bool) -> Result<Self> {
         let mut archives = Vec::new();
         for folder in folders {
@@ -57,7 +57,7 @@ impl Machine {
     }
 }
 
-impl Outside for Machine {
+impl Outside for LocalTools {
     fn chart(&self, chart: &RemoteChart) -> Result<Vec<u8>, String> {
         self.archive(chart).map_err(|error| format!("{error:#}"))
     }

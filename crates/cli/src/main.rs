@@ -22,11 +22,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 fn main() -> ExitCode {
     let status = run();
     // A usual exit first has the allocator hand back its pages one by one, which the kernel does sooner by itself.
-    // The first pass of a profile-guided build needs it, though, to write its counts.
-    if io::stdout().flush().is_ok()
-        && std::env::var_os("LLVM_PROFILE_FILE").is_none()
-        && let Some(code) = (0..=u8::MAX).find(|&code| status == code.into())
-    {
+    if let (Ok(()), Some(code)) = (io::stdout().flush(), (0..=u8::MAX).find(|&code| status == code.into())) {
         signal_hook::low_level::exit(code.into());
     }
     status

@@ -1,4 +1,0 @@
-apiVersion: v2
-name: base
-type: library
-version: 2.3.0

@@ -101,8 +101,10 @@ impl<'a> Draft<'a> {
     /// The pending revision for a render.
     pub fn record(&self, render: &Render, manifest: &Manifest) -> Revision {
         let mut release = record::of_render(&self.job.chart, render, manifest, self.proposal.subchart_notes);
-        (release.name, release.namespace) = (self.history.name.clone(), self.history.namespace.clone());
-        (release.version, release.apply_method) = (self.history.next_number(), method_of(self.merge));
+        release.name = self.history.name.clone();
+        release.namespace = self.history.namespace.clone();
+        release.version = self.history.next_number();
+        release.apply_method = method_of(self.merge);
         let info = &mut release.info;
         let mut labels = self.proposal.labels.clone();
         info.last_deployed = now();

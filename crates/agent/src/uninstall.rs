@@ -54,7 +54,8 @@ impl Cluster {
         let writer = self.writer(Merge::default_for(self.helm));
         let hooks = Hooks { writer, apply_options, namespace: namespace.clone(), are_off: options.no_hooks };
         let info = &mut latest.release.info;
-        (info.status, info.deleted) = (Status::Uninstalling, now());
+        info.status = Status::Uninstalling;
+        info.deleted = now();
         info.description = "Deletion in progress (or silently failed)".into();
         let unfinished = |error: Error| {
             error.advising(format!(

@@ -89,7 +89,8 @@ impl Writer<'_> {
             ]);
             match self.cluster.send(&Call::patch(&path, "application/json-patch+json", &patch)) {
                 Err(error) if error.kind == ErrorKind::Api(409) && attempts < TAKE_OVER_ATTEMPTS => {
-                    (live, attempts) = (self.cluster.live(object)?.unwrap_or_default(), attempts + 1);
+                    live = self.cluster.live(object)?.unwrap_or_default();
+                    attempts += 1;
                 }
                 answer => {
                     let what = format!("failed to patch object to upgrade CSA field manager {}", object.qualified());

@@ -117,7 +117,8 @@ fn excerpt(index: &[u8], mut is_wanted: impl FnMut(&[u8]) -> bool) -> Option<Vec
         let text = &line[indent..];
         if !matches!(text.first(), None | Some(b' ' | b'#' | b'\r' | b'\n' | b'-')) {
             if indent == 0 {
-                (in_entries, keeps) = (text.trim_ascii_end() == b"entries:", true);
+                in_entries = text.trim_ascii_end() == b"entries:";
+                keeps = true;
             } else if in_entries && indent == *chart_indent.get_or_insert(indent) {
                 let (key, _) = text.split_once_str(":").filter(|_| text[0] != b'{')?;
                 keeps = is_wanted(key.trim_with(|c| matches!(c, '"' | '\'' | ' ')));

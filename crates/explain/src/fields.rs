@@ -101,7 +101,8 @@ pub fn field_range(root: &Node, path: &[Step]) -> Range<usize> {
             _ => None,
         };
         let Some((offset, child)) = found else { return start..start };
-        (start, node) = (offset, child);
+        start = offset;
+        node = child;
     }
     start..if path.is_empty() { start } else { node.range.end.max(start) }
 }

@@ -149,5 +149,6 @@ fn remove(live: Option<&Value>, prediction: &mut Prediction) {
         }
         Some(_) => (Action::Delete, "It leaves the chart, so Helm deletes it."),
     };
-    (prediction.action, prediction.why) = (action, why.into());
+    prediction.action = action;
+    prediction.why = why.into();
 }

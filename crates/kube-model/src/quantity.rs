@@ -68,7 +68,8 @@ impl fmt::Display for Quantity {
         let reduce = |mut amount: i128, base: i128, places: usize| {
             let mut place = 0;
             while amount % base == 0 && place + 1 < places {
-                (amount, place) = (amount / base, place + 1);
+                amount /= base;
+                place += 1;
             }
             (amount, place)
         };

@@ -126,7 +126,8 @@ impl<'a> Write<'a> {
             _ if method == Method::Replace => (Action::Update, "Helm replaces it with the new manifest."),
             _ => (Action::Update, "Helm merges the new manifest into it."),
         };
-        (prediction.action, prediction.why) = (action, why.into());
+        prediction.action = action;
+        prediction.why = why.into();
         if self.given.is_none() {
             // Whether the chart may set such a field depends on what the server once picked for it.
             let picked = server::unallocated(schema.type_name(), current).into_iter();

@@ -91,7 +91,7 @@ impl<'a> Files<'a> {
 
 /// `edit` of `file`, as a fix has it.
 pub fn text_edit(file: &NamedFile, Edit { range, text }: Edit) -> TextEdit {
-    let sha256 = Sha256::digest(file.content.bytes()).iter().map(|byte| format!("{byte:02x}")).collect();
+    let sha256 = base16ct::lower::encode_string(&Sha256::digest(file.content.bytes()));
     TextEdit { file: file.name.clone(), sha256, start: range.start, end: range.end, text }
 }
 

@@ -21,7 +21,7 @@ impl Digest {
     }
 
     pub fn of(data: &[u8]) -> Self {
-        Self(Sha256::digest(data).iter().map(|byte| format!("{byte:02x}")).collect())
+        Self(base16ct::lower::encode_string(&Sha256::digest(data)))
     }
 
     pub fn verify(&self, data: &[u8], name: &str) -> Result<()> {

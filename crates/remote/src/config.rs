@@ -46,9 +46,9 @@ impl Paths {
         }
     }
 
-    pub(crate) fn repositories(&self) -> Result<Vec<Known>> {
+    pub(crate) fn repositories(&self) -> Result<Vec<AddedRepository>> {
         let file: RepositoryFile = read_yaml(&self.repository_config)?.unwrap_or_default();
-        Ok(file.repositories.into_iter().map(Known::from).collect())
+        Ok(file.repositories.into_iter().map(AddedRepository::from).collect())
     }
 }
 
@@ -113,7 +113,7 @@ impl Login {
 }
 
 /// A repository that the user has added to Helm.
-pub(crate) struct Known {
+pub(crate) struct AddedRepository {
     pub name: String,
     pub url: String,
     pub access: Access,
@@ -149,7 +149,7 @@ struct RepositoryEntry {
     pass_credentials_all: bool,
 }
 
-impl From<RepositoryEntry> for Known {
+impl From<RepositoryEntry> for AddedRepository {
     fn from(entry: RepositoryEntry) -> Self {
         let path = |text: String| (!text.is_empty()).then(|| PathBuf::from(text));
         let access = Access {
@@ -168,7 +168,11 @@ impl From<RepositoryEntry> for Known {
     }
 }
 
-impl Known {
+impl AddedRepository {
+    pub fn is_at(&self, url: &str) -> bool {
+        self.url.trim_end_matches('/') == url.trim_end_matches('/')
+    }
+
     /// As in Helm, what was stored with the repository overrules the flags.
     pub fn over(&self, flags: &Access) -> Access {
         let stored = &self.access;

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use chartroom_chart::{Chart, Dependency, File, Metadata, choose_version, pack, unpack};
 
 use crate::client::OCI_SCHEME;
-use crate::config::Known;
+use crate::config::AddedRepository;
 use crate::lock::{Lock, pin};
 use crate::repository::Repository;
 use crate::save::{Destination, save};
@@ -77,8 +77,8 @@ impl Client {
         ensure!(folder.is_dir(), "only unpacked charts can be updated, and {} is no folder", folder.display());
         let metadata = self.metadata(read(folder)?)?;
         let Some(mut wanted) = metadata.dependencies else { return Ok(None) };
-        let known = self.paths.repositories()?;
-        wanted.iter_mut().try_for_each(|dependency| expand_alias(dependency, &known))?;
+        let added = self.paths.repositories()?;
+        wanted.iter_mut().try_for_each(|dependency| expand_alias(dependency, &added))?;
 
         let lock_path = folder.join(lock_name(&metadata.api_version));
         let old_lock = Lock::read(&lock_path)?;
@@ -89,7 +89,7 @@ impl Client {
         }
 
         let registry_access = self.registry_access(&wanted);
-        let mut fetcher = Fetcher { client: self, folder, read, known, registry_access, repositories: BTreeMap::new() };
+        let mut fetcher = Fetcher { client: self, folder, read, added, registry_access, repositories: BTreeMap::new() };
         let mut pins = Vec::new();
         let mut archives = BTreeMap::new();
         for dependency in locked.map_or(&wanted, |lock| &lock.pins) {
@@ -166,11 +166,11 @@ fn lock_name(api_version: &str) -> &'static str {
 }
 
 /// Turns `@name` and `alias:name` into the URL, which is what the lock file holds.
-fn expand_alias(dependency: &mut Dependency, known: &[Known]) -> Result<()> {
+fn expand_alias(dependency: &mut Dependency, added: &[AddedRepository]) -> Result<()> {
     let repository = &dependency.repository;
     if !repository.is_empty() && !repository.contains("://") {
         let alias = repository.strip_prefix('@').or_else(|| repository.strip_prefix("alias:"));
-        let found = known.iter().find(|known| Some(&*known.name) == alias).with_context(|| {
+        let found = added.iter().find(|added| Some(&*added.name) == alias).with_context(|| {
             format!("no repository definition for {repository}; give a URL, or the @name of one from 'helm repo add'")
         })?;
         dependency.repository = found.url.clone();
@@ -182,7 +182,7 @@ struct Fetcher<'a> {
     client: &'a Client,
     folder: &'a Path,
     read: ReadFolder<'a>,
-    known: Vec<Known>,
+    added: Vec<AddedRepository>,
     registry_access: Access,
     /// By URL, so that each index is downloaded once.
     repositories: BTreeMap<String, Repository<'a>>,
@@ -230,11 +230,11 @@ impl Fetcher<'_> {
 
     fn repository(&mut self, url: &str) -> Result<&Repository<'_>> {
         let flags = self.client.access.anonymous();
-        let known = self.known.iter().find(|known| known.url.trim_end_matches('/') == url.trim_end_matches('/'));
+        let added = self.added.iter().find(|added| added.is_at(url));
         Ok(match self.repositories.entry(url.into()) {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => {
-                let access = known.map(|known| known.over(&flags)).unwrap_or(flags);
+                let access = added.map(|added| added.over(&flags)).unwrap_or(flags);
                 entry.insert(Repository::at(self.client, url, access)?)
             }
         })

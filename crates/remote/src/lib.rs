@@ -117,8 +117,8 @@ impl Client {
         let (alias, name) = chart.split_once('/').with_context(|| {
             format!("path {chart:?} not found, and non-absolute URLs should be in form of repo_name/path_to_chart")
         })?;
-        let known = self.paths.repositories()?.into_iter().find(|known| known.name == alias);
-        let known = known.with_context(|| format!("repo {alias} not found, and neither is the path {chart:?}"))?;
-        Ok((Repository::known(self, &known)?.with_cached_index(alias), name))
+        let added = self.paths.repositories()?.into_iter().find(|added| added.name == alias);
+        let added = added.with_context(|| format!("repo {alias} not found, and neither is the path {chart:?}"))?;
+        Ok((Repository::added(self, &added)?.with_cached_index(alias), name))
     }
 }

@@ -70,7 +70,9 @@ impl Lock {
 
 pub(crate) fn pin(name: &str, repository: &str, version: &str) -> Dependency {
     let mut pin = Dependency::default();
-    (pin.name, pin.repository, pin.version) = (name.into(), repository.into(), version.into());
+    pin.name = name.into();
+    pin.repository = repository.into();
+    pin.version = version.into();
     pin
 }
 

@@ -9,7 +9,7 @@ use url::Url;
 
 use crate::cache::Digest;
 use crate::client::{OCI_SCHEME, newest};
-use crate::config::{Known, Login, read_optional};
+use crate::config::{AddedRepository, Login, read_optional};
 use crate::http::{self, Get, Http, is_same_server, shown};
 use crate::{Access, Archive, Client, oci};
 
@@ -33,15 +33,15 @@ impl<'a> Repository<'a> {
         Ok(Self { client, http, url, access, login, cached_index: None, index: OnceCell::new() })
     }
 
-    pub fn known(client: &'a Client, known: &Known) -> Result<Self> {
-        Self::at(client, &known.url, known.over(&client.access))
+    pub fn added(client: &'a Client, added: &AddedRepository) -> Result<Self> {
+        Self::at(client, &added.url, added.over(&client.access))
     }
 
     /// With the credentials that `helm repo add` stored for this address, if any.
     pub fn by_address(client: &'a Client, url: &str) -> Result<Self> {
-        let known = client.paths.repositories()?;
-        match known.iter().find(|known| known.url.trim_end_matches('/') == url.trim_end_matches('/')) {
-            Some(known) => Self::known(client, known),
+        let added = client.paths.repositories()?;
+        match added.iter().find(|added| added.is_at(url)) {
+            Some(added) => Self::added(client, added),
             None => Self::at(client, url, client.access.anonymous()),
         }
     }
@@ -166,12 +166,12 @@ impl<'a> Repository<'a> {
 /// An archive within one of the user's repositories is fetched with that repository's credentials.
 pub(crate) fn archive_at(client: &Client, location: &str) -> Result<Archive> {
     let (url, _) = http::parse_url(location)?;
-    let holds = |known: &&Known| {
-        http::parse_url(&known.url)
+    let holds = |added: &&AddedRepository| {
+        http::parse_url(&added.url)
             .is_ok_and(|(home, _)| shown(&url).starts_with(&format!("{}/", shown(&home).trim_end_matches('/'))))
     };
-    let repository = match client.paths.repositories()?.iter().filter(holds).max_by_key(|known| known.url.len()) {
-        Some(known) if !location.contains('@') => Repository::known(client, known)?,
+    let repository = match client.paths.repositories()?.iter().filter(holds).max_by_key(|added| added.url.len()) {
+        Some(added) if !location.contains('@') => Repository::added(client, added)?,
         _ => Repository::at(client, location, client.access.clone())?,
     };
     repository.archive(&url, None, "")

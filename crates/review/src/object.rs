@@ -91,7 +91,8 @@ impl Object {
             let mut template = name.to_owned();
             if let Some(rest) = document.strip_prefix(b"# Source: ") {
                 let (source, body) = rest.split_once_str("\n").unwrap_or((rest, b""));
-                (template, document) = (source.trim_ascii().to_str_lossy().into_owned(), body);
+                template = source.trim_ascii().to_str_lossy().into_owned();
+                document = body;
             }
             let head = Rc::new(yaml::head(document).map_err(|error| unreadable(&template, &error))?);
             Self { template, head, is_listed: false, text: Text::Stored(document.into()), json: OnceCell::new() }

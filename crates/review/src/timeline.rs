@@ -145,7 +145,9 @@ impl Timeline {
         let target = self.entries.iter().position(|entry| entry.revision.number == number).ok_or_else(missing)?;
         let mut entry = Entry { base: Some(target), ..self.entries[target].clone() };
         let next = self.deployed().map_or(1, |record| record.revision + 1);
-        (entry.record.revision, entry.revision.number, entry.revision.strategy) = (next, next, None);
+        entry.record.revision = next;
+        entry.revision.number = next;
+        entry.revision.strategy = None;
         entry.revision.description = format!("Rollback to {number}");
         self.entries.push(entry);
         Ok(())

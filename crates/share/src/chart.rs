@@ -24,7 +24,7 @@ pub struct Published {
 
 /// As a repository's index gives it for an archive, after `sha256:`.
 pub fn digest(data: &[u8]) -> String {
-    Sha256::digest(data).iter().map(|byte| format!("{byte:02x}")).collect()
+    base16ct::lower::encode_string(&Sha256::digest(data))
 }
 
 impl Published {

@@ -11,13 +11,13 @@ use web_sys::js_sys::{Array, Promise, Reflect};
 use yew::prelude::*;
 
 use crate::bridge::{self, from_js, settled, to_js};
-use crate::state::{Action, Draft, Notice, Piece, Workspace};
+use crate::state::{Action, Draft, Notice, PieceOfWork, Workspace};
 use crate::store::Store;
 
 const SAVE_DELAY_MS: u32 = 250;
 
 thread_local! {
-    /// The trail's clock at the last save.
+    /// The edit history's clock at the last save.
     static SAVED: Cell<u32> = const { Cell::new(0) };
 }
 
@@ -73,7 +73,7 @@ pub fn choose(store: &Store) {
     flush(store);
     let store = store.clone();
     spawn_local(async move {
-        let chosen = match settled(bridge::choose_work(&store.trail.id)).await {
+        let chosen = match settled(bridge::choose_work(&store.edits.id)).await {
             Ok(chosen) => chosen,
             Err(message) => return store.send(Notice::error(message)),
         };
@@ -93,7 +93,7 @@ pub fn download(store: &Store) {
     bridge::download_draft(to_js(&Draft::new(&store.work).0));
 }
 
-fn save(store: &Store, piece: &Piece) {
+fn save(store: &Store, piece: &PieceOfWork) {
     let (draft, secrets) = Draft::new(&piece.work);
     let draft = to_js(&draft);
     if let Some(step) = &piece.before {
@@ -114,7 +114,7 @@ fn save(store: &Store, piece: &Piece) {
 fn flush(store: &Store) {
     // A handle keeps each state that it has shown alive, so one that lasts is not read itself.
     let store = store.clone();
-    for piece in store.trail.unsaved(SAVED.replace(store.trail.clock), &store.work) {
+    for piece in store.edits.unsaved(SAVED.replace(store.edits.clock), &store.work) {
         save(&store, &piece);
     }
 }
@@ -131,7 +131,7 @@ pub fn use_autosave(store: &Store) {
         move || drop(listeners)
     });
     let store = store.clone();
-    use_effect_with(store.trail.clock, move |_| {
+    use_effect_with(store.edits.clock, move |_| {
         let timer = Timeout::new(SAVE_DELAY_MS, move || flush(&store));
         move || drop(timer)
     });

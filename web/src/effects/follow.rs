@@ -55,7 +55,7 @@ pub fn go_back(store: &Store) {
 }
 
 /// Takes in an answer, and asks again. `revision` is missing after a fault, so that the next answer is a whole one.
-fn hear(store: Store, answer: Result<Option<Rc<Served>>, String>, mut revision: Option<String>) {
+fn update(store: Store, answer: Result<Option<Rc<Served>>, String>, mut revision: Option<String>) {
     if let Some(news) = answer.transpose() {
         revision = news.as_ref().ok().map(|served| served.revision.clone());
         if let Some(served) = news.as_ref().ok().filter(|_| store.generation == 0) {

@@ -88,7 +88,7 @@ pub async fn open(store: &Store, arrival: Arrival) -> Result<(), String> {
         store.send(Action::Open(work, format!("Opened {name}.")));
         return Ok(());
     }
-    store.send(Action::Heard(work.discussion.clone()));
+    store.send(Action::MergeComments(work.discussion.clone()));
     let request = FullRequest::Restore(store.work.shared().into(), work.shared().into());
     let restored = store.explainer.ask(request.into()).await.map_err(|problem| problem.message)?;
     let mut restored = store.work.with_inputs_of(Workspace::received(restored, Vec::new()));
@@ -144,7 +144,7 @@ pub fn use_stored_comments(store: &Store) {
         wasm_bindgen_futures::spawn_local(async move {
             let discussion = store_comments(ours.clone()).await;
             if discussion != ours {
-                store.send(Action::Heard(discussion));
+                store.send(Action::MergeComments(discussion));
             }
         });
     });

@@ -80,7 +80,7 @@ fn take(store: &Store, read: Workspace, purpose: u8) {
     if is_other && purpose != SHOW {
         return;
     }
-    let left = store.trail.left_with(id).filter(|_| is_other && earlier.is_some());
+    let left = store.edits.left_with(id).filter(|_| is_other && earlier.is_some());
     let is_edited = match (left, earlier) {
         (Some((key, left)), Some(earlier)) => {
             work = left;
@@ -95,7 +95,7 @@ fn take(store: &Store, read: Workspace, purpose: u8) {
             return store.send(Action::Notify(None));
         }
     };
-    let heard = Action::Heard(read.discussion.clone());
+    let heard = Action::MergeComments(read.discussion.clone());
     let fresh = Workspace { reviewing: work.reviewing, ..work.with_inputs_of(read) };
     if purpose == RESET {
         store.send(Action::Replace(fresh, "Dropped your edits to this release.".into()));
@@ -114,7 +114,7 @@ pub fn use_release_list(store: &Store) {
     let work = &store.work;
     let differs = AS_READ
         .with_borrow(|all| all.iter().any(|it| it.discussion.id == work.discussion.id && !it.has_inputs_of(work)));
-    let opened = if store.trail.has_begun() { store.generation } else { 0 };
+    let opened = if store.edits.has_begun() { store.generation } else { 0 };
     use_effect_with((work.discussion.clone(), differs, opened), |(discussion, differs, opened)| {
         note_work(to_js(&**discussion), *differs, *opened);
     });

@@ -88,7 +88,9 @@ impl Subject {
             Some(plan) => agent::post("cluster/share", &(plan, sending)).await?,
             None => store.explainer.ask(FullRequest::Send(sending).into()).await.map_err(|problem| problem.message)?,
         };
-        store.send(Action::Heard(Discussion { id, aliases: parcel.aliases.clone(), ..Discussion::default() }.into()));
+        store.send(Action::MergeComments(
+            Discussion { id, aliases: parcel.aliases.clone(), ..Discussion::default() }.into(),
+        ));
         Ok(parcel)
     }
 }

@@ -37,7 +37,7 @@ pub enum Action {
     /// The files that `chartroom serve` follows have changed, or cannot be had.
     Served(Result<Rc<Served>, String>),
     /// Another copy of the comments.
-    Heard(Rc<Discussion>),
+    MergeComments(Rc<Discussion>),
     /// A chart came from this address.
     Downloaded(String),
     /// Why the last save will not outlast a reload, if it will not.

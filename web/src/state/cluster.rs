@@ -98,14 +98,17 @@ pub fn apply(release: &mut Option<Release>, action: ClusterAction) {
         }
         // Secrets go out of sight at once, and not only when the masked answers arrive.
         (ClusterAction::ShowSecrets(shown), Some(release)) => {
-            (release.show_secrets, release.plan, release.awaited) = (shown, None, None);
+            release.show_secrets = shown;
+            release.plan = None;
+            release.awaited = None;
             let Opened { values, manifest, live, hides_values, history, .. } = Rc::make_mut(&mut release.opened);
             (*values, *manifest, *live, *hides_values) = Default::default();
             history.iter_mut().for_each(|revision| revision.description.clear());
         }
         (ClusterAction::CreateNamespace(creates), Some(release)) => release.create_namespace = creates,
         (ClusterAction::Asked(planning), Some(release)) => {
-            (release.awaited, release.applying) = (Some(planning), None);
+            release.awaited = Some(planning);
+            release.applying = None;
         }
         (ClusterAction::Planned(planning, answer), Some(release)) => {
             if release.awaited.take_if(|awaited| Rc::ptr_eq(awaited, &planning)).is_some() {
@@ -113,7 +116,8 @@ pub fn apply(release: &mut Option<Release>, action: ClusterAction) {
             }
         }
         (ClusterAction::Confirmed(id), Some(release)) => {
-            (release.plan, release.applying) = (None, Some((id, Rc::default())));
+            release.plan = None;
+            release.applying = Some((id, Rc::default()));
         }
         (ClusterAction::Progressed(id, news), Some(release)) => {
             release.applying.iter_mut().filter(|(own, _)| *own == id).for_each(|(_, known)| *known = news.clone());

@@ -18,7 +18,7 @@ pub struct Disk {
 }
 
 impl Disk {
-    pub(super) fn hear(&mut self, news: Result<Rc<Served>, String>) {
+    pub(super) fn update(&mut self, news: Result<Rc<Served>, String>) {
         self.fault = news.as_ref().err().cloned();
         self.served = news.ok().or(self.served.take());
     }

@@ -60,18 +60,26 @@ impl Outcome {
                 if self.problem.take().is_some() {
                     self.set_findings(Rc::default());
                 }
-                (self.rendered, self.milliseconds) = (Some(rendered), milliseconds);
-                (self.busy, self.explaining) = (false, true);
+                self.rendered = Some(rendered);
+                self.milliseconds = milliseconds;
+                self.busy = false;
+                self.explaining = true;
             }
             OutcomeAction::Rendered { answer: Err(problem), .. } => {
                 self.set_findings(problem.findings.clone().into());
-                (self.problem, self.busy, self.explaining) = (Some(problem), false, false);
+                self.problem = Some(problem);
+                self.busy = false;
+                self.explaining = false;
             }
             OutcomeAction::Explained { answer, .. } => {
                 self.set_findings(answer.clone().unwrap_or_default());
-                (self.explaining, self.unexplained) = (false, answer.err().map(|problem| problem.message));
+                self.explaining = false;
+                self.unexplained = answer.err().map(|problem| problem.message);
             }
-            OutcomeAction::Reviewed(findings) => (self.reviewed, self.revision) = (findings, self.revision + 1),
+            OutcomeAction::Reviewed(findings) => {
+                self.reviewed = findings;
+                self.revision += 1;
+            }
             OutcomeAction::Fixable(findings) => self.fixable = findings,
             OutcomeAction::Retry => self.attempt += 1,
         }
@@ -84,10 +92,13 @@ impl Outcome {
 
     /// Notes that the workspace has changed.
     pub fn outdate(&mut self, has_chart: bool) {
-        (self.edit, self.busy) = (self.edit + 1, has_chart);
+        self.edit += 1;
+        self.busy = has_chart;
     }
 
     fn set_findings(&mut self, findings: Rc<Vec<Finding>>) {
-        (self.findings, self.unexplained, self.revision) = (findings, None, self.revision + 1);
+        self.findings = findings;
+        self.unexplained = None;
+        self.revision += 1;
     }
 }

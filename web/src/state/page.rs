@@ -9,9 +9,9 @@ use yew::Reducible;
 use super::action::{Action, Notice};
 use super::cluster::{self, ClusterAction, Release};
 use super::discussion::DiscussionAction;
+use super::edit_history::{Direction, EditHistory};
 use super::follow::Disk;
 use super::outcome::Outcome;
-use super::trail::{Direction, Trail};
 use super::upgrade::{Upgrade, UpgradeAction};
 use super::view::{Pane, Side, View, ViewAction};
 use super::workspace::{WorkAction, Workspace};
@@ -19,7 +19,7 @@ use super::workspace::{WorkAction, Workspace};
 #[derive(Clone, Default, PartialEq)]
 pub struct State {
     pub work: Workspace,
-    pub trail: Trail,
+    pub edits: EditHistory,
     pub view: View,
     pub notice: Option<Rc<Notice>>,
     pub outcome: Outcome,
@@ -44,10 +44,10 @@ impl State {
 
     pub(super) fn apply(&mut self, action: Action) {
         match action {
-            Action::Start(_) | Action::Resume(..) if self.trail.has_begun() => {}
+            Action::Start(_) | Action::Resume(..) if self.edits.has_begun() => {}
             Action::Start(work) => self.start(work),
             Action::Resume(id, work) => {
-                self.trail.id = id;
+                self.edits.id = id;
                 self.start(work);
             }
             Action::Open(work, message) => {
@@ -67,27 +67,27 @@ impl State {
             }
             Action::Refresh(work) => {
                 self.work = work;
-                self.trail.note_change();
+                self.edits.note_change();
             }
             Action::Revert(sources) => {
                 let before = self.work.clone();
                 self.work.revert(&sources);
                 self.record(before, "Dropped your edits to the files on disk.".into());
             }
-            Action::Undo => self.retrace(Direction::Back),
-            Action::Redo => self.retrace(Direction::Forward),
+            Action::Undo => self.undo_or_redo(Direction::Back),
+            Action::Redo => self.undo_or_redo(Direction::Forward),
             Action::Served(news) => {
-                self.disk.hear(news);
+                self.disk.update(news);
                 self.catch_up();
             }
-            Action::Heard(other) if other.id == self.work.discussion.id => {
+            Action::MergeComments(other) if other.id == self.work.discussion.id => {
                 Rc::make_mut(&mut self.work.discussion).merge(&other);
-                self.trail.note_change();
+                self.edits.note_change();
             }
-            Action::Heard(_) => {}
+            Action::MergeComments(_) => {}
             Action::Downloaded(address) => {
                 self.work.note_address(address);
-                self.trail.note_change();
+                self.edits.note_change();
             }
             Action::Saved(fault) => self.storage_fault = fault,
             Action::Notify(notice) => self.notice = notice.map(Rc::new),
@@ -114,9 +114,9 @@ impl State {
         if is_edit {
             self.notice.take_if(|notice| notice.ends_with_edit);
             self.work.settle_clashes();
-            self.trail.note_edit();
+            self.edits.note_edit();
         } else {
-            self.trail.note_change();
+            self.edits.note_change();
         }
         if let Some((before, message)) = step {
             self.record(before, message);
@@ -154,7 +154,7 @@ impl State {
     fn record(&mut self, before: Workspace, message: String) {
         if before != self.work {
             self.notice = Some(Notice::info(&message).offering("Undo", Action::Undo).into());
-            self.trail.record(before, &self.work, message);
+            self.edits.record(before, &self.work, message);
         }
     }
 
@@ -167,19 +167,19 @@ impl State {
         let before = mem::replace(&mut self.work, work);
         self.notice = (!before.files.is_empty()).then(|| Notice::info(&message).offering("Undo", Action::Undo).into());
         self.show_anew(&before);
-        self.trail.open(before, id, &self.work, message);
+        self.edits.open(before, id, &self.work, message);
     }
 
-    fn retrace(&mut self, direction: Direction) {
+    fn undo_or_redo(&mut self, direction: Direction) {
         let before = self.work.clone();
-        let id = self.trail.id.clone();
-        let Some(message) = self.trail.retrace(direction, &mut self.work) else { return };
+        let id = self.edits.id.clone();
+        let Some(message) = self.edits.undo_or_redo(direction, &mut self.work) else { return };
         let notice = match direction {
             Direction::Back => Notice::info(format!("Undone: {message}")).offering("Redo", Action::Redo),
             Direction::Forward => Notice::info(message).offering("Undo", Action::Undo),
         };
         self.notice = Some(notice.into());
-        if id == self.trail.id {
+        if id == self.edits.id {
             self.follow_past(&before.upgrade);
         } else {
             self.view.tasks.retain(|task| task.side.is_none());

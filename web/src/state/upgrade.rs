@@ -129,12 +129,16 @@ impl Upgrade {
                 past.dry_run.clear();
                 past.deployer = Arc::default();
                 past.installed = Installed { chart: Some(0), values, set, ..Installed::default() };
-                (past.charts, past.steps, past.live_after) = (vec![files.clone()], Vec::new(), 0);
+                past.charts = vec![files.clone()];
+                past.steps = Vec::new();
+                past.live_after = 0;
                 self.is_example = false;
             }
             UpgradeAction::UseChart(chart) => {
                 past.installed.chart = chart.as_ref().map(|_| 0);
-                (past.charts, past.steps, past.live_after) = (chart.into_iter().collect(), Vec::new(), 0);
+                past.charts = chart.into_iter().collect();
+                past.steps = Vec::new();
+                past.live_after = 0;
                 self.is_example = false;
             }
             UpgradeAction::UseValues(values) => past.installed.values = values,

@@ -148,14 +148,20 @@ impl View {
             }
             ViewAction::SelectValue(path) => self.value = path,
             ViewAction::ShowValue(path) => {
-                (self.pane, self.tab, self.value) = (Pane::Output, Tab::Values, Some(path));
+                self.pane = Pane::Output;
+                self.tab = Tab::Values;
+                self.value = Some(path);
                 self.value_links += 1;
             }
             ViewAction::ShowLine(line) => {
-                (self.pane, self.tab) = (Pane::Output, Tab::Manifests);
+                self.pane = Pane::Output;
+                self.tab = Tab::Manifests;
                 self.line = Some((line, self.line.map_or(0, |(_, count)| count + 1)));
             }
-            ViewAction::ShowFindings(shown) => (self.pane, self.findings_folded) = (Pane::Output, !shown),
+            ViewAction::ShowFindings(shown) => {
+                self.pane = Pane::Output;
+                self.findings_folded = !shown;
+            }
             ViewAction::ShowSecrets(shown) => self.show_secrets = shown,
             ViewAction::ShowDialog(dialog) => self.dialog = dialog,
             ViewAction::AskToDownload(arrival) => self.arrival = arrival,

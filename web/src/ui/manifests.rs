@@ -29,7 +29,7 @@ struct Cursor {
     line: u32,
     reveal: Option<Reveal>,
     /// Whether the reader wants to know where the line comes from.
-    curious: bool,
+    shows_origin: bool,
 }
 
 enum Move {
@@ -52,7 +52,7 @@ impl Cursor {
         Self {
             line: line.unwrap_or(0),
             reveal: line.map(|line| Reveal { line, at_top: true, count: 0 }),
-            curious: false,
+            shows_origin: false,
         }
     }
 }
@@ -62,14 +62,14 @@ impl Reducible for Cursor {
 
     fn reduce(self: Rc<Self>, action: Move) -> Rc<Self> {
         let count = self.reveal.map_or(0, |reveal| reveal.count + 1);
-        let to = |line, at_top, curious| Self { line, reveal: Some(Reveal { line, at_top, count }), curious };
+        let to = |line, at_top, shows_origin| Self { line, reveal: Some(Reveal { line, at_top, count }), shows_origin };
         Rc::new(match action {
-            Move::Clicked(line) => Self { line, curious: true, ..*self },
+            Move::Clicked(line) => Self { line, shows_origin: true, ..*self },
             Move::ToObject(line) => to(line, true, false),
-            Move::ToMatch(line) => to(line, false, self.curious),
+            Move::ToMatch(line) => to(line, false, self.shows_origin),
             Move::ToAffected(line) => to(line, false, true),
             Move::Shifted(Some(line)) => Self { line, ..*self },
-            Move::Shifted(None) | Move::StopExplaining => Self { curious: false, ..*self },
+            Move::Shifted(None) | Move::StopExplaining => Self { shows_origin: false, ..*self },
         })
     }
 }
@@ -108,7 +108,7 @@ pub fn Manifests(ManifestsProps { rendered }: &ManifestsProps) -> Html {
         let shifted = hunks::follow(&old, &hunks, line);
         (line > 1 && shifted != Some(line)).then_some(Move::Shifted(shifted))
     });
-    super::inspector::use_output_of_open_file(rendered, line, cursor.curious, moved.reform(Move::ToObject));
+    super::inspector::use_output_of_open_file(rendered, line, cursor.shows_origin, moved.reform(Move::ToObject));
     let selected = store.view.value.as_ref();
     let story =
         use_answer::<Story>(selected.filter(|_| store.view.tab == Tab::Manifests).cloned().map(Question::Story));
@@ -146,7 +146,7 @@ pub fn Manifests(ManifestsProps { rendered }: &ManifestsProps) -> Html {
     };
     let first = html!(<Split name="objects" label="the list of objects" percent={30} {first} {second} />);
     let second = html! {
-        <LineOrigin {rendered} {line} is_open={cursor.curious} on_close={moved.reform(|()| Move::StopExplaining)} />
+        <LineOrigin {rendered} {line} is_open={cursor.shows_origin} on_close={moved.reform(|()| Move::StopExplaining)} />
     };
     html! {
         <>

@@ -15,7 +15,7 @@ use crate::store::use_store;
 #[component]
 fn Steps() -> Html {
     let store = use_store();
-    let [back, forward] = store.trail.next_steps();
+    let [back, forward] = store.edits.next_steps();
     let button = |id: &'static str, verb: &str, icon: Icon, step: Option<&str>, action: Action| {
         let label = step.map_or_else(|| format!("Nothing to {id}"), |step| format!("{verb}: {step}"));
         html! {

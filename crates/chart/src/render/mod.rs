@@ -90,7 +90,8 @@ impl Render {
         validate(resolved, values, options).map_err(|error| blame_value(error, &self.sources))?;
         options.check_kube_version(chart)?;
         let Execution { outputs, trace, error } = execute(resolved, values, options, host);
-        (self.outputs, self.trace) = (outputs, trace);
+        self.outputs = outputs;
+        self.trace = trace;
         let mut manifest = error.map_or_else(|| Manifest::collect(chart, resolved, &self.outputs), Err)?;
         manifest.use_images(&options.images);
         Ok(manifest)

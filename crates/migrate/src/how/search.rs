@@ -408,7 +408,8 @@ impl Search<'_> {
                 && self.goal.fit(&result.json) == self.goal.fit(&object)
                 && self.is_refused(&result.json) <= self.is_refused(&object)
             {
-                (writes, object) = (fewer, result.json);
+                writes = fewer;
+                object = result.json;
             }
         }
         (writes, object)

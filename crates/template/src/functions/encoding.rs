@@ -31,11 +31,7 @@ pub(super) fn register(library: &mut Library) {
 }
 
 fn digest<D: Digest>(text: Str) -> String {
-    hexadecimal(&D::digest(text))
-}
-
-pub(super) fn hexadecimal(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+    base16ct::lower::encode_string(&D::digest(text))
 }
 
 fn is_line_break(byte: u8) -> bool {

@@ -4,7 +4,7 @@ use base64::Engine;
 use chartroom_value::{Str, go};
 
 use super::Library;
-use super::encoding::{BASE64, hexadecimal};
+use super::encoding::BASE64;
 use crate::failure::Result;
 use crate::{Context, Failure};
 
@@ -73,5 +73,5 @@ fn uuid(context: &mut Context<'_>) -> String {
     // The version and the variant.
     bytes[6] = bytes[6] & 0x0f | 0x40;
     bytes[8] = bytes[8] & 0x3f | 0x80;
-    [0..4, 4..6, 6..8, 8..10, 10..16].map(|group| hexadecimal(&bytes[group])).join("-")
+    [0..4, 4..6, 6..8, 8..10, 10..16].map(|group| base16ct::lower::encode_string(&bytes[group])).join("-")
 }

@@ -18,7 +18,8 @@ pub(super) fn register(library: &mut Library) {
 
 const fn sparing(mut escaped: AsciiSet, mut spared: &[u8]) -> AsciiSet {
     while let [byte, rest @ ..] = spared {
-        (escaped, spared) = (escaped.remove(*byte), rest);
+        escaped = escaped.remove(*byte);
+        spared = rest;
     }
     escaped
 }

@@ -132,7 +132,8 @@ fn write_hexadecimal(out: &mut String, number: f64, places: Option<usize>) {
         let dropped = FRACTION_BITS - 4 * places as u32;
         mantissa = round_off(mantissa, dropped) << dropped;
         if mantissa >> FRACTION_BITS == 2 {
-            (mantissa, exponent) = (mantissa / 2, exponent + 1);
+            mantissa /= 2;
+            exponent += 1;
         }
     }
     let digits = format!("{mantissa:014x}");

@@ -80,7 +80,10 @@ impl<'a> Run<'a> {
         if self.skip(b"*") {
             verb_has_index = false;
             match self.number_argument() {
-                Some(width) => (spec.width, spec.minus) = (width.unsigned_abs(), minus || width < 0),
+                Some(width) => {
+                    spec.width = width.unsigned_abs();
+                    spec.minus = minus || width < 0;
+                }
                 None => self.push("%!(BADWIDTH)"),
             }
         } else if let Some(width) = take_number(&mut self.rest) {

@@ -140,7 +140,8 @@ impl<'a, 'text> Composer<'a, 'text> {
         if let Some(anchor) = name.and_then(|name| self.anchors.get_mut(&name))
             && anchor.offset == node.range.start
         {
-            (anchor.node, anchor.height) = (Some(Rc::new(node.clone())), self.deepest - depth);
+            anchor.node = Some(Rc::new(node.clone()));
+            anchor.height = self.deepest - depth;
         }
         self.deepest = self.deepest.max(outer_deepest);
         Ok(Some(node))

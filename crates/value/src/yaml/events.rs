@@ -100,7 +100,8 @@ impl<'a> Parser<'a> {
                 }
                 sys::YAML_SCALAR_EVENT => {
                     let scalar = raw.data.scalar;
-                    (anchor, tag) = (c_string(scalar.anchor), c_string(scalar.tag));
+                    anchor = c_string(scalar.anchor);
+                    tag = c_string(scalar.tag);
                     text = std::slice::from_raw_parts(scalar.value, scalar.length as usize);
                     Kind::Scalar(style(scalar.style))
                 }

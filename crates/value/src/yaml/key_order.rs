@@ -20,7 +20,8 @@ pub(super) fn sort<T: Copy>(entries: &mut [(&[u8], T)], flavor: Flavor) {
     for left in first_half {
         while right < entries.len() && precedes(entries[right].0, left.0, flavor) {
             entries[filled] = entries[right];
-            (right, filled) = (right + 1, filled + 1);
+            right += 1;
+            filled += 1;
         }
         entries[filled] = left;
         filled += 1;

@@ -39,7 +39,10 @@ pub(super) fn choose_style(text: &str, flavor: Flavor) -> ScalarStyle {
                 _ if !is_printable(character) || is_break(character) && previous == ' ' => {
                     return ScalarStyle::DoubleQuoted;
                 }
-                _ => (has_break, has_newline) = (has_break || is_break(character), has_newline || character == '\n'),
+                _ => {
+                    has_break |= is_break(character);
+                    has_newline |= character == '\n';
+                }
             }
             previous = character;
         }

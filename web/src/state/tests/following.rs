@@ -23,9 +23,9 @@ fn save_values(state: &mut State, text: &str) {
 fn a_change_on_disk_gives_an_idle_tab_nothing_to_save() {
     let (mut state, _) = following();
     state.write(Source::Set, "a=2");
-    let saved = state.trail.clock;
+    let saved = state.edits.clock;
     save_values(&mut state, "a: 3\n");
-    assert!(state.trail.unsaved(saved, &state.work).is_empty());
+    assert!(state.edits.unsaved(saved, &state.work).is_empty());
 }
 
 #[test]

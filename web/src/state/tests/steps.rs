@@ -32,7 +32,7 @@ fn undo_goes_back_several_steps_and_keeps_what_was_typed_since() {
     assert!(state.work.inputs.values == [values("my-values.yaml", "later: 1\n")] && state.work.inputs.set == "a=1");
     state.act(Action::Redo);
     assert_eq!(state.work.files.len(), 3);
-    assert_eq!(state.trail.next_steps(), [Some("Deleted templates/a.yaml."), Some("Deleted templates/.")]);
+    assert_eq!(state.edits.next_steps(), [Some("Deleted templates/a.yaml."), Some("Deleted templates/.")]);
 }
 
 #[test]
@@ -59,7 +59,7 @@ fn a_deleted_comment_comes_back_in_its_place_and_outlasts_a_merge() {
     let stored = state.work.discussion.clone();
     state.comment("3", "Third.");
     state.act(Action::Undo);
-    state.act(Action::Heard(stored));
+    state.act(Action::MergeComments(stored));
     assert_eq!(state.comments(), ["Reworded.", "Second.", "Third."]);
     state.act(Action::Undo);
     assert_eq!(state.comments(), ["First.", "Second.", "Third."]);

@@ -61,13 +61,13 @@ impl Walk {
     }
 
     fn save(&mut self) {
-        for piece in self.state.trail.unsaved(self.saved, &self.state.work) {
+        for piece in self.state.edits.unsaved(self.saved, &self.state.work) {
             match piece.before {
                 Some(_) => self.versions.push(stored(&piece.work)),
                 None => _ = self.storage.insert(self.key(&piece.id), stored(&piece.work)),
             }
         }
-        self.saved = self.state.trail.clock;
+        self.saved = self.state.edits.clock;
     }
 
     /// The numbers of new work count within one page.
@@ -82,7 +82,7 @@ impl Walk {
 
     fn reload(&mut self) {
         self.save();
-        let key = self.key(&self.state.trail.id);
+        let key = self.key(&self.state.edits.id);
         self.reloads += 1;
         self.saved = 0;
         self.state = State::default();
@@ -106,7 +106,7 @@ impl Walk {
             6 => {
                 self.save();
                 let key = self.pick(self.storage.keys().cloned().collect::<Vec<_>>())?;
-                let (id, work) = self.load(&key).filter(|(id, _)| *id != self.state.trail.id)?;
+                let (id, work) = self.load(&key).filter(|(id, _)| *id != self.state.edits.id)?;
                 Action::Reopen(id, work, String::new())
             }
             7 => Action::Revert(work.edited_here()),

@@ -106,12 +106,19 @@ impl Reducible for Outline {
     fn reduce(mut self: Rc<Self>, change: Change) -> Rc<Self> {
         let outline = Rc::make_mut(&mut self);
         match change {
-            Change::Search(query) => (outline.query, outline.chosen) = (query, BTreeMap::new()),
-            Change::OnlyChanged(only) => (outline.only_changed, outline.chosen) = (only, BTreeMap::new()),
+            Change::Search(query) => {
+                outline.query = query;
+                outline.chosen = BTreeMap::new();
+            }
+            Change::OnlyChanged(only) => {
+                outline.only_changed = only;
+                outline.chosen = BTreeMap::new();
+            }
             Change::Open(path, open) => _ = outline.chosen.insert(path, open),
             Change::Uncover(rows, index) => {
                 if !outline.kept(&rows)[index] {
-                    (outline.query, outline.only_changed) = (String::new(), false);
+                    outline.query = String::new();
+                    outline.only_changed = false;
                 }
                 outline.chosen.extend(holders(&rows, index).map(|row| (row.path.clone(), true)));
             }

@@ -60,7 +60,8 @@ pub(super) fn inspect(
     show_secrets: bool,
 ) -> Result<Inspection> {
     let mut options = Options::new(helm);
-    (options.release.name, options.release.namespace) = (release.name.clone(), release.namespace.clone());
+    options.release.name = release.name.clone();
+    options.release.namespace = release.namespace.clone();
     let settings = Settings { show_secrets, ..Settings::new(options, host::env()?) };
     let manifests = history.iter().map(|it| &*it.release.manifest).filter(|it| *it != release.manifest);
     Ok(Inspection::new(&Record::from(release), &manifests.collect::<Vec<_>>(), live, helm, &settings)?)

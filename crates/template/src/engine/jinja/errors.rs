@@ -58,13 +58,15 @@ pub(super) fn locate(engine: &mut Engine<'_>, depth: usize, error: &Error, mut f
         let site = site(error, &unit.template);
         let unit = Rc::new(Unit { template: unit.template.stopped_at(site), ..unit });
         let mut frame: Frame = running.clone();
-        (frame.unit, frame.resume) = (unit, 1);
+        frame.unit = unit;
+        frame.resume = 1;
         if !frames.is_empty() {
             frame.entered = Entered::Template;
         }
         frames.push(frame);
         if is_innermost {
-            (fault.site, fault.nil_pointer) = (site, error.kind() == ErrorKind::UndefinedError);
+            fault.site = site;
+            fault.nil_pointer = error.kind() == ErrorKind::UndefinedError;
         }
     }
     engine.frames[depth - 1].resume = 1;

@@ -63,7 +63,8 @@ impl Run<'_, '_> {
         // Any read may have been a test.
         new.iter().for_each(|&flow| recorder.decision(flow));
         reads.so_far = recorder.mix(new.iter().copied().chain([reads.so_far]));
-        (reads.counted, reads.holder) = (reads.recent.len(), None);
+        reads.counted = reads.recent.len();
+        reads.holder = None;
         reads.so_far
     }
 
@@ -159,7 +160,8 @@ fn attribute(
             stored = recorder.mix(prints[next..=latest].iter().map(|print| print.reads).chain([stored]));
         }
         flows.push(if uses_variable { recorder.mix([print.reads, stored]) } else { print.reads });
-        (next, previous) = (latest + 1, tag.map(|tag| (span.name(), tag.range.end)));
+        next = latest + 1;
+        previous = tag.map(|tag| (span.name(), tag.range.end));
     }
     flows
 }

@@ -11,7 +11,7 @@ use super::workspace::Workspace;
 const MAX_STEPS: usize = 50;
 
 /// A piece of work, as it is to be saved.
-pub struct Piece {
+pub struct PieceOfWork {
     /// The same for all states of one piece of work.
     pub id: String,
     pub work: Workspace,
@@ -19,7 +19,7 @@ pub struct Piece {
     pub is_own: bool,
     /// For an earlier version, the step that replaced it.
     pub before: Option<String>,
-    /// When it last changed, by [`Trail::clock`].
+    /// When it last changed, by [`EditHistory::clock`].
     changed: u32,
 }
 
@@ -44,20 +44,20 @@ pub enum Direction {
 }
 
 #[derive(Clone)]
-pub struct Trail {
+pub struct EditHistory {
     /// Of the work on show. Work that began in this tab has a number.
     pub id: String,
     is_own: bool,
     /// Counts the changes that call for saving. A change on disk is none, so an idle tab saves nothing.
     pub clock: u32,
     /// The other work that steps lead to.
-    left: Vec<Rc<Piece>>,
-    versions: Vec<Rc<Piece>>,
+    left: Vec<Rc<PieceOfWork>>,
+    versions: Vec<Rc<PieceOfWork>>,
     undo: Vec<Rc<Step>>,
     redo: Vec<Rc<Step>>,
 }
 
-impl Default for Trail {
+impl Default for EditHistory {
     fn default() -> Self {
         Self {
             id: "0".into(),
@@ -71,7 +71,7 @@ impl Default for Trail {
     }
 }
 
-impl PartialEq for Trail {
+impl PartialEq for EditHistory {
     fn eq(&self, other: &Self) -> bool {
         self.clock == other.clock && self.id == other.id
     }
@@ -84,7 +84,7 @@ fn push<T>(latest: &mut Vec<Rc<T>>, item: T) {
     latest.push(Rc::new(item));
 }
 
-impl Trail {
+impl EditHistory {
     /// Whether the user has opened or edited anything.
     pub fn has_begun(&self) -> bool {
         self.clock > 0
@@ -96,7 +96,7 @@ impl Trail {
     }
 
     /// What has changed since the clock stood at `saved`. `work`, which is on show, comes last.
-    pub fn unsaved(&self, saved: u32, work: &Workspace) -> Vec<Rc<Piece>> {
+    pub fn unsaved(&self, saved: u32, work: &Workspace) -> Vec<Rc<PieceOfWork>> {
         let shown = Rc::new(self.piece(work.clone(), None));
         let left = self.left.iter().filter(|piece| piece.is_own);
         self.versions.iter().chain(left).chain([&shown]).filter(|piece| piece.changed > saved).cloned().collect()
@@ -135,7 +135,7 @@ impl Trail {
     }
 
     /// Undoes or redoes a step, and gives its message.
-    pub(super) fn retrace(&mut self, direction: Direction, work: &mut Workspace) -> Option<String> {
+    pub(super) fn undo_or_redo(&mut self, direction: Direction, work: &mut Workspace) -> Option<String> {
         let step = self.steps(direction).0.pop()?;
         let now = work.clone();
         let change = match &step.change {
@@ -179,8 +179,8 @@ impl Trail {
         self.redo.clear();
     }
 
-    fn piece(&self, work: Workspace, before: Option<String>) -> Piece {
-        Piece { id: self.id.clone(), work, is_own: self.is_own, before, changed: self.clock }
+    fn piece(&self, work: Workspace, before: Option<String>) -> PieceOfWork {
+        PieceOfWork { id: self.id.clone(), work, is_own: self.is_own, before, changed: self.clock }
     }
 
     fn keep_version(&mut self, before: &Workspace, after: &Workspace, message: &str) {
@@ -199,7 +199,7 @@ impl Trail {
     }
 
     /// Work that is on show again is no longer among that left, so no step leads to an old state of it.
-    fn take_left(&mut self) -> Option<Rc<Piece>> {
+    fn take_left(&mut self) -> Option<Rc<PieceOfWork>> {
         let index = self.left.iter().position(|piece| piece.id == self.id)?;
         Some(self.left.remove(index))
     }

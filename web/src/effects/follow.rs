@@ -31,7 +31,7 @@ pub async fn start(store: &Store) -> bool {
     if let Some((id, work)) = draft {
         store.send(Action::Resume(id, work));
     }
-    hear(store.clone(), first, None);
+    take_answer(store.clone(), first, None);
     if let Some(served) = store.disk.served.as_ref().filter(|_| store.work.followed.is_none()) {
         let message = format!("This is the work that you left here, not {}.", served.name);
         store.send(Notice::info(message));
@@ -55,7 +55,7 @@ pub fn go_back(store: &Store) {
 }
 
 /// Takes in an answer, and asks again. `revision` is missing after a fault, so that the next answer is a whole one.
-fn update(store: Store, answer: Result<Option<Rc<Served>>, String>, mut revision: Option<String>) {
+fn take_answer(store: Store, answer: Result<Option<Rc<Served>>, String>, mut revision: Option<String>) {
     if let Some(news) = answer.transpose() {
         revision = news.as_ref().ok().map(|served| served.revision.clone());
         if let Some(served) = news.as_ref().ok().filter(|_| store.generation == 0) {
@@ -67,7 +67,7 @@ fn update(store: Store, answer: Result<Option<Rc<Served>>, String>, mut revision
     let ask = async move {
         let path = format!("chart?revision={}", revision.as_deref().unwrap_or_default());
         let answer = served(&path).await;
-        hear(store.clone(), answer, revision);
+        take_answer(store.clone(), answer, revision);
     };
     Timeout::new(pause, || wasm_bindgen_futures::spawn_local(ask)).forget();
 }

@@ -36,6 +36,13 @@ impl Objects {
         Ok(Self { resources, hooks: Object::stored("a hook", hooks.as_bytes())? })
     }
 
+    /// Helm writes nothing, not even a revision, if an object lacks its name, its kind or its API version.
+    pub fn require_identities(&self) -> Result<(), Failure> {
+        let is_incomplete = |head: &Head| head.name.is_empty() || head.kind.is_empty() || head.api_version.is_empty();
+        let mut incomplete = self.resources.iter().filter(|object| is_incomplete(&object.head));
+        incomplete.try_for_each(|object| object.identity(&Catalog::default(), "").map(drop))
+    }
+
     /// Takes in the names of all, and the data of the Secrets.
     pub fn add_secrets(&self, secrets: &mut Secrets) -> Result<(), Failure> {
         for object in self.resources.iter().chain(&self.hooks) {

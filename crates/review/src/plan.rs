@@ -103,7 +103,7 @@ pub fn plan(request: &Request) -> Result<Plan, Failure> {
         Ok((review, predicted.merge, predicted.changes.into_iter().map(|change| change.prediction).collect()))
     });
     let (review, merge, predictions) = outcome.map_err(|failure| {
-        // A document that is no object fails the upgrade as a template does.
+        // A document that cannot be read as an object fails the upgrade as a template does.
         let is_of_manifest = failure.findings.iter().any(|finding| finding.kind == FindingKind::InvalidManifest);
         let found = || failure.findings.iter().cloned().chain(values.findings_without_objects()).collect();
         let review = is_of_manifest.then(|| present::values(&values, found(), &mask).into());

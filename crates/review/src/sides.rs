@@ -3,7 +3,7 @@
 use chartroom_chart::{Chart, File, HookEvent, Manifest, Options, Render, UserValues, ValuePath};
 use chartroom_explain::{Explainer, Lookup, Renderer};
 use chartroom_kube_model::Merge;
-use chartroom_model::{ChartName, FindingKind, Strategy};
+use chartroom_model::{ChartName, FindingKind, Severity, Strategy};
 use chartroom_secrets::Secrets;
 use chartroom_value::{Map, Origin};
 use rustc_hash::FxHashSet;
@@ -102,6 +102,7 @@ impl InstalledSide {
             side.objects.add_secrets(secrets)?;
             secrets.add_stored_values(json!(side.values.user), json!(side.computed));
         }
+        side.objects.require_identities()?;
         Ok(side)
     }
 
@@ -265,12 +266,21 @@ impl<'a> NewSide<'a> {
             objects.resources.retain(|_| !deployer.uninstalls);
             Ok(objects)
         };
+        let objects = applied(Objects::rendered(manifest)?)?;
+        objects.require_identities().map_err(|failure| self.with_places(failure))?;
         Ok(NewObjects {
-            objects: applied(Objects::rendered(manifest)?)?,
+            objects,
             second_render: applied(second_render(&self.renderer, &self.render)?)?,
             crds: Object::in_files(&manifest.crds),
             manifest: manifest.clone(),
         })
+    }
+
+    /// Words a missing identity as `check` does, with the template's line and the value behind it.
+    fn with_places(&self, failure: Failure) -> Failure {
+        let mut findings = self.explainer().refusals(&self.renderer);
+        findings.retain(|finding| finding.severity == Severity::Error && finding.object.is_none());
+        if findings.is_empty() { failure } else { Failure { findings, ..failure } }
     }
 }
 

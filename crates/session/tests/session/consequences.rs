@@ -182,6 +182,27 @@ fn a_crd_must_be_there_before_its_objects_and_reaches_a_shared_review() {
     assert_eq!(review(&opened.spec, &[WIDGET]).findings, sent.findings);
 }
 
+/// Helm 3 and 4 refuse each of these before they store a revision, so none can be installed.
+#[test]
+fn an_object_without_an_identity_is_blamed_on_its_own_side() {
+    let whole = object("ConfigMap", "a", "");
+    for (field, line) in [("v1", 1), ("ConfigMap", 2), (" a", 4)] {
+        let broken = whole.replace(&format!("{field}\n"), "\n");
+        let problem = |old: &str, new: &str| {
+            let new = load(&chart(&[new]), HelmVersion::V4);
+            Reviewer::new(env()).review(&new, &from(&[old]), ReviewOptions::default(), &[]).unwrap_err()
+        };
+
+        let findings = problem(&whole, &broken).review.unwrap().findings;
+        let at = &findings[0].at[0];
+        assert_eq!((findings[0].kind, &*at.file, at.line), (InvalidManifest, "templates/0.yaml", line));
+
+        let mended = problem(&broken, &whole);
+        assert!(mended.message.starts_with("on the installed side: shop/templates/0.yaml: the object has no"));
+        assert!(mended.review.is_none(), "nothing may say that the upgrade fails");
+    }
+}
+
 #[test]
 fn a_kind_is_missing_only_from_a_whole_list_of_apis() {
     let errors = |apis: &str| {

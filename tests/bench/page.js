@@ -11,6 +11,8 @@ import { HELM, chartsIn, heading, percentile, root, row, templateArgs, timeInTur
 const KEYSTROKES = 60;
 const WARM_UP = 10;
 const TYPING_GAP_MS = 150;
+/** A fixed gap would press every key at the same point of a frame, so the gaps are spread over this much more. */
+const FRAME_MS = 17;
 /** Each has the text to type at on its last line. Most charts copy one of them into every object. */
 const TYPED = ["commonLabels:\n  typed: a", "global:\n  additionalLabels:\n    typed: a"];
 
@@ -74,7 +76,7 @@ async function type(playground, page, values, { count = KEYSTROKES, gap = TYPING
     await page.evaluate(watchKeystroke);
     await page.keyboard.press(index % 5 < 3 ? "abcdefghijk"[index % 11] : "Backspace");
     times.push(await page.evaluate(() => window.measured));
-    await sleep(gap);
+    await sleep(gap && gap + (index % FRAME_MS));
   }
   const at = (measure, share) =>
     percentile(
